@@ -1,0 +1,115 @@
+import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from "node:fs";
+import { homedir, userInfo } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import {
+  type Command,
+  DEFAULT_READ_LIMIT,
+  DEFAULT_TIMEOUT_MS,
+  type Environment,
+  type ExecOptions,
+  type ExecResult,
+  type FileSlice,
+  type Host,
+  LOCAL_HOST,
+  type ReadOptions,
+} from "../../model/host.ts";
+import { replaceFile } from "../../os/files.ts";
+import { stateDir } from "../../os/paths.ts";
+
+// The git variables are set when crew is started from a hook or an alias, and would redirect every git command.
+const WITHHELD = /^(LINEAR_API_KEY|LINEAR_WEBHOOK_SECRET|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX))$/;
+const UNREADABLE = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENXIO", "EACCES"]);
+
+/** Children stay in crew's process group so that they die with it, which leaves the tree to be walked. */
+async function killTree(root: number): Promise<void> {
+  const { stdout = "" } = await execa("ps", ["-A", "-o", "pid=,ppid="], { reject: false });
+  const processes = stdout.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
+  const tree = new Set([root]);
+  for (const member of tree) {
+    for (const [pid, parent] of processes) if (parent === member && pid !== undefined) tree.add(pid);
+  }
+  for (const pid of tree) {
+    try {
+      // SIGTERM, so that git removes its lock files.
+      process.kill(pid);
+    } catch {
+      // It ended by itself meanwhile.
+    }
+  }
+}
+
+async function exec(inherited: Environment, command: Command, options: ExecOptions = {}): Promise<ExecResult> {
+  const [program = "", ...args] = command.argv;
+  const child = execa(program, args, {
+    cwd: command.cwd,
+    env: command.cleanEnv ? command.env : { ...inherited, ...command.env },
+    extendEnv: false,
+    reject: false,
+    stripFinalNewline: false,
+    ...(options.input === undefined ? { stdin: "ignore" } : { input: options.input }),
+  });
+  let timedOut = false;
+  const timer = setTimeout(async () => {
+    timedOut = true;
+    if (child.pid !== undefined) await killTree(child.pid);
+    child.kill();
+    child.stdout.destroy();
+    child.stderr.destroy();
+  }, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  const result = await child;
+  clearTimeout(timer);
+  return {
+    exitCode: timedOut ? 124 : (result.exitCode ?? (result.code === "ENOENT" ? 127 : 1)),
+    stdout: result.stdout ?? "",
+    stderr: result.stderr || (result.exitCode === undefined ? (result.originalMessage ?? "") : ""),
+    timedOut,
+  };
+}
+
+function read(path: string, { offset = 0, limit = DEFAULT_READ_LIMIT, within }: ReadOptions): FileSlice | undefined {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    if (within !== undefined) {
+      // On Linux, ask about the file that was opened: the path may have been swapped since.
+      const opened = process.platform === "linux" ? `/proc/self/fd/${descriptor}` : path;
+      if (!realpathSync.native(opened).startsWith(`${realpathSync.native(within)}/`)) return undefined;
+    }
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) return undefined;
+    const start = offset < 0 ? Math.max(0, stats.size + offset) : offset;
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(limit, stats.size - start)));
+    const length = readSync(descriptor, buffer, 0, buffer.length, start);
+    return { content: buffer.subarray(0, length), size: stats.size, modifiedAt: stats.mtimeMs };
+  } catch (error) {
+    if (UNREADABLE.has((error as NodeJS.ErrnoException).code ?? "")) return undefined;
+    throw error;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+export function localHost(variables: NodeJS.ProcessEnv = process.env): Host {
+  const env = Object.fromEntries(
+    Object.entries(variables).filter((entry): entry is [string, string] => !WITHHELD.test(entry[0])),
+  );
+  const { username, uid } = userInfo();
+  return {
+    name: LOCAL_HOST,
+    platform: process.platform === "darwin" ? "darwin" : "linux",
+    arch: process.arch,
+    user: username,
+    uid,
+    home: env.HOME ?? homedir(),
+    env,
+    stateDir: stateDir(env),
+    secretDir: join(stateDir(env), "secrets"),
+    exec: (command, options) => exec(env, command, options),
+    interactive: (command) => command,
+    read: async (path, options = {}) => read(path, options),
+    write: async (files) => {
+      for (const { path, content, mode } of files) replaceFile(path, content, { mode });
+    },
+  };
+}

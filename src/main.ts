@@ -1,0 +1,24 @@
+import { CommanderError } from "commander";
+import { buildProgram } from "./cli/program.ts";
+import { CrewError, explain } from "./model/errors.ts";
+import { inert } from "./os/text.ts";
+
+const EXIT_FAILED = 1;
+const EXIT_BAD_INPUT = 2;
+
+function report(error: unknown): number {
+  // Commander has already printed its own message.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_BAD_INPUT;
+  const expected = error instanceof CrewError || !(error instanceof Error) || "syscall" in error;
+  process.stderr.write(`crew: ${inert(expected ? explain(error) : (error.stack ?? error.message))}\n`);
+  return error instanceof CrewError && error.kind === "input" ? EXIT_BAD_INPUT : EXIT_FAILED;
+}
+
+// A reader that has seen enough, such as `head`, is no failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : EXIT_FAILED));
+
+buildProgram()
+  .parseAsync()
+  .catch((error: unknown) => {
+    process.exitCode = report(error);
+  });

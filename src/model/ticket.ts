@@ -1,0 +1,44 @@
+/** The statuses that crew moves a ticket to. */
+export type TargetStatus = "todo" | "inProgress" | "inReview" | "done";
+
+/** What a tracker's own status means under the user's config. `terminal` includes done. */
+export type TicketStatus = "todo" | "inProgress" | "inReview" | "terminal" | "other";
+
+export interface TicketRef {
+  /** Stable for life, through renames and team moves. */
+  id: string;
+  /** What people type, such as `ENG-12`. Letters, digits, `-`, `_` and `.` only: it names branches and files. */
+  identifier: string;
+}
+
+export interface Blocker {
+  identifier: string;
+  statusName: string;
+  terminal: boolean;
+}
+
+export interface Ticket extends TicketRef {
+  title: string;
+  /** As the tracker stores it, byte for byte. */
+  description: string;
+  url: string;
+  status: TicketStatus;
+  statusName: string;
+  /** In lower case. A label `claude` in a group `agent` is given as `agent-claude`. */
+  labels: string[];
+  /** 1 is urgent, 4 is low, 0 is none. */
+  priority: number;
+  createdAt: number;
+  hasChildren: boolean;
+  blockers: Blocker[];
+  /** False for a ticket that is only followed: archived, deleted, outside the project or someone else's. */
+  onBoard: boolean;
+  /** Why this ticket cannot be worked as it is written, with the remedy. It alone is held. */
+  problem?: string;
+}
+
+export const AGENT_LABEL_PREFIX = "agent-";
+
+export function agentLabels(ticket: Ticket): string[] {
+  return ticket.labels.filter((label) => label.startsWith(AGENT_LABEL_PREFIX));
+}

@@ -1,0 +1,96 @@
+import type { Check } from "./check.ts";
+import type { TargetStatus, Ticket, TicketRef } from "./ticket.ts";
+
+/** A run whose ticket is read whatever has become of it. */
+export interface Followed {
+  ticketId: string;
+  /** The run's comment: replies to it are messages. */
+  commentId: string | undefined;
+  /** Comments older than this are not messages. */
+  since: number;
+}
+
+/** A workspace member's reply in the run's thread, or their comment starting `@crew` (given without that word). */
+export interface TicketMessage {
+  id: string;
+  ticketId: string;
+  author: string;
+  text: string;
+  createdAt: number;
+}
+
+export interface Board {
+  /** Agent-labelled tickets in the todo or in-progress status, and each followed ticket that still exists. */
+  tickets: Ticket[];
+  /** Oldest first. Never a bot's comment or one of crew's own. */
+  messages: TicketMessage[];
+}
+
+export interface Claimant {
+  /** Stable for one crew state directory. */
+  id: string;
+  /** For people: `user@machine`. */
+  name: string;
+}
+
+export interface Claim {
+  attempt: number;
+  commentId: string;
+}
+
+export type ClaimResult = ({ won: true } & Claim) | { won: false; reason: string };
+
+export interface RunComment {
+  claim: Claim;
+  claimant: Claimant;
+  /** Markdown. */
+  body: string;
+  /** The ticket has left the todo status under this claim, or the run is over: seen in todo again, it is free. */
+  settled: boolean;
+}
+
+export interface TicketImage {
+  url: string;
+  /** A safe file name, unique within the ticket. */
+  name: string;
+  content: Uint8Array;
+}
+
+export interface NewTicket {
+  title: string;
+  description: string;
+  labels: string[];
+}
+
+/**
+ * Every call has a deadline and rejects with a CrewError whose kind says whether to try again. Every write but
+ * `create` is safe to repeat, and writes made close together travel together.
+ */
+export interface Tracker {
+  /** Complete or not at all: a partial board would look like tickets that went away. */
+  list(followed: readonly Followed[]): Promise<Board>;
+  /** Whether `list` might now answer differently. Cheap enough to ask every few seconds. */
+  changed(followed: readonly Followed[]): Promise<boolean>;
+  /** How long to leave before the next `changed`, given what is left of the rate limit. */
+  probeDelayMs(): number;
+  /** By identifier in any letter case, whatever its labels or status. */
+  get(identifier: string): Promise<Ticket | undefined>;
+  /** False when the ticket's team has no in-review status; any other missing status is an error. */
+  move(ticket: TicketRef, status: TargetStatus): Promise<boolean>;
+  /**
+   * Takes the ticket by creating the run's comment under an id derived from ticket and attempt, starting from
+   * `firstAttempt`. An unsettled claim of our own is won again; another's is lost. A settled one yields to the
+   * next attempt only if a fresh read shows the ticket still in the status that `ticket` has.
+   */
+  claim(ticket: Ticket, claimant: Claimant, body: string, firstAttempt: number): Promise<ClaimResult>;
+  /** Rewrites the run's comment. */
+  comment(ticket: TicketRef, comment: RunComment): Promise<void>;
+  /** Keeps one comment that says why a ticket without a run is held; undefined removes it. */
+  noteHold(ticket: TicketRef, body: string | undefined): Promise<void>;
+  /** Images uploaded to the ticket. One that cannot be had is a warning, and the rest still come. */
+  images(ticket: Ticket): Promise<{ images: TicketImage[]; warnings: string[] }>;
+  link(ticket: TicketRef, link: { url: string; title: string }): Promise<void>;
+  /** Files a ticket in the todo status. */
+  create(ticket: NewTicket): Promise<Ticket>;
+  check(): Promise<Check[]>;
+}

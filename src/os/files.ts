@@ -1,0 +1,31 @@
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+
+/** Readers see the old content or the new, never a part. With `durable`, that also holds after a power cut. */
+export function replaceFile(
+  path: string,
+  content: string | Uint8Array,
+  { mode = 0o600, durable = false }: { mode?: number; durable?: boolean } = {},
+): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const draft = `${path}.${process.pid}.tmp`;
+  writeFileSync(draft, content, { mode, flush: durable });
+  renameSync(draft, path);
+}
+
+export function unlessMissing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw error;
+  }
+}
+
+export function readIfPresent(path: string): string | undefined {
+  return unlessMissing(() => readFileSync(path, "utf8"));
+}
+
+export function listIfPresent(directory: string): string[] {
+  return unlessMissing(() => readdirSync(directory)) ?? [];
+}

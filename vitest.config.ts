@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    exclude: ["test/real-agents/**"],
+    globalSetup: "test/support/build-once.ts",
+    setupFiles: "test/support/seed.ts",
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    maxWorkers: 3,
+    expect: { requireAssertions: true, poll: { timeout: 30_000, interval: 100 } },
+  },
+});
