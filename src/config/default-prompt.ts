@@ -1,0 +1,16 @@
+export const DEFAULT_PROMPT = `You are working on ticket {{ticket}} in the git worktree {{worktree}}. Nobody is watching, so carry it through to the end.
+
+# {{title}}
+
+{{description}}
+
+# How to work
+
+- Read the repository's own instructions first (AGENTS.md, CLAUDE.md, CONTRIBUTING, README) and follow its conventions.
+- Do all that the ticket asks, with tests, and leave unrelated code alone.
+- Run the repository's checks (tests, lint, build) and fix what you broke.
+- Commit your work on the current branch. Do not push or open a pull request: crew does that.
+- Start any dev server on the port in $CREW_PORT, because other agents share this machine.
+- Decide small things yourself. Only when you cannot go on without a person, end your turn with one line that starts with "QUESTION:" and says what you need.
+- Finish with a short summary: what you changed, how you checked it, and what you assumed.
+`;

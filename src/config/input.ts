@@ -1,0 +1,118 @@
+// The build ships this file as the package's types, so it holds types alone and imports nothing.
+
+/** What a user writes in `config.ts`. In paths, `~` is the home folder, and relative ones start at the config's folder. */
+export interface Config {
+  /** Take tickets from a Linear project. Set this or `tickets`. */
+  linear?: {
+    /** The project's URL, or its end, such as `shop-5152195762f3`. */
+    projectSlug: string;
+    /** Status names, looked up per team. */
+    statuses?: {
+      /** Where tickets are picked up. Default `Todo`. */
+      todo?: string;
+      /** Default `In Progress`. */
+      inProgress?: string;
+      /** Default `In Review`. */
+      inReview?: string;
+      /** Default `Done`. */
+      done?: string;
+      /** These end a run and free the tickets it blocks; `done` always does. Default: completed, canceled, duplicate. */
+      terminal?: string[];
+    };
+    /** With `me`, only tickets assigned to the key's owner start. Default `anyone`. */
+    assignee?: "anyone" | "me";
+    /** Default: Linear's. Must be https, unless it is on loopback. */
+    apiUrl?: string;
+    /** A file that holds the API key, in place of `LINEAR_API_KEY`. */
+    apiKeyFile?: string;
+  };
+  /** Take tickets from a folder of Markdown files. Set this or `linear`. */
+  tickets?: { directory: string };
+  git?: {
+    /** Default `origin`. */
+    remote?: string;
+    /** The base of each worktree. Default: the remote's own default branch. */
+    defaultBranch?: string;
+    /** Default 60. */
+    fetchTimeoutSeconds?: number;
+  };
+  workspace: {
+    /** The folder that holds your clones. */
+    projectDir: string;
+    /** Each is `owner/repo` or `repo`, cloned at `<projectDir>/<entry>`. */
+    knownRepositories: string[];
+  };
+  orchestrator?: {
+    /** Most tickets in progress at once. Default 4. */
+    maximumInProgress?: number;
+    /** Time between full polls under `--watch`. Default 120000. */
+    pollIntervalMilliseconds?: number;
+    /** A model whose session use is over this is skipped. Default 85. */
+    sessionLimitPercentage?: number;
+    /** Relaunches of an agent that fails. Default 2. */
+    retries?: number;
+    /** Before the first retry; each later one waits twice as long. Default 30. */
+    retryDelaySeconds?: number;
+    /** An agent that is silent for this long has stalled. Default 15. */
+    stallMinutes?: number;
+    /** Default 20. */
+    installTimeoutMinutes?: number;
+    /** A run that spends more is paused. Default: no limit. */
+    budget?: { minutes?: number; tokens?: number };
+    /** Nothing launches with less. Default 512. */
+    minimumFreeMemoryMegabytes?: number;
+    /** Nothing launches with less. Default 1024. */
+    minimumFreeDiskMegabytes?: number;
+    /** Each run gets a block of ports, starting at `CREW_PORT`. Default: 10 each, from 21000. */
+    ports?: { first?: number; perRun?: number };
+  };
+  models?: {
+    /** Default `claude`. */
+    default?: string;
+    /** Merged field by field over `claude` and `codex`. The label `agent-<name>` picks one. */
+    definitions?: Record<
+      string,
+      {
+        /** Shell text, run in the worktree with the prompt as its last argument. A new model needs it. */
+        cmd?: string;
+        /** `#rrggbb`. */
+        color?: string;
+        /** Where codexbar finds the model's session use. `false` turns that off. */
+        usage?: false | { codexbar: { provider?: string; source?: string } };
+      }
+    >;
+  };
+  prompts?: {
+    /** An agent's first prompt. May use `{{ticket}}`, `{{worktree}}`, `{{title}}` and `{{description}}`. */
+    initial?: string;
+  };
+  /** The terminal. Default `auto`: cmux when it is usable, else tmux. */
+  workspaceKind?: "auto" | "tmux" | "cmux";
+  sandbox?: {
+    /** Default `auto`: bubblewrap on Linux, Safehouse on macOS. */
+    kind?: "auto" | "bubblewrap" | "safehouse" | "none";
+    /** More paths that agents may read. */
+    readable?: string[];
+    /** More paths that agents may write. */
+    writable?: string[];
+    /** Names of more variables that agents may see. */
+    env?: string[];
+    /** More hosts that agents may reach. */
+    allowHosts?: string[];
+  };
+  remote?: {
+    /** Variables that only the install step sees. Default `NPM_TOKEN` and `BUF_TOKEN`. */
+    secretNames?: string[];
+  };
+  /** How crew says that a person is needed. */
+  notifications?: {
+    /** Default true. */
+    desktop?: boolean;
+    /** Shell text, given `CREW_TICKET`, `CREW_STATE` and `CREW_MESSAGE`. */
+    command?: string;
+  };
+  logging?: {
+    /** Default `groundcrew.log` in crew's state folder. */
+    file?: string;
+  };
+}
