@@ -1,21 +1,51 @@
-import { existsSync, rmSync } from "node:fs";
+import { cpSync, existsSync, rmSync } from "node:fs";
 import { type BuildOptions, build } from "esbuild";
 
-const shared: BuildOptions = {
-  bundle: true,
-  platform: "node",
-  target: "node20.19",
-  format: "esm",
-  outdir: "dist",
-  logLevel: "warning",
-  // Bundled CommonJS dependencies call require() for Node's own modules.
-  banner: { js: 'import{createRequire as __require_}from"node:module";const require=__require_(import.meta.url);' },
-};
+/** Each is one file with no dependencies, so that it stays small and can be copied into a sandbox or to a runner. */
+const STANDALONE = { "dist/proxy.mjs": "src/egress/proxy-main.ts", "dist/demo-agent.mjs": "src/demo/agent.ts" };
+const PUBLIC_TYPES = ["index", "config/input"];
+
+const shared: BuildOptions = { bundle: true, platform: "node", target: "node20.19", logLevel: "warning" };
+
+function buildMain(): Promise<unknown> {
+  return build({
+    ...shared,
+    entryPoints: ["src/main.ts"],
+    outfile: "dist/main.cjs",
+    // One function for bin/launch.js to call. A module behind `await import()` is still set up only when asked for.
+    format: "cjs",
+    banner: {
+      js: '(function(require,__filename){"use strict";const __bundleUrl=require("node:url").pathToFileURL(__filename).href;',
+    },
+    footer: { js: "})" },
+    define: { "import.meta.url": "__bundleUrl" },
+    // A script run from a code cache cannot use import().
+    supported: { "dynamic-import": false },
+    // The first two load files of their own; the third is larger than all the rest, and every start reads the bundle.
+    external: ["jiti", "ssh2", "@linear/sdk"],
+    // Names and short lines are kept, for readable stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    legalComments: "external",
+  });
+}
+
+function buildStandalone(outfile: string, entry: string): Promise<unknown> {
+  return build({
+    ...shared,
+    entryPoints: [entry],
+    outfile,
+    format: "esm",
+    // Bundled CommonJS dependencies call require() for Node's own modules.
+    banner: { js: 'import{createRequire as __require_}from"node:module";const require=__require_(import.meta.url);' },
+  });
+}
 
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
-  build({ ...shared, entryPoints: { main: "src/main.ts" }, splitting: true, external: ["jiti", "ssh2"] }),
-  // One file with no dependencies, so that it stays small and can be copied to a runner.
-  existsSync("src/egress/proxy-main.ts") &&
-    build({ ...shared, entryPoints: { proxy: "src/egress/proxy-main.ts" }, outExtension: { ".js": ".mjs" } }),
+  buildMain(),
+  ...Object.entries(STANDALONE).map(([outfile, entry]) => existsSync(entry) && buildStandalone(outfile, entry)),
 ]);
+for (const name of PUBLIC_TYPES) cpSync(`src/${name}.ts`, `dist/types/${name}.d.ts`);
+await build({ ...shared, entryPoints: ["src/index.ts"], outfile: "dist/index.js", format: "esm" });
