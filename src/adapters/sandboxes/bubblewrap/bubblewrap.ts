@@ -1,0 +1,86 @@
+import type { SandboxConfig } from "../../../model/config.ts";
+import type { Command, Host, PreparedCommand } from "../../../model/host.ts";
+import type { Sandbox, SandboxPolicy } from "../../../model/sandbox.ts";
+import { expandHome } from "../../../os/paths.ts";
+import { quote, shellCommand, shellLine } from "../../../os/shell.ts";
+import { isWithin, takeLease, withConfiguredPaths } from "../common/access.ts";
+import { baseEnvironment, proxyEnvironment } from "../common/environment.ts";
+import { readNpmSettings } from "../common/npm-settings.ts";
+import { checkBubblewrap } from "./check.ts";
+import { carriedGitSettings, renderGitConfig } from "./git-settings.ts";
+import { mountScript, planMounts } from "./mounts.ts";
+import { INSIDE, networkMounts, networkScript } from "./network.ts";
+import { terminalFilter } from "./seccomp.ts";
+import { pathsToSurvey, surroundingsOf } from "./surroundings.ts";
+import { surveyHost } from "./survey.ts";
+import { SYSTEM_DIRECTORIES, searchedDirectories } from "./toolchains.ts";
+
+const ISOLATION = [
+  ...["--unshare-user", "--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"],
+  ...["--cap-drop", "ALL", "--die-with-parent", "--seccomp", "9"],
+];
+const GIT_CONFIG = `${INSIDE}/gitconfig`;
+
+export async function openBubblewrap(host: Host, config: SandboxConfig, hidden: readonly string[]): Promise<Sandbox> {
+  const [survey, npm] = await Promise.all([
+    surveyHost(host, pathsToSurvey(host, hidden), searchedDirectories(host)),
+    readNpmSettings(host),
+  ]);
+  const git = carriedGitSettings(survey.gitConfig);
+  const certificates = [npm.cafile, git.get("http.sslcainfo")]
+    .map((path) => expandHome(path ?? "", host.home))
+    .filter((path) => path.startsWith("/") && !SYSTEM_DIRECTORIES.some((system) => isWithin(path, system)));
+  const surroundings = surroundingsOf(host, survey, hidden, certificates);
+  const base = { ...baseEnvironment(host, config.env), GIT_CONFIG_SYSTEM: GIT_CONFIG };
+  const bwrap = shellLine([
+    survey.bwrap ?? "bwrap",
+    ...ISOLATION,
+    ...(survey.canDisableUserNamespaces ? ["--disable-userns"] : []),
+  ]);
+  const filter = terminalFilter();
+
+  function wrap(command: Command, policy: SandboxPolicy): PreparedCommand {
+    const { network } = policy;
+    const env = { ...base, ...proxyEnvironment(network), ...command.env };
+    const access = withConfiguredPaths(policy, config, host.home);
+    const mounts = planMounts(surroundings, access, network ? networkMounts(network) : []);
+    const { prepare, options } = mountScript(mounts);
+    const npmrc = `${host.home}/.npmrc`;
+    const inside = [
+      `printf %s ${quote(renderGitConfig(git))} >${GIT_CONFIG}`,
+      // A user who shows their own .npmrc gets it as it is.
+      ...(mounts.some(({ target }) => target === npmrc)
+        ? []
+        : [
+            `[ -f ${quote(npmrc)} ] || [ ! -e ${quote(npmrc)} ] && printf %s ${quote(npm.render(env))} >${quote(npmrc)}`,
+          ]),
+      ...(network ? networkScript(network, survey.socat ?? "socat", npm.loopbackPorts) : []),
+      'exec "$@"',
+    ];
+    const last = ["--dev", "/dev", "--proc", "/proc", "--remount-ro", "/", "--chdir", command.cwd ?? host.home, "--"];
+    const outside = [
+      ...prepare,
+      ...(network ? [takeLease(network)] : []),
+      // Ctrl-C is for the command: it would end bubblewrap, and so everything, before the command could handle it.
+      ...(survey.canResetSignals ? ["trap '' INT QUIT"] : []),
+      // The filter arrives through a pipe, while descriptor 8 keeps stdin for the command.
+      "exec 8<&0",
+      `printf '${filter}' | ${bwrap} ${options.join(" ")} ${shellLine(last)} "$@" 9<&0 <&8 8<&-`,
+    ];
+    const { argv } = shellCommand(
+      outside.join("\n"),
+      ...(survey.canResetSignals ? ["/usr/bin/env", "--default-signal=INT,QUIT"] : []),
+      ...shellCommand(inside.join("\n"), ...command.argv).argv,
+    );
+    return { command: { argv, cwd: command.cwd, env, cleanEnv: true }, files: [] };
+  }
+
+  const nothing = { readable: [], writable: [], overlays: [], protected: [], controlDir: host.stateDir };
+  return {
+    kind: "bubblewrap",
+    canMount: true,
+    usesProxy: true,
+    wrap,
+    check: () => checkBubblewrap(host, survey, wrap(shellCommand(":"), nothing).command),
+  };
+}

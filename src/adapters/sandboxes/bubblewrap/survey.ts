@@ -1,0 +1,56 @@
+import { dirname, resolve } from "node:path/posix";
+import { CrewError } from "../../../model/errors.ts";
+import type { Host } from "../../../model/host.ts";
+import { describeFailure } from "../../../os/exec.ts";
+import { shellCommand, shellLine } from "../../../os/shell.ts";
+
+/** What a sandbox needs to know about its host. */
+export interface Survey {
+  bwrap: string | undefined;
+  socat: string | undefined;
+  canDisableUserNamespaces: boolean;
+  canResetSignals: boolean;
+  /** Of the paths asked about that exist, each with the path that it resolves to. */
+  realPaths: Map<string, string>;
+  /** Where the links in the searched directories lead, at the first step and at the last. */
+  linkTargets: string[];
+  /** Readable only because the user is root. */
+  rootOnly: string[];
+  gitConfig: string;
+}
+
+const SECTION = "\n--crew--\n";
+
+/** One script, so one round trip. `searched` are directories of programs. */
+export async function surveyHost(host: Host, paths: readonly string[], searched: readonly string[]): Promise<Survey> {
+  const script = [
+    "command -v bwrap",
+    "command -v socat",
+    "bwrap --help",
+    "/usr/bin/env --default-signal=INT true && echo yes",
+    `set --; for p in ${shellLine(paths)}; do [ -e "$p" ] && set -- "$@" "$p"; done; printf '%s\\n' "$@"`,
+    'realpath "$@"',
+    `set -- ${shellLine(searched)}; [ $# = 0 ] ||
+      find -H "$@" -maxdepth 1 -type l ! -xtype d -printf '%h\\t%l\\n' -exec realpath -e {} +`,
+    host.uid === 0 ? "find /etc -xdev ! -type l ! -perm -o=r -prune -print" : ":",
+    "git config --system --includes -z --list; git config --global --includes -z --list",
+  ].join(`\nprintf %s '${SECTION}'\n`);
+  const result = await host.exec({ ...shellCommand(script), cwd: "/" });
+  const sections = result.stdout.split(SECTION);
+  if (sections.length < 9) {
+    throw new CrewError(`Could not look for bubblewrap: ${describeFailure(result)}`, { kind: "unavailable" });
+  }
+  const [bwrap, socat, help, resets, present, real, links, rootOnly] = sections.map((section) =>
+    section.split("\n").filter(Boolean),
+  );
+  return {
+    bwrap: bwrap?.[0],
+    socat: socat?.[0],
+    canDisableUserNamespaces: help?.some((line) => line.includes("--disable-userns")) ?? false,
+    canResetSignals: resets?.[0] === "yes",
+    realPaths: new Map(present?.map((path, index) => [path, real?.[index] ?? path])),
+    linkTargets: (links ?? []).map((line) => resolve("/", ...line.split("\t"))).filter((path) => dirname(path) !== "/"),
+    rootOnly: rootOnly ?? [],
+    gitConfig: sections.slice(8).join(SECTION),
+  };
+}

@@ -1,0 +1,43 @@
+import { resolve } from "node:path/posix";
+import type { SandboxPolicy } from "../../../model/sandbox.ts";
+
+/** Under HOME. Safehouse grants these by default, and they hold logins. */
+const LOGINS = [".config/gh", ".config/glab-cli", ".npmrc", ".git-credentials", ".cargo/credentials.toml"];
+
+/** Under HOME. Safehouse lets agents write these, and they name commands that an unconfined agent would run later. */
+const AGENT_SETTINGS = [".claude", ".claude.json", ".codex/config.toml", ".codex/hooks.json", ".gemini/settings.json"];
+
+function subpath(path: string): string {
+  // Rules are matched against resolved paths, and these three are links on macOS.
+  const real = resolve(path).replace(/^\/(tmp|var|etc)(?=\/|$)/, "/private/$1");
+  return `(subpath "${real.replace(/["\\]/g, "\\$&")}")`;
+}
+
+/** Rules that follow Safehouse's own. The last rule that matches decides, so deeper paths come later. */
+export function appendedProfile(
+  policy: SandboxPolicy,
+  { home, hidden, loopbackPorts }: { home: string; hidden: readonly string[]; loopbackPorts: readonly number[] },
+): string {
+  const rule = (text: string, paths: readonly string[]): { path: string; text: string }[] =>
+    paths.map((path) => ({ path, text: `(${text} ${subpath(path)})` }));
+  const inHome = (paths: string[]): string[] => paths.map((path) => `${home}/${path}`);
+  const files = [
+    // Metadata stays readable, since resolving a path below needs it.
+    ...rule("deny file-read-data file-write*", [...hidden.filter((path) => path !== home), ...inHome(LOGINS)]),
+    ...rule("deny file-write*", inHome(AGENT_SETTINGS)),
+    ...rule("allow file-read-data file-read*", policy.readable),
+    ...rule("deny file-write*", policy.readable),
+    ...rule("allow file-read-data file-read* file-write*", policy.writable),
+    ...rule("deny file-write*", policy.protected),
+  ].sort((one, other) => one.path.length - other.path.length);
+
+  const { network } = policy;
+  const block = Array.from({ length: network?.ports?.count ?? 0 }, (_, index) => (network?.ports?.first ?? 0) + index);
+  const ports = network ? [network.proxyPort, ...block, ...loopbackPorts] : [];
+  return [
+    ...files.map(({ text }) => text),
+    "(deny network-outbound)",
+    ...ports.map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`),
+    "",
+  ].join("\n");
+}

@@ -1,0 +1,93 @@
+import { createHash } from "node:crypto";
+import type { Check } from "../../../model/check.ts";
+import type { SandboxConfig } from "../../../model/config.ts";
+import type { Command, FileWrite, Host, PreparedCommand } from "../../../model/host.ts";
+import type { NetworkGrant, Sandbox, SandboxPolicy } from "../../../model/sandbox.ts";
+import { describeFailure } from "../../../os/exec.ts";
+import { grantPaths } from "../../../os/grant-paths.ts";
+import { quote, shellCommand, shellLine } from "../../../os/shell.ts";
+import { takeLease, withConfiguredPaths } from "../common/access.ts";
+import { baseEnvironment, proxyEnvironment } from "../common/environment.ts";
+import { readNpmSettings } from "../common/npm-settings.ts";
+import { appendedProfile } from "./profile.ts";
+
+const STARTS_WITH_SAFEHOUSE = /^\s*(\S*\/)?safehouse(\s|$)/;
+/** The keys that signing needs are out of reach. */
+const NO_SIGNING = "'commit.gpgsign=false' 'tag.gpgsign=false'";
+
+/** Named after its content, since a run's commands share the directory and may start together. */
+function controlFile(policy: SandboxPolicy, extension: string, content: string): FileWrite {
+  const digest = createHash("sha256").update(content).digest("hex").slice(0, 16);
+  return { path: `${policy.controlDir}/sandbox-${digest}.${extension}`, content };
+}
+
+/** Safehouse's lists are split at colons; the appended profile grants a path that has one. */
+function exportExisting(variable: string, paths: readonly string[]): string {
+  const listable = shellLine(paths.filter((path) => !path.includes(":")));
+  return `l=; for p in ${listable}; do [ -e "$p" ] && l="\${l:+$l:}$p"; done; export ${variable}="$l"`;
+}
+
+function awaitProxy(network: NetworkGrant): string {
+  const complaint = `crew: the proxy does not listen on port ${network.proxyPort}. Run crew doctor.`;
+  return `n=0; until [ -e ${quote(grantPaths(network.directory).ready)} ]; do
+  [ $((n += 1)) -lt 400 ] || { echo '${complaint}' >&2; exit 126; }; /bin/sleep 0.05
+done`;
+}
+
+export async function openSafehouse(host: Host, config: SandboxConfig, hidden: readonly string[]): Promise<Sandbox> {
+  const npm = await readNpmSettings(host);
+  const base = { ...baseEnvironment(host, ["TMPDIR", ...config.env]), GIT_CONFIG_PARAMETERS: NO_SIGNING };
+
+  function wrap(command: Command, policy: SandboxPolicy): PreparedCommand {
+    const { network } = policy;
+    const given = { ...base, ...proxyEnvironment(network), ...command.env };
+    const npmrc = controlFile(policy, "npmrc", npm.render(given));
+    const env = { NPM_CONFIG_USERCONFIG: npmrc.path, ...given };
+    const access = withConfiguredPaths(policy, config, host.home);
+    access.readable.push(npmrc.path, ...(npm.cafile ? [npm.cafile] : []));
+    if (policy.home) access.writable.push(policy.home);
+    const profile = controlFile(
+      policy,
+      "sb",
+      appendedProfile(access, { home: host.home, hidden, loopbackPorts: npm.loopbackPorts }),
+    );
+    // Variables and not flags, so that a `safehouse` in the user's own command gets them too.
+    const script = [
+      ...(network ? [takeLease(network), awaitProxy(network)] : []),
+      exportExisting("SAFEHOUSE_ADD_DIRS", access.writable),
+      exportExisting("SAFEHOUSE_ADD_DIRS_RO", access.readable),
+      `export SAFEHOUSE_ENV_PASS=${quote(Object.keys(env).join(","))}`,
+      'exec "$@"',
+    ];
+    const safehouse = [
+      "safehouse",
+      `--workdir=${command.cwd !== undefined && policy.writable.includes(command.cwd) ? command.cwd : ""}`,
+      `--append-profile=${profile.path}`,
+      // Safehouse picks an agent's grants by the program's name, which here is a shell's.
+      ...(policy.agentCommand === undefined ? [] : ["--enable=all-agents"]),
+      "--",
+    ];
+    const wrapsItself = STARTS_WITH_SAFEHOUSE.test(policy.agentCommand ?? "");
+    const { argv } = shellCommand(script.join("\n"), ...(wrapsItself ? [] : safehouse), ...command.argv);
+    return { command: { argv, cwd: command.cwd, env, cleanEnv: true }, files: [npmrc, profile] };
+  }
+
+  async function check(): Promise<Check> {
+    const nothing = { readable: [], writable: [], overlays: [], protected: [], controlDir: `${host.stateDir}/checks` };
+    const { command, files } = wrap({ ...shellCommand(":"), cwd: "/" }, nothing);
+    await host.write(files);
+    const result = await host.exec(command, { timeoutMs: 30_000 });
+    if (result.exitCode === 0) return { name: "sandbox", result: "pass", detail: "Safehouse" };
+    const isMissing = result.exitCode === 127;
+    return {
+      name: "sandbox",
+      result: "fail",
+      detail: isMissing ? "Safehouse is not installed" : `Safehouse cannot start a sandbox: ${describeFailure(result)}`,
+      remedy: isMissing
+        ? "Run: brew install eugene1g/safehouse/agent-safehouse"
+        : "Run crew outside any other sandbox, and update Safehouse: brew upgrade agent-safehouse",
+    };
+  }
+
+  return { kind: "safehouse", canMount: false, usesProxy: true, wrap, check };
+}

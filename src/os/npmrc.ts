@@ -1,0 +1,46 @@
+type Variables = Readonly<Record<string, string | undefined>>;
+
+export const VARIABLE_REFERENCE = /\$\{(\w+)\??\}/g;
+
+export function userNpmrcPath(env: Variables, home: string): string {
+  return env.NPM_CONFIG_USERCONFIG || env.npm_config_userconfig || `${home}/.npmrc`;
+}
+
+/** A later line beats an earlier one. References to variables are left as written. */
+export function parseNpmrc(text: string): Map<string, string> {
+  const settings = new Map<string, string>();
+  for (const line of text.split(/[\r\n]+/)) {
+    const equals = line.indexOf("=");
+    const key = line.slice(0, Math.max(equals, 0)).trim();
+    if (key === "" || /^[#;]/.test(key)) continue;
+    const value = line.slice(equals + 1).trim();
+    settings.set(key, /^(["'])(.*)\1$/.exec(value)?.[2] ?? value.replace(/[#;].*/, "").trim());
+  }
+  return settings;
+}
+
+export function expandReferences(value: string, env: Variables): string {
+  return value.replace(VARIABLE_REFERENCE, (_, name: string) => env[name] ?? "");
+}
+
+export function registryVariable(env: Variables): string | undefined {
+  // pnpm and yarn export the settings of the repository that they run in, which are not the user's own.
+  const mayBeRepositorys = /^(?!npm\/)./.test(env.npm_config_user_agent ?? "");
+  return env.NPM_CONFIG_REGISTRY || (mayBeRepositorys ? undefined : env.npm_config_registry) || undefined;
+}
+
+/** The registries that the user's settings name, by key (`registry`, `@scope:registry`), without any login. */
+export function npmRegistries(settings: ReadonlyMap<string, string>, env: Variables): Map<string, URL> {
+  const named = [...settings, ["registry", registryVariable(env) ?? ""] as const];
+  const registries = new Map<string, URL>();
+  for (const [key, value] of named) {
+    const address = expandReferences(value, env);
+    if (!/^(@[^:]+:)?registry$/.test(key) || !/^https?:/i.test(address) || !URL.canParse(address)) continue;
+    registries.set(key, Object.assign(new URL(address), { username: "", password: "" }));
+  }
+  return registries;
+}
+
+export function portOf(url: URL): number {
+  return Number(url.port || (url.protocol === "https:" ? 443 : 80));
+}
