@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { CrewError } from "../../model/errors.ts";
 import { type JournalFilter, matches, PRIORITIES, type Priority, type RankedEntry } from "./filter.ts";
 import { type EntryLine, isEntry, type Line, parseLine, tipAfter } from "./format.ts";
 import { blocksBackward, listSegments, type Segment, segmentsFrom } from "./segments.ts";
@@ -126,4 +127,15 @@ export async function* followEntries(
     }
     await sleep(FOLLOW_INTERVAL_MS);
   }
+}
+
+export async function requireEntry(stateDir: string, sequence: number): Promise<RankedEntry> {
+  const entry = await getEntry(stateDir, sequence);
+  if (entry !== undefined) return entry;
+  const last = await lastSequence(stateDir);
+  const remedy =
+    sequence > 0 && sequence < last
+      ? "It was compacted away, unless `crew journal verify` says otherwise."
+      : "`crew journal` lists the entries.";
+  throw new CrewError(`The journal has no entry ${sequence}`, { kind: "input", remedy });
 }

@@ -1,0 +1,92 @@
+import { openJournal } from "../src/store/journal/journal.ts";
+import { CREW_BIN, createMachine, type Machine, writeFile } from "../test/support/machine.ts";
+
+const SAMPLES = 15;
+const MEMORY_LIMIT_MB = 150;
+const SLOWDOWN_LIMIT = 1.5;
+// "No slower", with room for the noise of starting a process.
+const APPEND_LIMIT = 1.15;
+
+interface Row {
+  work: string;
+  measured: string;
+  baseline: string;
+  ratio: number;
+  target: string;
+  met: boolean;
+}
+
+async function fill(machine: Machine, entries: number) {
+  const journal = openJournal(machine.stateDir, { redact: (text) => text });
+  for (let index = 1; index <= entries; index++) {
+    const ticket = `ENG-${Math.ceil(index / 40)}`;
+    journal.append({
+      type: "run.state",
+      severity: "info",
+      actor: "crew",
+      ticket,
+      run: ticket.toLowerCase(),
+      summary: "The agent finished, so the gates are running",
+      payload: { from: "working", to: "verifying" },
+    });
+    if (index % 5000 === 0) await journal.flush();
+  }
+  await journal.flush();
+}
+
+async function crew(machine: Machine, args: string[], nodeOptions: string[] = []) {
+  const result = await machine.run([process.execPath, ...nodeOptions, CREW_BIN, "journal", ...args]);
+  if (result.exitCode !== 0) throw new Error(`crew journal ${args.join(" ")}: ${result.all}`);
+  return result;
+}
+
+/** Takes turns, so that a busy moment weighs on both sizes alike. */
+async function timeRow(
+  work: string,
+  limit: number,
+  machines: Machine[],
+  args: (index: number) => string[],
+): Promise<Row> {
+  const times: number[][] = machines.map(() => []);
+  for (let sample = 0; sample < SAMPLES; sample++) {
+    for (const [index, machine] of machines.entries()) times[index].push((await crew(machine, args(index))).durationMs);
+  }
+  const [small, large] = times.map((all) => all.sort((a, b) => a - b)[Math.floor(SAMPLES / 2)]);
+  const ratio = large / small;
+  const [measured, baseline] = [`${large.toFixed(0)} ms`, `${small.toFixed(0)} ms at a thousand`];
+  return { work, measured, baseline, ratio, target: `at most ${limit}x`, met: ratio <= limit };
+}
+
+async function verifyMegabytes(machine: Machine) {
+  const probe = writeFile(
+    `${machine.root}/peak-memory.cjs`,
+    'process.on("exit", () => require("node:fs").writeSync(2, String(process.resourceUsage().maxRSS)));',
+  );
+  const { stderr } = await crew(machine, ["verify"], ["--require", probe]);
+  return (Number(stderr) * 1024) / 1e6;
+}
+
+export async function journalRows(): Promise<Row[]> {
+  const sizes = [1000, 1_000_000];
+  const machines = sizes.map(() => createMachine());
+  try {
+    for (const [index, machine] of machines.entries()) await fill(machine, sizes[index]);
+    const listing = await timeRow("Last 50 of a million journal entries", SLOWDOWN_LIMIT, machines, () => [
+      "--lines",
+      "50",
+    ]);
+    const [small, large] = [await verifyMegabytes(machines[0]), await verifyMegabytes(machines[1])];
+    const memory = {
+      work: "Peak memory verifying a million journal entries",
+      measured: `${large.toFixed(0)} MB`,
+      baseline: `${small.toFixed(0)} MB at a thousand`,
+      ratio: large / small,
+      target: `under ${MEMORY_LIMIT_MB} MB`,
+      met: large < MEMORY_LIMIT_MB,
+    };
+    const markLast = (index: number) => ["priority", String(sizes[index]), "--mark", "high"];
+    return [listing, memory, await timeRow("Appending to a million journal entries", APPEND_LIMIT, machines, markLast)];
+  } finally {
+    for (const machine of machines) await machine.dispose();
+  }
+}
