@@ -16,9 +16,9 @@ import {
 } from "../../model/host.ts";
 import { replaceFile } from "../../os/files.ts";
 import { stateDir } from "../../os/paths.ts";
+import { WITHHELD } from "./common/withheld.ts";
 
-// The git variables are set when crew is started from a hook or an alias, and would redirect every git command.
-const WITHHELD = /^(LINEAR_API_KEY|LINEAR_WEBHOOK_SECRET|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX))$/;
+const DRAIN_MS = 250;
 const UNREADABLE = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENXIO", "EACCES"]);
 
 /** Children stay in crew's process group so that they die with it, which leaves the tree to be walked. */
@@ -49,16 +49,25 @@ async function exec(inherited: Environment, command: Command, options: ExecOptio
     stripFinalNewline: false,
     ...(options.input === undefined ? { stdin: "ignore" } : { input: options.input }),
   });
+  const stopReading = (): void => {
+    child.stdout.destroy();
+    child.stderr.destroy();
+  };
+  // A daemon that the command started may hold its output open for good.
+  let draining: NodeJS.Timeout | undefined;
+  child.once("exit", () => {
+    draining = setTimeout(() => setImmediate(stopReading), DRAIN_MS);
+  });
   let timedOut = false;
   const timer = setTimeout(async () => {
     timedOut = true;
     if (child.pid !== undefined) await killTree(child.pid);
     child.kill();
-    child.stdout.destroy();
-    child.stderr.destroy();
+    stopReading();
   }, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   const result = await child;
   clearTimeout(timer);
+  clearTimeout(draining);
   return {
     exitCode: timedOut ? 124 : (result.exitCode ?? (result.code === "ENOENT" ? 127 : 1)),
     stdout: result.stdout ?? "",

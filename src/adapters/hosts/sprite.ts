@@ -1,0 +1,111 @@
+import * as z from "zod";
+import { CrewError } from "../../model/errors.ts";
+import type { Host } from "../../model/host.ts";
+import type { Runner, RunnerConfig, RunnerSession } from "../../model/runner.ts";
+import { describeFailure, execOrThrow } from "../../os/exec.ts";
+import { shellCommand } from "../../os/shell.ts";
+import { reachThrough } from "./common/remote-host.ts";
+import { processLink, type Transport } from "./common/transport.ts";
+
+const SESSIONS = z.object({
+  sessions: z
+    .array(
+      z.object({
+        id: z.union([z.string(), z.number()]),
+        command: z.string().default(""),
+        workdir: z.string().default(""),
+        tty: z.boolean().default(true),
+        is_active: z.boolean().default(false),
+      }),
+    )
+    .nullish(),
+});
+
+// The hold expires by itself, so a process that is killed outright cannot keep the Sprite running for good.
+const KEEP_AWAKE = `
+url=http://sprite/v1/tasks/$1
+task() { curl -s -m 10 -o /dev/null --unix-socket /.sprite/api.sock "$@" "$url"; }
+trap 'kill $! 2>/dev/null; task -X DELETE' EXIT
+trap exit HUP INT TERM
+while kill -0 $PPID 2>/dev/null; do
+  task -X PUT -H 'Content-Type: application/json' -d '{"expire":"5m"}'
+  sleep 20 & wait $!
+done`;
+
+export function spriteRunner(config: RunnerConfig, local: Host): Runner {
+  const { name } = config;
+  const remedy = `Check that the sprite CLI is installed and logged in (\`sprite login\`), and run \`crew remote setup ${name}\` if the Sprite is new.`;
+  const transport: Transport = {
+    name,
+    remedy,
+    // An open session may keep the Sprite from pausing.
+    idleMs: 15_000,
+    open: async (script) => processLink(transport.argv(script, { terminal: false }), local.env),
+    argv: (script, { terminal }) => [
+      ...["sprite", "exec", "-s", name, "--no-port-forward", ...(terminal ? ["--tty"] : []), "--"],
+      ...shellCommand(script).argv,
+    ],
+  };
+
+  async function api(path: string, ...curlOptions: string[]): Promise<string> {
+    const argv = ["sprite", "api", "-s", name, path, "--", "-sS", "--fail", ...curlOptions];
+    const result = await local.exec({ argv }, { timeoutMs: 30_000 });
+    if (result.exitCode === 0) return result.stdout;
+    throw new CrewError(`Could not reach the Sprite ${name}: ${describeFailure(result)}`, {
+      kind: "unavailable",
+      remedy,
+    });
+  }
+
+  async function sessions(): Promise<RunnerSession[]> {
+    const body = await api("/exec");
+    try {
+      return (SESSIONS.parse(JSON.parse(body)).sessions ?? [])
+        .filter(({ tty }) => tty)
+        .map((each) => ({ id: `${each.id}`, command: each.command, directory: each.workdir, active: each.is_active }));
+    } catch (cause) {
+      throw new CrewError(`Could not read the sessions of the Sprite ${name}`, {
+        remedy: "Update the sprite CLI and crew.",
+        cause,
+      });
+    }
+  }
+
+  const reach = reachThrough(transport);
+  return {
+    config,
+    ...reach,
+    sessions,
+    attach: async (id) => ({ argv: ["sprite", "sessions", "attach", "-s", name, id] }),
+    forwardPorts: (ports) => ({
+      argv: ["sprite", "proxy", "-s", name, ...ports.map((port) => `${port.local}:${port.remote}`)],
+    }),
+    keepAwake: (run) => shellCommand(KEEP_AWAKE, `crew-${run.toLowerCase().replace(/[^a-z0-9]/g, "-")}`),
+    async create(): Promise<boolean> {
+      try {
+        await api("/exec");
+        return false;
+      } catch {
+        // If it is not just missing, creating it fails too, and says why.
+        const argv = ["sprite", "create", "--skip-console", name];
+        await execOrThrow(local, { argv }, `Could not create the Sprite ${name}`, {
+          remedy: "Check that the sprite CLI is installed and logged in (`sprite login`).",
+        });
+        reach.close();
+        return true;
+      }
+    },
+    async applyNetworkPolicy(rules): Promise<boolean> {
+      // To a Sprite, no rules at all mean that everything is allowed.
+      const rest = rules.some(({ domain }) => domain === "*") ? [] : [{ domain: "*", action: "deny" }];
+      const body = JSON.stringify({ rules: [...rules, ...rest] });
+      await api("/policy/network", "-X", "POST", "-H", "Content-Type: application/json", "-d", body);
+      return true;
+    },
+    async checkpoint(comment): Promise<string> {
+      const argv = ["sprite", "checkpoint", "create", "-s", name, "--comment", comment];
+      const said = await execOrThrow(local, { argv }, `Could not checkpoint ${name}`, { remedy, timeoutMs: 600_000 });
+      return /\bv\d+\b/.exec(said)?.[0] ?? said.trim();
+    },
+  };
+}

@@ -1,0 +1,68 @@
+import { CrewError } from "../../../model/errors.ts";
+import type { Host } from "../../../model/host.ts";
+import type { Runner, RunnerConfig, RunnerSession } from "../../../model/runner.ts";
+import { describeFailure } from "../../../os/exec.ts";
+import { shellLine } from "../../../os/shell.ts";
+import { base64 } from "../common/calls.ts";
+import { reachThrough } from "../common/remote-host.ts";
+import { openSshLink } from "./link.ts";
+import { guardedSsh, sshAsTyped } from "./settings.ts";
+
+const SESSION_FORMAT = "#{session_name}:#{session_attached}:#{pane_current_command}:#{pane_current_path}";
+
+/** sshd hands its command to the login shell, and this is text that sh, fish and csh all read alike. */
+function forLoginShell(script: string): string {
+  return `exec /bin/sh -c 'eval "$(echo ${base64(script)} | base64 -d)"' sh`;
+}
+
+export function sshRunner(config: RunnerConfig, local: Host): Runner {
+  const { name } = config;
+  const reach = reachThrough({
+    name,
+    remedy: `Check that \`${shellLine([...sshAsTyped(config), name])}\` works.`,
+    open: (script) => openSshLink(config, local, forLoginShell(script)),
+    argv: (script, { terminal }) => [
+      ...guardedSsh(config),
+      ...["-o", "ClearAllForwardings=yes", "-e", "none"],
+      ...(terminal ? ["-t"] : ["-T", "-o", "BatchMode=yes"]),
+      name,
+      forLoginShell(script),
+    ],
+  });
+
+  return {
+    config,
+    ...reach,
+    forwardPorts: (ports) => ({
+      argv: [
+        ...guardedSsh(config),
+        // Through a shared connection the ports would stay open after the command has ended.
+        ...["-N", "-S", "none", "-o", "BatchMode=yes", "-o", "ExitOnForwardFailure=yes"],
+        ...ports.flatMap((port) => ["-L", `127.0.0.1:${port.local}:localhost:${port.remote}`]),
+        name,
+      ],
+    }),
+    create: async () => false,
+    applyNetworkPolicy: async () => false,
+    keepAwake: () => undefined,
+    async checkpoint(): Promise<string> {
+      throw new CrewError(`${name} is an SSH machine, and only a Sprite has checkpoints`, {
+        kind: "input",
+        remedy: "Leave out --checkpoint.",
+      });
+    },
+    async sessions(): Promise<RunnerSession[]> {
+      const host = await reach.connect();
+      const result = await host.exec({ argv: ["tmux", "-u", "list-sessions", "-F", SESSION_FORMAT] });
+      if (result.exitCode !== 0 && !/no server running|No such file/.test(result.stderr)) {
+        throw new CrewError(`Could not list the sessions on ${name}: ${describeFailure(result)}`, {
+          remedy: "Check that tmux works there.",
+        });
+      }
+      return [...result.stdout.matchAll(/^(.*?):(\d+):(.*?):(.*)$/gm)].map(
+        ([, id = "", clients, command = "", directory = ""]) => ({ id, command, directory, active: clients !== "0" }),
+      );
+    },
+    attach: async (id) => (await reach.connect()).interactive({ argv: ["tmux", "attach-session", "-t", `=${id}`] }),
+  };
+}

@@ -1,0 +1,56 @@
+import type { Command, Environment, Host } from "./host.ts";
+
+export interface RunnerConfig {
+  /** A Sprite's name, or an SSH host or alias. */
+  name: string;
+  provider: "sprite" | "ssh";
+  /** As `ssh -F`. */
+  sshConfigFile?: string;
+}
+
+export interface RunnerSession {
+  id: string;
+  command: string;
+  directory: string;
+  active: boolean;
+}
+
+export interface NetworkRule {
+  /** A name, `*.domain` or `*`. The most exact rule wins. */
+  domain: string;
+  action: "allow" | "deny";
+}
+
+/** For `git fetch <url>` on this machine. `--upload-pack` is shell text for the runner, as over ssh. */
+export interface GitSource {
+  url: string;
+  env: Environment;
+}
+
+/** A remote machine. Opening one costs nothing: the link is made on first use, and again after it is cut. */
+export interface Runner {
+  readonly config: RunnerConfig;
+  /** Always the same host once it has answered. For a few seconds after a failure, fails again at once. */
+  connect(): Promise<Host>;
+  /** Ends the link and the commands under way. An idle link never keeps crew from exiting. */
+  close(): void;
+  /** `path` is absolute. */
+  gitSource(path: string): Promise<GitSource>;
+  /** To run on this machine: until it is ended, these ports of the runner's loopback are on this one's. */
+  forwardPorts(ports: readonly { local: number; remote: number }[]): Command;
+  /** Whether it had to be made. Only a Sprite can be. */
+  create(): Promise<boolean>;
+  /** For the whole runner; what no rule allows is denied. False where the provider has no such policy. */
+  applyNetworkPolicy(rules: readonly NetworkRule[]): Promise<boolean>;
+  /**
+   * To run on the runner, outside any sandbox and in the background, while an agent works. It stops on SIGTERM or
+   * when its parent is gone. Undefined for a runner that never sleeps.
+   */
+  keepAwake(run: string): Command | undefined;
+  /** The checkpoint's id. Rejects where the provider has none. */
+  checkpoint(comment: string): Promise<string>;
+  /** A Sprite's terminal sessions, or an SSH machine's tmux sessions. */
+  sessions(): Promise<RunnerSession[]>;
+  /** To run on this machine, in a terminal. */
+  attach(sessionId: string): Promise<Command>;
+}

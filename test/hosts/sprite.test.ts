@@ -1,0 +1,70 @@
+import { readFileSync, rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { shellCommand, shellLine } from "../../src/os/shell.ts";
+import { useMachine } from "../support/use-machine.ts";
+import { inTerminal, open, PROVIDERS } from "./runners.ts";
+
+async function setUp() {
+  const machine = useMachine();
+  const remote = await PROVIDERS.sprite(machine);
+  return { machine, remote, runner: await open(machine, remote.config) };
+}
+
+test("creates a Sprite only when it is missing", async () => {
+  const { machine, remote } = await setUp();
+  const runner = await open(machine, { name: "new", provider: "sprite" });
+  await expect(runner.connect()).rejects.toMatchObject({
+    kind: "unavailable",
+    message: expect.stringContaining("not found"),
+  });
+  expect([await runner.create(), await runner.create()]).toEqual([true, false]);
+  expect((await runner.connect()).home).toBe(remote.sprites.get("new")?.home);
+});
+
+test("says so when the CLI is missing", async () => {
+  const { machine, remote } = await setUp();
+  rmSync(`${machine.root}/bin/sprite`);
+  machine.env.PATH = `${machine.root}/bin`;
+  await expect((await open(machine, remote.config)).connect()).rejects.toThrow("could not start sprite");
+});
+
+test("the network policy denies whatever is not allowed, even with no rules", async () => {
+  const { remote, runner } = await setUp();
+  const rest = { domain: "*", action: "deny" };
+  const rule = { domain: "example.com", action: "allow" } as const;
+  for (const rules of [[], [rule]]) {
+    await runner.applyNetworkPolicy(rules);
+    expect(remote.sprites.get(remote.config.name)?.policy.rules).toEqual([...rules, rest]);
+  }
+  remote.cut();
+  await expect(runner.applyNetworkPolicy([])).rejects.toMatchObject({ kind: "unavailable" });
+});
+
+test("stays awake until the command that holds it is ended", async () => {
+  const { remote, runner } = await setUp();
+  const line = shellLine(runner.keepAwake("ENG-1")?.argv ?? []);
+  const host = await runner.connect();
+  const agent = host.exec(shellCommand(`${line} & until [ -e done ]; do sleep 0.2; done; kill $!`));
+  await expect.poll(() => [...remote.tasks]).toEqual([["crew-eng-1", "5m"]]);
+  await host.write([{ path: `${host.home}/done`, content: "" }]);
+  await agent;
+  await expect.poll(() => remote.tasks.size).toBe(0);
+});
+
+test("a checkpoint holds the disk", async () => {
+  const { remote, runner } = await setUp();
+  await (await runner.connect()).write([{ path: `${remote.home}/kept`, content: "kept" }]);
+  expect(await runner.checkpoint("Ready")).toBe("v0");
+  expect(readFileSync(`${remote.checkpoints[0]}/kept`, "utf8")).toBe("kept");
+});
+
+test("a terminal session outlives its client, and can be attached to", async () => {
+  const { machine, runner } = await setUp();
+  const command = (await runner.connect()).interactive(shellCommand("echo working; exec cat"));
+  await machine.tmux("new-session", "-d", "-s", "other", "cat");
+  await expect.poll(await inTerminal(machine, command, "first")).toContain("working");
+  await machine.tmux("kill-session", "-t", "first");
+  const sessions = await runner.sessions();
+  expect(sessions).toMatchObject([{ id: "401", command: expect.stringContaining("echo working") }]);
+  await expect.poll(await inTerminal(machine, await runner.attach(sessions[0].id))).toContain("working");
+});
