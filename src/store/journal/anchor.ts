@@ -34,6 +34,11 @@ export function readHead(stateDir: string, key: string): Tip | undefined {
   return text !== undefined && isSealed(key, text) ? JSON.parse(text).head : undefined;
 }
 
+/** Needs no key, so it can tell a new journal from one whose key and segments are both gone. */
+export function headClaimsEntries(stateDir: string): boolean {
+  return /"sequence":[1-9]/.test(readIfPresent(headPath(stateDir)) ?? "");
+}
+
 export function writeHead(stateDir: string, key: string, head: Tip, { durable = false } = {}): void {
   const flag = constants.O_WRONLY | constants.O_CREAT;
   const text = seal(key, { head }).text.padEnd(HEAD_BYTES);

@@ -106,7 +106,7 @@ export async function* entriesAfter(stateDir: string, after: number): AsyncGener
   }
 }
 
-export async function getEntry(stateDir: string, sequence: number): Promise<RankedEntry | undefined> {
+async function getEntry(stateDir: string, sequence: number): Promise<RankedEntry | undefined> {
   for await (const entry of entriesAfter(stateDir, sequence - 1)) {
     return entry.sequence === sequence ? entry : undefined;
   }

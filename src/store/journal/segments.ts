@@ -1,9 +1,11 @@
+import { closeSync, openSync, readSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
+import { StringDecoder } from "node:string_decoder";
 import { listIfPresent } from "../../os/files.ts";
 
 const NEWLINE = 0x0a;
-const FIRST_BLOCK_BYTES = 32 * 1024;
+const BLOCK_BYTES = 32 * 1024;
 
 export interface Segment {
   path: string;
@@ -35,7 +37,27 @@ export function segmentsFrom(stateDir: string, sequence: number): Segment[] {
   return segments.slice(Math.max(holder, 0));
 }
 
-export interface Block {
+/** In small blocks: whole segments would pile up in memory between garbage collections. */
+export function* linesForward(path: string): Generator<string> {
+  const file = openSync(path, "r");
+  const buffer = Buffer.allocUnsafe(BLOCK_BYTES);
+  const decoder = new StringDecoder();
+  let rest = "";
+  try {
+    for (let length = readSync(file, buffer); length > 0; length = readSync(file, buffer)) {
+      const lines = decoder.write(buffer.subarray(0, length)).split("\n");
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? "";
+      yield* lines;
+    }
+    rest += decoder.end();
+    if (rest !== "") yield rest;
+  } finally {
+    closeSync(file);
+  }
+}
+
+interface Block {
   /** Whole lines, newest first. */
   lines: string[];
   /** The offset in the file just past the newest line's newline. */
@@ -47,7 +69,7 @@ export async function* blocksBackward(path: string): AsyncGenerator<Block> {
   const file = await open(path);
   try {
     let end = (await file.stat()).size;
-    for (let length = FIRST_BLOCK_BYTES; end > 0; length *= 2) {
+    for (let length = BLOCK_BYTES; end > 0; length *= 2) {
       const start = Math.max(0, end - length);
       const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(end - start), 0, end - start, start);
       const bytes = buffer.subarray(0, bytesRead);

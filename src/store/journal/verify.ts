@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
-import { headPath, keyPath, readHead, readKey, withAppendLock } from "./anchor.ts";
+import { headClaimsEntries, headPath, keyPath, readHead, readKey, withAppendLock } from "./anchor.ts";
 import { firstSequence, isEntry, type Line, LOST_MAC, ORIGIN, parseSealed, type Tip, tipAfter } from "./format.ts";
-import { listSegments, type Segment } from "./segments.ts";
+import { linesForward, listSegments, type Segment } from "./segments.ts";
 
 export interface Damage {
   kind: "edited" | "reordered" | "deleted" | "inserted" | "cut-off" | "unanchored";
@@ -25,6 +25,7 @@ export interface Verification {
 interface Snapshot {
   key: string | undefined;
   head: Tip | undefined;
+  isUsed: boolean;
   segments: Segment[];
   lastText: string;
 }
@@ -34,7 +35,8 @@ function takeSnapshot(stateDir: string): Snapshot {
   const segments = listSegments(stateDir);
   const last = segments.at(-1);
   const head = key === undefined ? undefined : readHead(stateDir, key);
-  return { key, head, segments, lastText: last === undefined ? "" : readFileSync(last.path, "utf8") };
+  const isUsed = last !== undefined || headClaimsEntries(stateDir);
+  return { key, head, isUsed, segments, lastText: last === undefined ? "" : readFileSync(last.path, "utf8") };
 }
 
 export function follows(line: Line | undefined, tip: Tip): line is Line {
@@ -67,26 +69,29 @@ function diagnose(sequence: number, found: Line | undefined, segments: Segment[]
 function findDamage(stateDir: string, snapshot: Snapshot, tally: Omit<Verification, "ok">): Damage | undefined {
   const { key, head, segments, lastText } = snapshot;
   if (key === undefined) {
-    if (segments.length === 0) return undefined;
+    if (!snapshot.isUsed) return undefined;
     return { kind: "unanchored", file: keyPath(stateDir), message: "The key is missing, so no entry can be trusted" };
   }
+  const lastLines = lastText.split("\n");
+  const unfinishedLine = lastLines.at(-1) === "" ? undefined : lastLines.length;
+  if (unfinishedLine === undefined) lastLines.pop();
   let tip = ORIGIN;
   for (const segment of segments) {
     const isLast = segment === segments.at(-1);
-    const texts = (isLast ? lastText : readFileSync(segment.path, "utf8")).split("\n");
-    if (texts.at(-1) === "") texts.pop();
-    for (const [index, text] of texts.entries()) {
+    let lineNumber = 0;
+    for (const text of isLast ? lastLines : linesForward(segment.path)) {
+      lineNumber++;
       const sequence = tip.sequence + 1;
-      const isUnfinished = isLast && index === texts.length - 1 && !lastText.endsWith("\n");
+      const isUnfinished = isLast && lineNumber === unfinishedLine;
       if (isUnfinished && sequence > (head?.sequence ?? 0)) {
         tally.tornBytes = Buffer.byteLength(text);
         break;
       }
       const line = parseSealed(key, text);
-      const place = { sequence, file: segment.path, line: index + 1 };
+      const place = { sequence, file: segment.path, line: lineNumber };
       if (isUnfinished && line === undefined) break;
       if (!follows(line, tip)) return { ...diagnose(sequence, line, segments), ...place };
-      if (index === 0 && segment.first !== sequence) {
+      if (lineNumber === 1 && segment.first !== sequence) {
         return { kind: "reordered", message: `Entry ${sequence} was moved to another segment`, ...place };
       }
       tip = tipAfter(line);
@@ -106,7 +111,7 @@ function findDamage(stateDir: string, snapshot: Snapshot, tally: Omit<Verificati
   return { kind: "cut-off", sequence: tip.sequence + 1, file: segments.at(-1)?.path ?? headPath(stateDir), message };
 }
 
-/** Checks the journal as it stood when called, one segment in memory at a time, while others go on appending. */
+/** Checks the journal as it stood when called, while others go on appending. */
 export async function verifyJournal(stateDir: string): Promise<Verification> {
   const tally = { entries: 0, compacted: 0, tornBytes: 0 };
   if (!existsSync(stateDir)) return { ok: true, ...tally };

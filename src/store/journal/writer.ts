@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, statSync, truncateSync } from "node:fs";
 import { open } from "node:fs/promises";
 import type { CrewEvent, JournalEntry } from "../../model/event.ts";
-import { createKey, readHead, readKey, withAppendLock, writeHead } from "./anchor.ts";
+import { createKey, headClaimsEntries, readHead, readKey, withAppendLock, writeHead } from "./anchor.ts";
 import { isSealed, LOST_MAC, ORIGIN, parseLine, seal, type Tip, tipAfter } from "./format.ts";
 import { blocksBackward, journalDir, listSegments, type Segment, segmentPath } from "./segments.ts";
 
@@ -39,7 +39,8 @@ function recovery(event: Pick<CrewEvent, "severity" | "summary" | "payload">): T
 async function resume(stateDir: string, segments: Segment[]): Promise<{ key: string; tip: Tip; notes: TimedEvent[] }> {
   const tail = await readTail(segments);
   const unanchored = { ...tail.tip, mac: LOST_MAC };
-  const key = readKey(stateDir) ?? createKey(stateDir, segments.length === 0 ? ORIGIN : unanchored);
+  const key =
+    readKey(stateDir) ?? createKey(stateDir, segments.length > 0 || headClaimsEntries(stateDir) ? unanchored : ORIGIN);
   const head = readHead(stateDir, key) ?? unanchored;
   // A crash between writing entries and writing the head leaves the head behind.
   const tip = tail.tip.sequence > head.sequence && isSealed(key, tail.text) ? tail.tip : head;
