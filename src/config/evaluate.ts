@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { runInThisContext } from "node:vm";
 import type { Jiti } from "jiti";
@@ -12,6 +13,23 @@ const USES_LOCATION = /\bimport\.meta\b/;
 async function openJiti(path: string, cache: string | false): Promise<Jiti> {
   const { createJiti } = await import("jiti");
   return createJiti(path, { moduleCache: false, fsCache: cache, tryNative: false });
+}
+
+async function runWithImports(jiti: Jiti, path: string, source: string): Promise<unknown> {
+  const options = { filename: path, ext: ".ts", forceTranspile: true };
+  const { cache } = createRequire(path);
+  const loadedBefore = new Set(Object.keys(cache));
+  try {
+    // The async way hands JavaScript modules to Node, which never reads one twice, so it is only for top-level await.
+    return jiti.evalModule(source, options);
+  } catch (error) {
+    if ((error as Error | undefined)?.name !== "SyntaxError") throw error;
+    return await jiti.evalModule(source, { ...options, async: true });
+  } finally {
+    for (const file of Object.keys(cache)) {
+      if (!loadedBefore.has(file) && !file.includes("/node_modules/")) delete cache[file];
+    }
+  }
 }
 
 function readCompiled(file: string): string | undefined {
@@ -45,8 +63,7 @@ export async function evaluate(path: string, source: string, cache: string): Pro
     cacheWorks = keepCompiled(file, code);
   }
   if (NEEDS_JITI.test(code) || USES_LOCATION.test(source)) {
-    const jiti = await openJiti(path, cacheWorks && cache);
-    return jiti.evalModule(source, { filename: path, ext: ".ts", async: true, forceTranspile: true });
+    return runWithImports(await openJiti(path, cacheWorks && cache), path, source);
   }
   const exports = {};
   await runInThisContext(`(async (exports) => {${code}\n})`, { filename: path })(exports);

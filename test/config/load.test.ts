@@ -34,14 +34,24 @@ test("GROUNDCREW_CONFIG wins, and must exist", async () => {
   await expect(loadConfig({ ...env, GROUNDCREW_CONFIG: `${path}x` })).rejects.toThrow("does not exist");
 });
 
-test("sees edits to the config and to what it imports", async () => {
+test.each([
+  ["ts", "export default "],
+  ["js", "export default "],
+  ["mjs", "export default "],
+  ["cjs", "module.exports = "],
+  ["json", ""],
+])("sees edits to the config and to a .%s file that it imports", async (extension, prefix) => {
   const { write, tickets } = setUp(`export default ${body('"/one"')}`);
   expect(await tickets()).toBe("/one");
-  write("config.ts", `import { where } from "./where.ts"; export default ${body("where")}`);
+  write("config.ts", `import data from "./data.${extension}"; export default ${body("data.where")}`);
   for (const where of ["/two", "/three"]) {
-    write("where.ts", `export const where: string = "${where}";`);
+    write(`data.${extension}`, prefix + JSON.stringify({ where }));
     expect(await tickets()).toBe(where);
   }
+});
+
+test.each(["await Promise.resolve('/a')", "(await import('node:path')).join('/a')"])("allows %s", async (directory) => {
+  expect(await setUp(`export default ${body(directory)}`).tickets()).toBe("/a");
 });
 
 test("caches the code, not the value, and outlives a damaged cache", async () => {
