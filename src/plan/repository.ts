@@ -2,8 +2,8 @@
 interface Mention {
   name: string;
   owner?: string;
-  /** In a git host's URL, where the words can only mean a repository. */
-  hosted?: boolean;
+  /** For a URL, whether it is a git host's, where the words can only mean a repository. */
+  hosted?: boolean | undefined;
 }
 
 const WORD = /[\p{L}\p{N}_./:@~+%-]+/gu;
@@ -27,7 +27,7 @@ function spellings(text: string): string[] {
   return [text, trimPunctuation(text).replace(/\.git$/, "")];
 }
 
-function mentionsInPath(path: string, hosted: boolean): Mention[] {
+function mentionsInPath(path: string, hosted?: boolean): Mention[] {
   const [owner = "", name = ""] = path.split("/").filter(Boolean);
   return spellings(name.split("@")[0] ?? "").map((each) => ({ owner: trimPunctuation(owner), name: each, hosted }));
 }
@@ -44,7 +44,7 @@ function mentionsInWord(word: string): Mention[] {
     const segments = part.split("/").filter(Boolean);
     if (segments.length < 2) return spellings(segments[0] ?? "").flatMap((name) => (part[0] === "/" ? [] : { name }));
     // The path of a clone ends with its name.
-    return mentionsInPath(/^~?\//.test(part) ? segments.slice(-2).join("/") : part, false);
+    return mentionsInPath(/^~?\//.test(part) ? segments.slice(-2).join("/") : part);
   });
 }
 
@@ -72,7 +72,8 @@ export function matchRepository(
     else if (owner === undefined)
       for (const entry of ownerless ? [ownerless] : (byName.get(name) ?? [])) bare.add(entry);
     // Outside a URL, `x/shop` may as well be a folder, so it counts for no more than the word.
-    else if (ownerless !== undefined && !SOURCE_FOLDERS.has(owner)) (hosted ? full : bare).add(ownerless);
+    else if (ownerless !== undefined && hosted !== false && !SOURCE_FOLDERS.has(owner))
+      (hosted ? full : bare).add(ownerless);
   }
 
   const [repository, ...rivals] = [...(full.size > 0 ? full : bare)].sort();

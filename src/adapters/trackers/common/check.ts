@@ -1,0 +1,7 @@
+import type { Check } from "../../../model/check.ts";
+import { CrewError } from "../../../model/errors.ts";
+
+export function failedCheck(name: string, error: unknown): Check {
+  const remedy = (error instanceof CrewError && error.remedy) || "Try again in a moment.";
+  return { name, result: "fail", detail: (error as Error).message, remedy };
+}

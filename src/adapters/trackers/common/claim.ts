@@ -1,0 +1,54 @@
+import type { Ticket } from "../../../model/ticket.ts";
+import type { Claimant, ClaimResult } from "../../../model/tracker.ts";
+import { digest } from "./digest.ts";
+
+/** How one tracker keeps the run comments of one ticket. */
+export interface ClaimStore {
+  commentId(attempt: number): string;
+  /** False when the attempt's id is taken. */
+  create(attempt: number, text: string): Promise<boolean>;
+  read(attempt: number): Promise<string | undefined>;
+  statusNameNow(): Promise<string | undefined>;
+}
+
+const MARKER = /crew claim ([0-9a-f]{12}) (open|settled) ([\w@.-]*)/g;
+
+function fingerprint(claimant: Claimant): string {
+  return digest(claimant.id).slice(0, 12);
+}
+
+/** The marker is inline code, the one kind of text that Linear's Markdown rewriting leaves alone. */
+export function withClaimMarker(body: string, claimant: Claimant, settled: boolean): string {
+  const name = claimant.name.replace(/[^\w@.-]/g, "-");
+  return `${body}\n\n\`crew claim ${fingerprint(claimant)} ${settled ? "settled" : "open"} ${name}\``;
+}
+
+export function readClaimMarker(text: string): { owner: string; settled: boolean; name: string } | undefined {
+  // The last one counts: the body above it may quote an agent.
+  const [, owner, state, name = ""] = [...text.matchAll(MARKER)].at(-1) ?? [];
+  return owner === undefined ? undefined : { owner, settled: state === "settled", name };
+}
+
+export async function takeClaim(
+  store: ClaimStore,
+  ticket: Ticket,
+  claimant: Claimant,
+  body: string,
+  firstAttempt: number,
+): Promise<ClaimResult> {
+  for (let attempt = firstAttempt; ; attempt += 1) {
+    const won = { won: true, attempt, commentId: store.commentId(attempt) } as const;
+    if (await store.create(attempt, withClaimMarker(body, claimant, false))) return won;
+    // A comment that was deleted, or lost its marker, counts as settled: that is how a person frees a ticket.
+    const marker = readClaimMarker((await store.read(attempt)) ?? "");
+    if (marker?.settled === false) {
+      if (marker.owner === fingerprint(claimant)) return won;
+      return { won: false, reason: `Claimed by ${marker.name}. If that crew is gone, delete its comment.` };
+    }
+    // Read after the comment, because a claim is settled after its ticket moves.
+    const statusName = await store.statusNameNow();
+    if (statusName !== ticket.statusName) {
+      return { won: false, reason: `It has left ${ticket.statusName}${statusName ? ` for ${statusName}` : ""}.` };
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import type { Log } from "../../../model/log.ts";
+import type { ClaimResult, Tracker } from "../../../model/tracker.ts";
+import { batched } from "../../../os/batch.ts";
+import { type ClaimStore, takeClaim, withClaimMarker } from "../common/claim.ts";
+import type { LinearClient } from "./client.ts";
+import { claimCommentId, withReplacements } from "./comment-ids.ts";
+import { unlessRefused } from "./errors.ts";
+import type { Write } from "./mutations.ts";
+import type { Places } from "./places.ts";
+import { CLAIMS } from "./queries.ts";
+
+export function runComments(
+  client: LinearClient,
+  write: Write,
+  places: Places,
+  log: Log,
+): Pick<Tracker, "claim" | "comment"> {
+  const find = batched(
+    async (commentIds: string[]) => {
+      const chains = commentIds.map(withReplacements);
+      const found = await client.all<{ id: string; body: string }>(CLAIMS, { ids: chains.flat() });
+      return chains.map((chain) => found.find(({ id }) => chain.includes(id)));
+    },
+    { size: 32, concurrency: 4 },
+  );
+
+  async function create(id: string, issueId: string, body: string): Promise<boolean> {
+    return (await unlessRefused("conflict", write({ kind: "createComment", values: { id, issueId, body } }))) ?? false;
+  }
+
+  return {
+    claim(ticket, claimant, body, firstAttempt): Promise<ClaimResult> {
+      const store: ClaimStore = {
+        commentId: (attempt) => claimCommentId(ticket.id, attempt),
+        create: (attempt, text) => create(store.commentId(attempt), ticket.id, text),
+        read: async (attempt) => (await find(store.commentId(attempt)))?.body,
+        statusNameNow: async () => (await places.read(ticket.id))?.statusName,
+      };
+      return takeClaim(store, ticket, claimant, body, firstAttempt);
+    },
+
+    async comment(ticket, { claim, claimant, body: text, settled }): Promise<void> {
+      const body = withClaimMarker(text, claimant, settled);
+      for (const id of withReplacements(claim.commentId)) {
+        if (await unlessRefused("not-found", write({ kind: "updateComment", values: { id, body } }))) return;
+        // Undefined when the ticket itself is gone, and there is nowhere left to write.
+        if ((await unlessRefused("not-found", create(id, ticket.id, body))) !== false) return;
+      }
+      log.debug("The run's comment keeps being deleted, so it is no longer written", { ticket: ticket.identifier });
+    },
+  };
+}

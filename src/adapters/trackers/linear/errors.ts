@@ -1,0 +1,63 @@
+import { CrewError } from "../../../model/errors.ts";
+import { oneLine } from "../../../os/text.ts";
+import { NEW_KEY_REMEDY } from "./key.ts";
+
+export interface GraphqlError {
+  message?: string;
+  path?: (string | number)[];
+  extensions?: { code?: string; type?: string; userPresentableMessage?: string };
+}
+
+/** Linear understood the request and turned down a part of it. */
+export class Refusal extends CrewError {
+  readonly reason: "conflict" | "not-found" | "other";
+  /** The top-level field at fault, when Linear says. */
+  readonly field: string | number | undefined;
+
+  constructor(error: GraphqlError) {
+    const remedy = "Check that the key may write, and has access to this team.";
+    super(`Linear refused: ${describe(error)}`, hasKind(error, /forbidden/i) ? { remedy } : {});
+    const text = `${error.message} ${error.extensions?.userPresentableMessage}`;
+    if (/conflict on insert|already exists/i.test(text)) this.reason = "conflict";
+    else this.reason = /entity not found/i.test(text) ? "not-found" : "other";
+    this.field = error.path?.[0];
+  }
+}
+
+/** Undefined in place of the refusal that the caller expects. */
+export async function unlessRefused<T>(reason: Refusal["reason"], work: Promise<T>): Promise<T | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof Refusal && error.reason === reason) return undefined;
+    throw error;
+  }
+}
+
+function describe(error: GraphqlError): string {
+  return oneLine(error.extensions?.userPresentableMessage ?? error.message ?? "no reason given").slice(0, 500);
+}
+
+function hasKind({ extensions }: GraphqlError, kind: RegExp): boolean {
+  return kind.test(`${extensions?.code} ${extensions?.type}`);
+}
+
+/** The body decides, since Linear sends its rate limit as HTTP 400. */
+export function isRateLimit(status: number, errors: GraphqlError[]): boolean {
+  return status === 429 || errors.some((error) => hasKind(error, /ratelimited/i));
+}
+
+export function classify(status: number, errors: GraphqlError[], keySource: string): CrewError {
+  if (status === 401 || errors.some((error) => hasKind(error, /authentication/i))) {
+    return new CrewError(`Linear does not accept the API key in ${keySource}`, {
+      kind: "input",
+      remedy: NEW_KEY_REMEDY,
+    });
+  }
+  const [first] = errors;
+  if (first && status < 500 && !hasKind(first, /internal|network|lock.?timeout/i)) return new Refusal(first);
+  return new CrewError(`Linear gave no usable answer (HTTP ${status})${first ? `: ${describe(first)}` : ""}`, {
+    kind: "unavailable",
+    ...(status < 500 && !first && { remedy: "Check linear.apiUrl and your network." }),
+  });
+}

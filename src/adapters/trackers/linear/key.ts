@@ -1,0 +1,39 @@
+import { readFileSync, statSync } from "node:fs";
+import { CrewError } from "../../../model/errors.ts";
+import { unlessMissing } from "../../../os/files.ts";
+import { quote } from "../../../os/shell.ts";
+import { decodeText } from "../../../os/text.ts";
+
+export interface ApiKey {
+  value: string;
+  /** `LINEAR_API_KEY`, or the file's path. */
+  source: string;
+}
+
+export const NEW_KEY_REMEDY =
+  "Create a personal API key in Linear (Settings > Security & access), then set LINEAR_API_KEY or put it in the file that linear.apiKeyFile names.";
+
+function readKeyFile(path: string): string {
+  const stats = unlessMissing(() => statSync(path));
+  if (!stats?.isFile()) {
+    throw new CrewError(`linear.apiKeyFile names no file: ${path}`, { kind: "input", remedy: NEW_KEY_REMEDY });
+  }
+  if (stats.mode & 0o077) {
+    throw new CrewError(`Other users have access to the Linear key in ${path}`, {
+      kind: "input",
+      remedy: `Run: chmod 600 ${quote(path)}`,
+    });
+  }
+  return decodeText(readFileSync(path));
+}
+
+export function findApiKey(apiKeyFile: string | undefined, env: NodeJS.ProcessEnv): ApiKey {
+  const variable = env.LINEAR_API_KEY?.trim() ?? "";
+  const key =
+    variable || apiKeyFile === undefined
+      ? { value: variable, source: "LINEAR_API_KEY" }
+      : { value: readKeyFile(apiKeyFile).trim(), source: apiKeyFile };
+  if (/^(Bearer )?[!-~]+$/.test(key.value)) return key;
+  const fault = key.value ? `${key.source} holds more than a Linear API key` : `No Linear API key in ${key.source}`;
+  throw new CrewError(fault, { kind: "input", remedy: NEW_KEY_REMEDY });
+}

@@ -1,0 +1,65 @@
+import type { Followed } from "../../../model/tracker.ts";
+import type { LinearClient } from "./client.ts";
+import { PROBE, RECENT_COUNT } from "./queries.ts";
+import type { Recent, Version } from "./shapes.ts";
+
+/** What one `list` saw. */
+export interface Listed {
+  /** The `updatedAt` of each ticket and blocker, by id. */
+  versions: Map<string, string>;
+  commentIds: Set<string>;
+  followedIds: Set<string>;
+  recent: Recent;
+}
+
+/** A write can become visible after a later one. */
+const OVERLAP_MS = 5000;
+
+function commentVersions({ recentComments }: Recent): Version[] {
+  return recentComments?.nodes.map(({ id, createdAt }) => ({ id, updatedAt: createdAt })) ?? [];
+}
+
+/** Only Linear's own timestamps are used, so this machine's clock does not matter. */
+function since([newest]: Version[]): string {
+  return newest ? new Date(Date.parse(newest.updatedAt) - OVERLAP_MS).toISOString() : "-P1D";
+}
+
+/** A full window that does not reach back to the last one may have skipped something. */
+function overflowed(window: Version[], last: Version[]): boolean {
+  const [newest] = last;
+  return window.length === RECENT_COUNT && window.every(({ updatedAt }) => !newest || updatedAt > newest.updatedAt);
+}
+
+/**
+ * Compares the workspace's latest changes with what `list` saw. The request names no ticket, so its size is fixed
+ * and it also sees a ticket leave the project.
+ */
+export async function hasChanged(
+  client: LinearClient,
+  boardVariables: Record<string, unknown>,
+  listed: Listed,
+  followed: readonly Followed[],
+): Promise<boolean> {
+  if (followed.some(({ ticketId }) => !listed.followedIds.has(ticketId))) return true;
+  const last = listed.recent;
+  const now = await client.request<Recent & { board: { nodes: Version[] } }>(PROBE, {
+    ...boardVariables,
+    following: followed.length > 0,
+    i: since(last.recentIssues.nodes),
+    c: since(commentVersions(last)),
+  });
+  const isNew = ({ id, updatedAt }: Version): boolean => listed.versions.get(id) !== updatedAt;
+  const changed =
+    now.board.nodes.some(isNew) ||
+    now.recentIssues.nodes.some((issue) => listed.versions.has(issue.id) && isNew(issue)) ||
+    (now.recentComments?.nodes ?? []).some(
+      ({ id, issueId, createdAt }) =>
+        !listed.commentIds.has(id) &&
+        followed.some((run) => run.ticketId === issueId && Date.parse(createdAt) >= run.since),
+    ) ||
+    overflowed(now.recentIssues.nodes, last.recentIssues.nodes) ||
+    overflowed(commentVersions(now), commentVersions(last));
+  // A change stays in view until a list has taken it in.
+  if (!changed) listed.recent = now;
+  return changed;
+}

@@ -1,0 +1,106 @@
+import { randomUUID } from "node:crypto";
+import type { LinearConfig } from "../../../model/config.ts";
+import { CrewError } from "../../../model/errors.ts";
+import type { Log } from "../../../model/log.ts";
+import type { TargetStatus, Ticket, TicketRef } from "../../../model/ticket.ts";
+import type { Board, NewTicket, Tracker } from "../../../model/tracker.ts";
+import { collectImages } from "../common/images.ts";
+import { readViewer } from "./account.ts";
+import { boardVariables, readBoard } from "./board.ts";
+import { checkLinear } from "./checks.ts";
+import { runComments } from "./claims.ts";
+import { LinearClient } from "./client.ts";
+import { Refusal, unlessRefused } from "./errors.ts";
+import { holdNotes } from "./holds.ts";
+import { ensureLabels } from "./labels.ts";
+import { batchedWrites } from "./mutations.ts";
+import { trackPlaces } from "./places.ts";
+import { hasChanged, type Listed } from "./probe.ts";
+import { configuredProject, type Project, type ProjectAnswer } from "./project.ts";
+import { PROJECT, TICKET } from "./queries.ts";
+import type { IssueNode } from "./shapes.ts";
+import { findState, missingStatus, type Team } from "./statuses.ts";
+import { completeLists, toTicket } from "./tickets.ts";
+import { linearUploads } from "./uploads.ts";
+
+export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.ProcessEnv; log: Log }): Tracker {
+  const { statuses, slugId: slug } = config;
+  const client = new LinearClient(config, env);
+  const write = batchedWrites(client);
+  const places = trackPlaces(client);
+  let listed: Listed | undefined;
+
+  async function readProject(): Promise<Project> {
+    return configuredProject(client, config, await client.request(PROJECT, { slug }));
+  }
+
+  async function readTicket(id: string): Promise<Ticket> {
+    const answer = await client.request<ProjectAnswer & { issue: IssueNode }>(TICKET, { id, slug });
+    const { issue } = answer;
+    const { teams } = await configuredProject(client, config, answer);
+    await completeLists(client, [issue]);
+    const team = teams.find((each) => each.id === issue.team.id) ?? (await places.read(issue.id))?.team;
+    if (team) places.teams.set(issue.id, team);
+    return toTicket(issue, team, config);
+  }
+
+  async function moveWithin(team: Team, { id }: TicketRef, status: TargetStatus): Promise<boolean> {
+    const state = findState(team, statuses[status]);
+    if (state) return write({ kind: "move", values: { id, stateId: state.id } });
+    if (status === "inReview") return false;
+    throw missingStatus([team], status, statuses);
+  }
+
+  async function move(ticket: TicketRef, status: TargetStatus): Promise<boolean> {
+    const remembered = places.teams.get(ticket.id);
+    try {
+      if (remembered) return await moveWithin(remembered, ticket, status);
+    } catch (error) {
+      // The ticket may have changed team since it was listed.
+      if (!(error instanceof Refusal)) throw error;
+    }
+    const place = await places.read(ticket.id);
+    if (!place) throw new CrewError(`${ticket.identifier} is no longer in Linear`);
+    return moveWithin(place.team, ticket, status);
+  }
+
+  async function create({ title, description, labels }: NewTicket): Promise<Ticket> {
+    const project = await readProject();
+    const team = project.teams.find((each) => findState(each, statuses.todo));
+    if (!team) throw missingStatus(project.teams, "todo", statuses);
+    const values = {
+      id: randomUUID(),
+      title,
+      description,
+      teamId: team.id,
+      projectId: project.id,
+      stateId: findState(team, statuses.todo)?.id,
+      labelIds: (await ensureLabels(client, write, labels, team.id)).map(({ id }) => id),
+      assigneeId: config.assignee === "me" ? (await readViewer(client)).id : undefined,
+    };
+    await unlessRefused("conflict", write({ kind: "createIssue", values }));
+    return readTicket(values.id);
+  }
+
+  return {
+    async list(followed): Promise<Board> {
+      const reading = await readBoard(client, config, followed);
+      listed = reading.listed;
+      places.teams = reading.teamsByTicket;
+      return reading.board;
+    },
+    changed: async (followed) => !listed || hasChanged(client, boardVariables(config), listed, followed),
+    probeDelayMs: () => client.budget.probeDelayMs(),
+    get: async (identifier) =>
+      /^\w+-\d+$/.test(identifier) ? unlessRefused("not-found", readTicket(identifier.toUpperCase())) : undefined,
+    move,
+    ...runComments(client, write, places, log),
+    noteHold: holdNotes(client, write),
+    images: ({ description }) => collectImages(description, linearUploads(client)),
+    async link({ id }, { url, title }): Promise<void> {
+      await write({ kind: "link", values: { issueId: id, url, title } });
+    },
+    create,
+    check: () => checkLinear(client, config, readProject),
+  };
+}

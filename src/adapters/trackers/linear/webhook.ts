@@ -1,0 +1,59 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { LINEAR_WEBHOOK_SIGNATURE_HEADER, LinearWebhookClient } from "@linear/sdk/webhooks";
+import { CrewError } from "../../../model/errors.ts";
+
+const BODY_BYTE_LIMIT = 2 * 1024 * 1024;
+
+/** Calls `onChange` for each delivery that Linear signed in the last minute. What a delivery says is never used. */
+export async function listenForWebhooks({
+  port,
+  secret,
+  onChange,
+}: {
+  port: number;
+  secret: string;
+  onChange(): void;
+}): Promise<{ port: number; close(): void }> {
+  if (secret === "") {
+    throw new CrewError("The webhook has no signing secret", {
+      kind: "input",
+      remedy: "Copy it from the webhook's page in Linear's API settings.",
+    });
+  }
+  const verifier = new LinearWebhookClient(secret);
+  const isGenuine = (body: Buffer, signature: unknown): boolean => {
+    try {
+      return verifier.verify(body, String(signature));
+    } catch {
+      return false;
+    }
+  };
+
+  const server = createServer({ requestTimeout: 10_000 }, (request, response) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    request.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= BODY_BYTE_LIMIT) chunks.push(chunk);
+      else if (!response.headersSent) response.writeHead(413).end();
+    });
+    request.on("end", () => {
+      if (response.headersSent) return;
+      const genuine = isGenuine(Buffer.concat(chunks), request.headers[LINEAR_WEBHOOK_SIGNATURE_HEADER]);
+      response.writeHead(genuine ? 200 : 401).end();
+      if (genuine) onChange();
+    });
+  });
+  await once(server.listen(port, "127.0.0.1"), "listening").catch((cause: Error) => {
+    throw new CrewError(`Cannot listen for webhooks on port ${port}: ${cause.message}`, {
+      kind: "input",
+      remedy: "Choose another port.",
+      cause,
+    });
+  });
+  return {
+    port: (server.address() as { port: number }).port,
+    close: () => server.close().closeAllConnections(),
+  };
+}

@@ -1,0 +1,108 @@
+import { CrewError } from "../../../model/errors.ts";
+import type { TicketStatus } from "../../../model/ticket.ts";
+import { readFrontMatter } from "./front-matter.ts";
+
+/** What a ticket's file says. */
+export interface Fields {
+  title: string | undefined;
+  description: string;
+  status: TicketStatus;
+  statusName: string;
+  labels: string[];
+  priority: number;
+  createdAt: number | undefined;
+  /** As written. */
+  blockers: string[];
+  parents: string[];
+}
+
+const STATUS_WORDS: [TicketStatus, RegExp][] = [
+  ["todo", /^(todo|open|ready)$/],
+  ["inProgress", /^(inprogress|doing|started|wip)$/],
+  ["inReview", /^(in)?review$/],
+  ["terminal", /^(done|closed|completed?|cancell?ed|duplicate|wontfix|wontdo)$/],
+  ["other", /^(backlog|draft|triage|blocked|onhold|paused|later)$/],
+];
+const PRIORITY_WORDS = [
+  /^(none|no ?priority|null|~|)$/,
+  /^(urgent|critical|p0)$/,
+  /^high$/,
+  /^(medium|normal)$/,
+  /^low$/,
+];
+const BLOCKER_KEYS = ["blockers", "blocker", "blockedby", "dependson", "depends", "dependencies", "requires", "after"];
+const NOTHING = /^(none|null|~|-|n\/a|)$/i;
+
+export function statusNamed(name: string): TicketStatus | undefined {
+  const word = name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  return STATUS_WORDS.find(([, words]) => words.test(word))?.[0];
+}
+
+function readPriority(written: string): number {
+  const word = written.toLowerCase();
+  const digit = /^p?([0-4])(\.0)?$/.exec(word)?.[1];
+  const named = PRIORITY_WORDS.findIndex((words) => words.test(word));
+  if (named >= 0) return named;
+  if (digit !== undefined) return Number(digit);
+  throw new CrewError(`its priority "${written}" is not urgent, high, medium, low, none or 0 to 4`);
+}
+
+/** The lines of a description, with those inside code fences blanked. */
+export function proseLines(description: string): string[] {
+  let fence: string | undefined;
+  return description.split(/\r\n|\r|\n/).map((line) => {
+    const mark = /^ {0,3}(`{3,}(?!.*`)|~{3,})/.exec(line.slice(0, 200))?.[1];
+    const inside = fence !== undefined;
+    if (fence === undefined) fence = mark;
+    else if (mark?.startsWith(fence)) fence = undefined;
+    return inside || mark ? "" : line;
+  });
+}
+
+function firstHeading(description: string): string | undefined {
+  const heading = proseLines(description).find(
+    (line, index, lines) => /^ {0,3}#{1,6}\s+\S/.test(line) || (line && /^={2,}\s*$/.test(lines[index + 1] ?? "")),
+  );
+  return heading
+    ?.trim()
+    .replace(/^#+\s|\s#+$/g, "")
+    .trim();
+}
+
+export function readFields(text: string): Fields {
+  const { fields, body } = readFrontMatter(text);
+  const values = (...keys: string[]): string[] =>
+    keys.flatMap((key) =>
+      [fields.get(key) ?? []].flat(3).map((value) => {
+        if (typeof value === "object" && value !== null)
+          throw new CrewError(`its ${key} is not text or a list of text`);
+        return String(value ?? "").trim();
+      }),
+    );
+  const single = (...keys: string[]): string => {
+    const [value = "", extra] = values(...keys);
+    if (extra !== undefined) throw new CrewError(`it has more than one ${keys[0]}`);
+    return value;
+  };
+  const list = (separator: RegExp, ...keys: string[]): string[] =>
+    values(...keys)
+      .flatMap((value) => value.split(separator).map((item) => item.trim().replace(/^#/, "")))
+      .filter((item) => !NOTHING.test(item));
+
+  const statusName = single("status", "state") || "todo";
+  const status = statusNamed(statusName);
+  if (!status) {
+    throw new CrewError(`its status "${statusName}" is not backlog, todo, in-progress, in-review, done or canceled`);
+  }
+  return {
+    title: single("title") || firstHeading(body),
+    description: body,
+    status,
+    statusName,
+    labels: list(/[,;\s]/, "labels", "label", "tags").map((label) => label.toLowerCase()),
+    priority: readPriority(single("priority")),
+    createdAt: Date.parse(/^\d{4}-\d\d-\d\d.*/.exec(single("created"))?.[0] ?? "") || undefined,
+    blockers: list(/[,;]/, ...BLOCKER_KEYS),
+    parents: list(/[,;]/, "parent"),
+  };
+}

@@ -1,0 +1,51 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readIfPresent, replaceFile } from "../../../os/files.ts";
+
+/** False if the file exists. It appears whole, which opening with `wx` does not promise. */
+export function createExclusively(path: string, content: string): boolean {
+  mkdirSync(dirname(path), { recursive: true });
+  const draft = join(dirname(path), `.${randomUUID()}.tmp`);
+  writeFileSync(draft, content);
+  try {
+    linkSync(draft, path);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw error;
+  } finally {
+    rmSync(draft);
+  }
+}
+
+/** What crew says about tickets, kept in `.crew/` so that their own files stay the user's. */
+export class SideFiles {
+  readonly #root: string;
+
+  constructor(directory: string) {
+    this.#root = join(directory, ".crew");
+  }
+
+  read(name: string): string | undefined {
+    return readIfPresent(join(this.#root, name));
+  }
+
+  create(name: string, content: string): boolean {
+    return createExclusively(this.#prepared(name), content);
+  }
+
+  write(name: string, content: string): void {
+    if (this.read(name) !== content) replaceFile(this.#prepared(name), content, { mode: 0o644 });
+  }
+
+  remove(name: string): void {
+    rmSync(join(this.#root, name), { force: true });
+  }
+
+  #prepared(name: string): string {
+    const ignore = join(this.#root, ".gitignore");
+    if (!existsSync(ignore)) createExclusively(ignore, "*\n");
+    return join(this.#root, name);
+  }
+}

@@ -1,0 +1,60 @@
+import { buildSchema } from "graphql";
+
+const PAGING = "first: Int, after: String, orderBy: PaginationOrderBy, includeArchived: Boolean, filter: Filter";
+const list = (name: string, type: string) => `${name}(${PAGING}): ${type}Connection!`;
+const connections = ["Issue", "IssueLabel", "IssueRelation", "Comment", "Project", "Team", "WorkflowState"].map(
+  (type) => `type ${type}Connection { nodes: [${type}!]! pageInfo: PageInfo! }`,
+);
+
+/** The part of Linear's API that crew uses. Filters are untyped here; scripts/check-queries.ts checks their shape. */
+export const schema = buildSchema(`
+  scalar Filter
+  scalar NullableUserFilter
+  scalar DateTimeOrDuration
+  enum PaginationOrderBy { createdAt updatedAt }
+  type PageInfo { hasNextPage: Boolean! endCursor: String }
+  ${connections.join("\n")}
+  type Organization { name: String! }
+  type User { id: ID! name: String! email: String! guest: Boolean! app: Boolean! isMe: Boolean! organization: Organization! }
+  type ActorBot { type: String! }
+  type ExternalUser { id: ID! }
+  type WorkflowState { id: ID! name: String! type: String! }
+  type Team { id: ID! key: String! ${list("states", "WorkflowState")} }
+  type Project { id: ID! name: String! slugId: String! url: String! ${list("teams", "Team")} }
+  type IssueLabel { id: ID! name: String! isGroup: Boolean! parent: IssueLabel team: Team }
+  type IssueRelation { type: String! issue: Issue! }
+  type Issue {
+    id: ID! identifier: String! title: String! description: String url: String! priority: Float!
+    createdAt: String! updatedAt: String! archivedAt: String trashed: Boolean
+    team: Team! state: WorkflowState! project: Project assignee: User
+    ${list("children", "Issue")} ${list("labels", "IssueLabel")} ${list("inverseRelations", "IssueRelation")}
+  }
+  type Comment {
+    id: ID! body: String! createdAt: String! issueId: String parentId: String
+    user: User botActor: ActorBot externalUser: ExternalUser
+  }
+  type Query {
+    viewer: User! issue(id: String!): Issue! project(id: String!): Project! team(id: String!): Team!
+    ${list("issues", "Issue")} ${list("comments", "Comment")} ${list("projects", "Project")}
+    ${list("issueLabels", "IssueLabel")}
+  }
+  type Payload { success: Boolean! }
+  input IssueUpdateInput { stateId: String }
+  input IssueCreateInput {
+    id: String teamId: String! projectId: String stateId: String title: String description: String
+    labelIds: [String!] assigneeId: String
+  }
+  input CommentCreateInput { id: String issueId: String body: String }
+  input CommentUpdateInput { body: String }
+  input AttachmentCreateInput { issueId: String! url: String! title: String! }
+  input IssueLabelCreateInput { id: String name: String! }
+  type Mutation {
+    issueUpdate(id: String!, input: IssueUpdateInput!): Payload!
+    issueCreate(input: IssueCreateInput!): Payload!
+    commentCreate(input: CommentCreateInput!): Payload!
+    commentUpdate(id: String!, input: CommentUpdateInput!): Payload!
+    commentDelete(id: String!): Payload!
+    attachmentCreate(input: AttachmentCreateInput!): Payload!
+    issueLabelCreate(input: IssueLabelCreateInput!): Payload!
+  }
+`);

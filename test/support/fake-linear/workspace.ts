@@ -1,0 +1,280 @@
+import { randomUUID } from "node:crypto";
+import { inputError } from "./lists.ts";
+
+export interface TicketFields {
+  title?: string;
+  description?: string | null;
+  /** `group/name` is a label in a group. Default: `agent-claude`. */
+  labels?: string[];
+  /** Default: Todo. */
+  status?: string;
+  priority?: number;
+  /** Identifiers or ids. */
+  blockedBy?: string[];
+  relatedTo?: string[];
+  parent?: string;
+  assignee?: "me" | "other" | null;
+  /** False puts it outside the project. */
+  inProject?: boolean;
+  createdAt?: number;
+}
+
+export type Author = "me" | "member" | "guest" | "app" | "bot" | "external" | "synced";
+
+/** In Review comes first so that code which takes the first `started` state is caught. */
+const DEFAULT_STATES = {
+  Backlog: "backlog",
+  Todo: "unstarted",
+  "In Review": "started",
+  "In Progress": "started",
+  Done: "completed",
+  Canceled: "canceled",
+  Duplicate: "duplicate",
+};
+const UUID_V4 = /^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/;
+
+/** Linear stores rich text, so Markdown comes back changed, apart from code. */
+function rewritten(markdown: string) {
+  return markdown.replace(/(`[^`]*`)|<!--.*?-->|\]\((https?:[^)\s]+)\)|^- /gm, (whole, code, url) => {
+    if (url) return `](<${url}>)`;
+    return code ?? (whole === "- " ? "* " : "");
+  });
+}
+
+export function createWorkspace(clockSkewMs: number) {
+  let lastUpdate = 0;
+  let lastCreation = 0;
+  const now = () => Date.now() + clockSkewMs;
+  const iso = (time: number) => new Date(time).toISOString();
+  // Kept apart, so that filing thousands of tickets does not push comments into the future.
+  const updateTime = () => {
+    lastUpdate = Math.max(lastUpdate + 1, now());
+    return iso(lastUpdate);
+  };
+  const creationTime = () => {
+    lastCreation = Math.max(lastCreation + 1, now());
+    return iso(lastCreation);
+  };
+  const user = (name: string, traits = {}) => ({
+    id: randomUUID(),
+    name,
+    email: `${name.toLowerCase()}@example.com`,
+    guest: false,
+    app: false,
+    isMe: false,
+    organization: { name: "Acme" },
+    ...traits,
+  });
+  const me = user("Me", { isMe: true });
+  const member = user("Member");
+  const authors = {
+    me: { user: me },
+    member: { user: member },
+    guest: { user: user("Guest", { guest: true }) },
+    app: { user: user("App", { app: true }) },
+    bot: { botActor: { type: "github" } },
+    external: { externalUser: { id: randomUUID() } },
+    synced: { user: member, botActor: { type: "slack" } },
+  };
+  const teams = [];
+  const labels = [];
+  const issues = new Map();
+  const byIdentifier = new Map();
+  const comments = new Map();
+  const usedCommentIds = new Set();
+  const url = "https://linear.app/acme/project/shop-5152195762f3";
+  const project = { id: randomUUID(), name: "Shop", slugId: "5152195762f3", url, teams: [] };
+
+  function found(entity, type: string) {
+    if (!entity) throw inputError(`Entity not found: ${type}`);
+    return entity;
+  }
+  const issue = (ref: string) => found(issues.get(ref) ?? byIdentifier.get(ref), "Issue");
+  const team = (ref: string) =>
+    found(
+      teams.find(({ id, key }) => id === ref || key === ref),
+      "Team",
+    );
+
+  function addTeam(key: string, states: Record<string, string> = DEFAULT_STATES, { inProject = true } = {}) {
+    const entries = Object.entries(states);
+    const added = {
+      id: randomUUID(),
+      key,
+      createdAt: iso(1e12 - teams.length),
+      count: 0,
+      states: entries.map(([name, type], index) => ({ id: randomUUID(), name, type, createdAt: iso(1e12 - index) })),
+    };
+    teams.push(added);
+    if (inProject) project.teams.push(added);
+  }
+
+  function label(path: string, id: string = randomUUID(), isGroup = false) {
+    let existing = labels.find((each) => each.path === path);
+    if (!existing) {
+      const [name, group] = path.split("/").reverse();
+      const parent = group ? label(group, undefined, true) : null;
+      existing = { id, path, name, isGroup, parent, team: null, createdAt: iso(1e12 - labels.length) };
+      labels.push(existing);
+    }
+    return existing;
+  }
+
+  function update(ref: string, fields: TicketFields) {
+    const { labels: names, status, blockedBy, relatedTo, parent, assignee, inProject, createdAt, ...plain } = fields;
+    const target = Object.assign(issue(ref), plain, { updatedAt: updateTime() });
+    if (names) target.labels = names.map((name) => label(name));
+    if (status) {
+      const state = target.team.states.find(({ name }) => name === status);
+      target.state = found(state, `WorkflowState ${status}`);
+    }
+    for (const [type, others] of Object.entries({ blocks: blockedBy, related: relatedTo })) {
+      if (!others) continue;
+      const relations = others.map((other) => ({
+        id: randomUUID(),
+        type,
+        issue: issue(other),
+        createdAt: updateTime(),
+      }));
+      target.inverseRelations = [...target.inverseRelations.filter((each) => each.type !== type), ...relations];
+    }
+    if (parent) Object.assign(issue(parent), { updatedAt: updateTime() }).children.push(target);
+    if (assignee !== undefined) target.assignee = assignee && (assignee === "me" ? me : member);
+    if (inProject !== undefined) target.project = inProject ? project : null;
+    if (createdAt !== undefined) target.createdAt = iso(createdAt);
+  }
+
+  function place(target, key: string) {
+    target.team = team(key);
+    target.team.count += 1;
+    byIdentifier.delete(target.identifier);
+    target.identifier = `${target.team.key}-${target.team.count}`;
+    target.url = `https://linear.app/acme/issue/${target.identifier}`;
+    byIdentifier.set(target.identifier, target);
+  }
+
+  function addTicket({
+    team: key = teams[0].key,
+    id = randomUUID(),
+    ...fields
+  }: TicketFields & { team?: string; id?: string } = {}) {
+    const added = { id, identifier: "", description: null, priority: 0, assignee: null, project, archivedAt: null };
+    Object.assign(added, { children: [], inverseRelations: [], attachments: new Map(), createdAt: updateTime() });
+    issues.set(id, added);
+    place(added, key);
+    update(id, { title: `Ticket ${added.identifier}`, labels: ["agent-claude"], status: "Todo", ...fields });
+    return { id, identifier: added.identifier };
+  }
+
+  function addComment(ref: string, body: string, options: { parentId?: string; author?: Author; id?: string } = {}) {
+    const { parentId, author = "member", id = randomUUID() } = options;
+    const target = issue(ref);
+    if (!UUID_V4.test(id)) throw inputError("id must be a UUID");
+    // A deleted comment keeps its id.
+    if (usedCommentIds.has(id)) throw inputError("conflict on insert of Comment");
+    const parent = parentId ? found(comments.get(parentId), "Comment") : null;
+    usedCommentIds.add(id);
+    const comment = { id, body, issue: target, issueId: target.id, parent, parentId, user: null, ...authors[author] };
+    comments.set(id, { ...comment, createdAt: creationTime() });
+    return { id };
+  }
+
+  function deleteComment(id: string) {
+    found(comments.delete(id), "Comment");
+  }
+
+  const archive = (ref: string, more = {}) => {
+    Object.assign(issue(ref), { archivedAt: iso(now()), updatedAt: updateTime(), ...more });
+  };
+  const succeeding = (apply) => (args) => {
+    apply(args);
+    return { success: true };
+  };
+
+  const root = {
+    viewer: me,
+    issue: ({ id }) => issue(id),
+    team: ({ id }) => team(id),
+    project: ({ id }) => found(id === project.id && project, "Project"),
+    issues: () => [...issues.values()],
+    comments: () => [...comments.values()],
+    projects: () => [project],
+    issueLabels: () => labels,
+    issueUpdate: succeeding(({ id, input }) => {
+      const state = issue(id).team.states.find((each) => each.id === input.stateId);
+      if (!state) throw inputError("Discrepancy between issue team and state");
+      update(id, { status: state.name });
+    }),
+    issueCreate: succeeding(({ input }) => {
+      if (issues.has(input.id)) throw inputError("conflict on insert of Issue");
+      const byId = (list, id, type) =>
+        found(
+          list.find((each) => each.id === id),
+          type,
+        );
+      addTicket({
+        id: input.id,
+        team: input.teamId,
+        title: input.title,
+        description: input.description,
+        status: byId(team(input.teamId).states, input.stateId, "WorkflowState").name,
+        labels: input.labelIds.map((id) => byId(labels, id, "IssueLabel").path),
+        inProject: input.projectId === project.id,
+        assignee: input.assigneeId === me.id ? "me" : null,
+      });
+    }),
+    commentCreate: succeeding(({ input }) =>
+      addComment(input.issueId, rewritten(input.body), { id: input.id, author: "me" }),
+    ),
+    commentUpdate: succeeding(({ id, input }) => {
+      found(comments.get(id), "Comment").body = rewritten(input.body);
+    }),
+    commentDelete: succeeding(({ id }) => deleteComment(id)),
+    attachmentCreate: succeeding(({ input }) => issue(input.issueId).attachments.set(input.url, input.title)),
+    issueLabelCreate: succeeding(({ input }) => {
+      if (labels.some(({ name }) => name.toLowerCase() === input.name.toLowerCase())) {
+        throw inputError("Duplicate label name");
+      }
+      label(input.name, input.id);
+    }),
+  };
+
+  /** Tickets are named by identifier or id. */
+  const controls = {
+    addTeam,
+    addTicket,
+    update,
+    addComment,
+    deleteComment,
+    setStatus: (ref: string, status: string) => update(ref, { status }),
+    statusOf: (ref: string): string => issue(ref).state.name,
+    /** Oldest first. */
+    comments: (ref: string) =>
+      [...comments.values()]
+        .filter((comment) => comment.issue === issue(ref))
+        .map(({ id, body, parentId }) => ({ id, body, parentId })),
+    links: (ref: string) => [...issue(ref).attachments].map(([url, title]) => ({ url, title })),
+    labelNames: (): string[] => labels.map(({ path }) => path),
+    archive: (ref: string) => archive(ref),
+    /** To the trash, as Linear's Delete does. */
+    delete: (ref: string) => archive(ref, { trashed: true }),
+    /** Gone for good. */
+    purge(ref: string) {
+      const target = issue(ref);
+      issues.delete(target.id);
+      byIdentifier.delete(target.identifier);
+      for (const comment of comments.values()) if (comment.issue === target) comments.delete(comment.id);
+    },
+    /** Gives the new identifier. A team that does not exist yet is made, outside the project. */
+    moveToTeam(ref: string, key: string): string {
+      if (!teams.some((each) => each.key === key)) addTeam(key, DEFAULT_STATES, { inProject: false });
+      const target = issue(ref);
+      place(target, key);
+      const { states } = target.team;
+      const state = states.find(({ name }) => name === target.state.name) ?? states[0];
+      update(target.id, { status: state.name, inProject: project.teams.includes(target.team) });
+      return target.identifier;
+    },
+  };
+  return { root, controls, now };
+}

@@ -1,0 +1,150 @@
+import { describe, expect, test } from "vitest";
+import { follow, linearRig, markdownRig, them, us } from "./rigs.ts";
+
+describe.each([
+  ["Linear", linearRig],
+  ["Markdown", markdownRig],
+])("%s", (_, createRig) => {
+  async function withTicket(fields = {}) {
+    const rig = await createRig();
+    return { ...rig, ticket: await rig.tracker.get(rig.add(fields).identifier) };
+  }
+
+  test("lists labelled tickets in todo or in progress, and followed ones whatever their state", async () => {
+    const { tracker, add } = await createRig();
+    const wanted = [add({ labels: ["bug", "Agent-Codex"] }), add({ status: "In Progress" })];
+    add({ labels: ["bug"] });
+    add({ status: "Backlog" });
+    add({ status: "Done" });
+    const followed = add({ status: "Canceled", labels: [] });
+    const { tickets } = await tracker.list(follow(followed));
+    expect(Object.fromEntries(tickets.map(({ id, status, labels }) => [id, [status, labels]]))).toEqual({
+      [wanted[0].id]: ["todo", ["bug", "agent-codex"]],
+      [wanted[1].id]: ["inProgress", ["agent-claude"]],
+      [followed.id]: ["terminal", []],
+    });
+  });
+
+  test("gets a ticket in any letter case, with its text, blockers and children", async () => {
+    const { tracker, add } = await createRig();
+    const description = "\n$(x) `y` {{title}} é\r\n\n";
+    const blockedBy = [add({ status: "Done" }).identifier, add({ status: "Backlog" }).identifier];
+    const { identifier } = add({ title: "A: #1", description, priority: 2, blockedBy, labels: [] });
+    add({ parent: identifier });
+    const ticket = await tracker.get(identifier.toLowerCase());
+    expect(ticket).toMatchObject({ identifier, title: "A: #1", description, priority: 2, hasChildren: true });
+    expect(ticket.blockers).toContainEqual({ identifier: blockedBy[0], statusName: "Done", terminal: true });
+    expect(ticket.blockers).toContainEqual({ identifier: blockedBy[1], statusName: "Backlog", terminal: false });
+    expect(await tracker.get("ENG-99")).toBeUndefined();
+    expect(await tracker.get("no such thing")).toBeUndefined();
+  });
+
+  test("moves a ticket, also from a process that has not read it", async () => {
+    const { tracker, open, ticket } = await withTicket();
+    for (const status of ["inProgress", "inReview", "done", "todo"]) {
+      expect(await (await open()).move(ticket, status)).toBe(true);
+      expect((await tracker.get(ticket.identifier)).status).toBe(status === "done" ? "terminal" : status);
+    }
+  });
+
+  test("one of two claimants wins, and wins again", async () => {
+    const { tracker, open, ticket, comments } = await withTicket();
+    const other = await open();
+    const results = await Promise.all([tracker.claim(ticket, us, "a", 1), other.claim(ticket, them, "b", 1)]);
+    expect(results.filter(({ won }) => won)).toHaveLength(1);
+    const winner = results[0].won ? us : them;
+    expect(results.find(({ won }) => !won).reason).toContain(winner.name);
+    expect(await other.claim(ticket, winner, "c", 1)).toEqual(results.find(({ won }) => won));
+    expect(comments(ticket)).toHaveLength(1);
+  });
+
+  test("a settled claim yields only once the ticket is back in todo", async () => {
+    const { tracker, ticket, setStatus } = await withTicket();
+    const claim = await tracker.claim(ticket, us, "a", 1);
+    await tracker.move(ticket, "inProgress");
+    await tracker.comment(ticket, { claim, claimant: us, body: "`crew claim 0123456789ab open x`", settled: true });
+    expect(await tracker.claim(ticket, them, "stale", 1)).toMatchObject({ won: false });
+    setStatus(ticket, "Todo");
+    expect(await tracker.claim(ticket, them, "b", 1)).toMatchObject({ won: true, attempt: 2 });
+  });
+
+  test("a deleted claim frees the ticket", async () => {
+    const { tracker, ticket, deleteComment } = await withTicket();
+    deleteComment((await tracker.claim(ticket, us, "a", 1)).commentId);
+    expect(await tracker.claim(ticket, them, "b", 1)).toMatchObject({ won: true });
+  });
+
+  test("a deleted run comment is written again, once, and still claims", async () => {
+    const { tracker, ticket, deleteComment, comments } = await withTicket();
+    const claim = await tracker.claim(ticket, us, "a", 1);
+    deleteComment(claim.commentId);
+    for (const body of ["second", "third"])
+      await tracker.comment(ticket, { claim, claimant: us, body, settled: false });
+    expect(comments(ticket)).toEqual([expect.stringContaining("third")]);
+    expect(await tracker.claim(ticket, them, "b", 1)).toMatchObject({ won: false });
+  });
+
+  test("keeps one hold note, across processes and removals", async () => {
+    const { open, ticket, comments } = await withTicket();
+    for (const body of ["first", "first", "second", undefined, undefined, "third"]) {
+      await (await open()).noteHold(ticket, body);
+      expect(comments(ticket)).toEqual(body ? [expect.stringContaining(body)] : []);
+    }
+  });
+
+  test("only what is addressed to crew is a message, under a stable id", async () => {
+    const { tracker, ticket, say } = await withTicket({ description: "@crew part of the prompt" });
+    const followed = follow(ticket, (await tracker.claim(ticket, us, "@crew own", 1)).commentId);
+    for (const text of ["@Crew: first", "ask @crew", "@crewman no", "@crew !second\nline"]) say(ticket, text);
+    const { messages } = await tracker.list(followed);
+    expect(messages.map(({ text }) => text)).toEqual(["first", "!second\nline"]);
+    await tracker.move(ticket, "inProgress");
+    expect((await tracker.list(followed)).messages.map(({ id }) => id)).toEqual(messages.map(({ id }) => id));
+    expect((await tracker.list(follow(ticket, undefined, Date.now() + 60_000))).messages).toEqual([]);
+  });
+
+  test("notices each kind of change until it is listed", async () => {
+    const { tracker, add, setStatus, say } = await createRig();
+    const blocker = add({ status: "Backlog", labels: [] });
+    const running = add({ status: "In Review" });
+    add({ blockedBy: [blocker.identifier] });
+    const followed = follow(running);
+    expect(await tracker.changed(followed)).toBe(true);
+    await tracker.list(followed);
+    for (const change of [
+      () => add(),
+      () => setStatus(blocker, "Done"),
+      () => say(running, "@crew hello"),
+      () => setStatus(running, "Done"),
+    ]) {
+      change();
+      expect([await tracker.changed(followed), await tracker.changed(followed)]).toEqual([true, true]);
+      await tracker.list(followed);
+      expect(await tracker.changed(followed)).toBe(false);
+    }
+  });
+
+  test("gets the ticket's own images, and warns of a missing one", async () => {
+    const { tracker, add, upload } = await createRig();
+    const url = upload("pixels");
+    const description = `![../Shot 1.png](<${url}>) ![gone](${url}x) ![far](http://127.0.0.1:1/a.png)`;
+    const { images, warnings } = await tracker.images(await tracker.get(add({ description }).identifier));
+    expect(images.map(({ name, content }) => [name, String(content)])).toEqual([["1-Shot-1.png", "pixels"]]);
+    expect(warnings).toEqual([expect.stringContaining(`${url}x`)]);
+  });
+
+  test("links once", async () => {
+    const { tracker, ticket, links } = await withTicket();
+    for (const title of ["a", "b"]) await tracker.link(ticket, { url: "https://example.com/1", title });
+    expect(links(ticket)).toEqual(["https://example.com/1"]);
+  });
+
+  test("files tickets, and passes its checks", async () => {
+    const { tracker } = await createRig();
+    const draft = { title: 'Fix: "it" #1', description: "---\nbody", labels: ["agent-new"] };
+    expect(await tracker.create(draft)).toMatchObject({ ...draft, status: "todo", onBoard: true });
+    await tracker.create(draft);
+    expect((await tracker.list([])).tickets).toHaveLength(2);
+    expect(new Set((await tracker.check()).map(({ result }) => result))).toEqual(new Set(["pass"]));
+  });
+});
