@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Log } from "../../../model/log.ts";
 import type { ClaimResult, Tracker } from "../../../model/tracker.ts";
 import { batched } from "../../../os/batch.ts";
@@ -8,6 +9,8 @@ import { unlessRefused } from "./errors.ts";
 import type { Write } from "./mutations.ts";
 import type { Places } from "./places.ts";
 import { CLAIMS } from "./queries.ts";
+
+const READ_LAG_MS = 1000;
 
 export function runComments(
   client: LinearClient,
@@ -24,6 +27,11 @@ export function runComments(
     { size: 32, concurrency: 4 },
   );
 
+  /** A rival's new comment may not be readable yet, and taking it for deleted would start the ticket twice. */
+  async function readTaken(id: string): Promise<string | undefined> {
+    return ((await find(id)) ?? (await sleep(READ_LAG_MS).then(() => find(id))))?.body;
+  }
+
   async function create(id: string, issueId: string, body: string): Promise<boolean> {
     return (await unlessRefused("conflict", write({ kind: "createComment", values: { id, issueId, body } }))) ?? false;
   }
@@ -33,7 +41,7 @@ export function runComments(
       const store: ClaimStore = {
         commentId: (attempt) => claimCommentId(ticket.id, attempt),
         create: (attempt, text) => create(store.commentId(attempt), ticket.id, text),
-        read: async (attempt) => (await find(store.commentId(attempt)))?.body,
+        read: (attempt) => readTaken(store.commentId(attempt)),
         statusNameNow: async () => (await places.read(ticket.id))?.statusName,
       };
       return takeClaim(store, ticket, claimant, body, firstAttempt);
