@@ -15,19 +15,21 @@ describe.each(["ssh", "sprite"] as const)("a runner over %s", (provider) => {
     return { machine, remote, runner: await open(machine, remote.config) };
   }
 
-  test("a cut link is unavailable, ends what was under way, and is made again", async () => {
+  test("a cut link is unavailable, ends what was under way but not tmux, and is made again", async () => {
     const { machine, remote, runner } = await setUp();
     const host = await runner.connect();
     const underWay = host.exec(shellCommand("echo $$ >pid; exec sleep 100"));
     const pid = async () => (await host.read(`${host.home}/pid`))?.content.toString() ?? "";
     await expect.poll(pid).toMatch(/\d\n/);
     const sleeper = await pid();
+    await host.exec({ argv: ["tmux", "new-session", "-d", "-s", "agent", "cat"] });
     remote.cut();
     await expect(underWay).rejects.toMatchObject({ kind: "unavailable" });
     await expect(pid()).rejects.toMatchObject({ kind: "unavailable" });
     await expect.poll(() => isRunning(machine, sleeper)).toBe(false);
     remote.restore();
     await expect.poll(pid).toBe(sleeper);
+    expect((await remote.tmux("has-session", "-t", "agent")).exitCode).toBe(0);
   });
 
   test("finds what an interactive shell finds, and git fetches, however noisy the rc files", async () => {

@@ -1,4 +1,4 @@
-import { existsSync, renameSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmdirSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { expect, test } from "vitest";
 import which from "which";
@@ -68,17 +68,19 @@ test("logs in through the agent, within IdentitiesOnly, and never forwards it", 
   await expect.poll(() => existsSync(socket)).toBe(true);
   await machine.run(["ssh-add", sshd.identityFile], { env: { SSH_AUTH_SOCK: socket } });
   await machine.run(["ssh-keygen", "-p", "-N", "dummy passphrase", "-f", sshd.identityFile]);
-  expect(await outcome()).toMatch(/accepted no key.*ssh-add/);
+  expect(await outcome()).toMatch(/Permission denied.*ssh-add/);
   sshd.configure({ IdentityAgent: `${socket}-gone` });
-  expect(await outcome()).toContain("accepted no key");
+  expect(await outcome()).toContain("Permission denied");
   sshd.configure({ IdentityAgent: socket });
+  const before = sshd.connections();
   expect(await outcome()).toBe(sshd.home);
+  expect(sshd.connections()).toBe(before + 1);
 
   machine.env.SSH_AUTH_SOCK = socket;
   const other = `${machine.root}/other`;
   await createKey(machine, other);
   sshd.configure({ IdentityFile: other });
-  expect(await outcome()).toContain("accepted no key");
+  expect(await outcome()).toContain("Permission denied");
   sshd.configure({ IdentityFile: other, IdentitiesOnly: "no", ForwardAgent: "yes" });
   const host = await connect();
   const show = shellCommand('echo "[$SSH_AUTH_SOCK]"');
@@ -90,7 +92,7 @@ test("finds an identity file under ~", async () => {
   const { machine, sshd, outcome } = await setUp();
   renameSync(sshd.identityFile, `${machine.home}/127.0.0.1.key`);
   sshd.configure({ IdentityFile: "~/%h.key" });
-  expect(await outcome()).toBe(sshd.home);
+  expect([await outcome(), sshd.connections()]).toEqual([sshd.home, 1]);
 });
 
 test.for([
@@ -139,4 +141,44 @@ test("forwards a port", async () => {
   machine.onDispose(() => servers[0].close());
   inBackground(machine, (await open(machine, sshd.config)).forwardPorts([{ local, remote }]).argv);
   await expect.poll(async () => (await fetch(`http://127.0.0.1:${local}`)).text()).toBe("served");
+});
+
+test("user and host certificates work", async () => {
+  const { machine, sshd, outcome } = await setUp();
+  const authority = await createKey(machine, `${sshd.root}/authority`);
+  const sign = (...args: string[]) =>
+    machine.run(["ssh-keygen", "-s", `${sshd.root}/authority`, "-I", "test", ...args]);
+  const key = `${machine.root}/certified`;
+  await createKey(machine, key);
+  await sign("-n", machine.host().user, `${key}.pub`);
+  await sign("-h", "-n", "127.0.0.1", `${sshd.root}/host-ed25519.pub`);
+  appendFileSync(sshd.serverConfig, `TrustedUserCAKeys ${sshd.root}/authority.pub\n`);
+  sshd.configure({ IdentityFile: key });
+  expect(await outcome()).toBe(sshd.home);
+  writeFile(sshd.knownHosts, `@cert-authority * ${authority}\n`);
+  expect(await outcome()).toContain("Host key verification failed");
+  appendFileSync(sshd.serverConfig, `HostCertificate ${sshd.root}/host-ed25519-cert.pub\n`);
+  expect(await outcome()).toBe(sshd.home);
+});
+
+test("calls of one tick cost one round trip", async () => {
+  const { sshd, connect } = await setUp();
+  const host = await connect();
+  sshd.setLatency(300);
+  const before = sshd.roundTrips();
+  await Promise.all([
+    host.write([{ path: `${host.home}/note`, content: "note" }]),
+    host.exec({ argv: ["true"] }),
+    ...Array.from({ length: 100 }, () => host.read(`${host.home}/note`)),
+  ]);
+  expect(sshd.roundTrips() - before).toBe(1);
+});
+
+test.skipIf(process.platform !== "linux")("without a runtime directory, secrets go to /dev/shm", async () => {
+  const { machine, sshd, connect } = await setUp();
+  writeFile(sshd.serverConfig, readFileSync(sshd.serverConfig, "utf8").replace(/ XDG_RUNTIME_DIR=\S+/, ""));
+  const { secretDir } = await connect();
+  machine.onDispose(() => readdirSync(secretDir).length === 0 && rmdirSync(secretDir));
+  expect(secretDir).toMatch(/^\/dev\/shm\/groundcrew\.\w{10}$/);
+  expect((await connect()).secretDir).toBe(secretDir);
 });

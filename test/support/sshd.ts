@@ -33,7 +33,7 @@ export async function createKey(machine: Machine, path: string, type = "ed25519"
 
 /** Hands each connection to an sshd of its own, as inetd does, so that no port has to be guessed free. */
 async function startRelay(machine: Machine, serverConfig: string, latencyMs: number) {
-  const state = { latencyMs, isCut: false, connections: 0 };
+  const state = { latencyMs, isCut: false, connections: 0, sent: 0, answered: 0 };
   const sockets = new Set<Socket>();
   const delayed = (act: () => unknown) => (state.latencyMs > 0 ? setTimeout(act, state.latencyMs / 2) : act());
   const server = createServer({ noDelay: true }, (socket) => {
@@ -46,8 +46,20 @@ async function startRelay(machine: Machine, serverConfig: string, latencyMs: num
     });
     sockets.add(socket);
     sshd.stdin.on("error", () => {});
-    socket.on("data", (chunk) => delayed(() => sshd.stdin.write(chunk)));
-    sshd.stdout.on("data", (chunk) => delayed(() => socket.write(chunk)));
+    socket.on("data", (chunk) => {
+      const trip = state.answered + 1;
+      delayed(() => {
+        state.sent = Math.max(state.sent, trip);
+        sshd.stdin.write(chunk);
+      });
+    });
+    sshd.stdout.on("data", (chunk) => {
+      const trip = state.sent;
+      delayed(() => {
+        state.answered = Math.max(state.answered, trip);
+        socket.write(chunk);
+      });
+    });
     sshd.stdout.on("close", () => delayed(() => socket.end()));
     socket.on("close", () => {
       sockets.delete(socket);
@@ -71,6 +83,8 @@ async function startRelay(machine: Machine, serverConfig: string, latencyMs: num
     /** Of a round trip. */
     setLatency: (milliseconds: number) => void Object.assign(state, { latencyMs: milliseconds }),
     connections: () => state.connections,
+    /** The longest chain so far in which each message followed an answer. Meaningful only with some latency. */
+    roundTrips: () => state.answered,
   };
 }
 
@@ -141,6 +155,8 @@ ForceCommand cd && exec "$SHELL" -c "$SSH_ORIGINAL_COMMAND"
     /** For `openRunner`. */
     config: { name: alias, provider: "ssh" as const, sshConfigFile: configFile },
     configure,
+    root,
+    serverConfig,
     identityFile,
     knownHosts,
     knownAs,

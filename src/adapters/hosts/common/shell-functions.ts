@@ -3,7 +3,8 @@ export const START_SHELL = "/bin/sh | cat";
 
 /**
  * The runner's side of the link: one POSIX shell that reads calls from its input and answers in lines of
- * `<call> <kind> <data>`, where the kind is `o` or `e` (base64 output), `p` (process id) or `x` (finished).
+ * `<call> <kind> <data>`, where the kind is `o` or `e` (base64 output), `p` (process id), `x` (finished) or
+ * `h` (half finished: one of a command's two outputs has ended).
  * Values reach programs only through the builtin `printf`: arguments show in the process list, and some shells keep
  * here-documents on disk.
  */
@@ -24,11 +25,12 @@ env $crew_signals true 2>/dev/null || crew_signals=
 
 crew_send() { base64 $crew_wrap | awk -v call="$1 $2 " '{ print call $0; fflush() }' >&9; }
 
-# Stops at the mark, since a daemon may hold the pipe open, and leaves a reader so that the daemon can still write.
+# Stops at the mark, since a daemon may hold the pipe open, then goes on reading so that the daemon can still write.
 crew_relay() {
   LC_ALL=C sed "/^$3/q" | crew_send "$1" "$2"
-  exec 3<&0
-  cat <&3 >/dev/null 2>&1 4>&- 9>&- &
+  echo "$1 h 0" >&9
+  trap '' TERM
+  exec cat >/dev/null 2>&1 4>&- 9>&-
 }
 
 # call, mark, options of env, script, input
@@ -40,7 +42,6 @@ crew_exec() {
       printf '\n%s\n' "$2" >&4
     } 3<&0 | crew_relay "$1" o "$2"
   } 4>&1 | crew_relay "$1" e "$2"
-  echo "$1 x 0"
 }
 
 # call, path, start for tail, limit, directory to stay within

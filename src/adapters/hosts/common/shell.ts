@@ -32,6 +32,7 @@ export class RemoteShell {
   #link: Link | undefined;
   #failure: { error: Error; until: number } | undefined;
   #pulse: NodeJS.Timeout | undefined;
+  #openedAt = 0;
   #lastCall = 0;
   #answered = false;
   #silentPulses = 0;
@@ -50,6 +51,7 @@ export class RemoteShell {
     return new Promise((resolve, reject) => {
       const output = { o: [] as Buffer[], e: [] as Buffer[] };
       let received = 0;
+      let halves = 0;
       let pid: number | undefined;
       let timedOut = false;
       const endCommand = (): void => {
@@ -79,7 +81,7 @@ export class RemoteShell {
         } else if (kind === "p") {
           pid = Number(data);
           if (timedOut) endCommand();
-        } else {
+        } else if (kind === "x" || ++halves === 2) {
           finish();
           resolve({ status: Number(data), stdout: Buffer.concat(output.o), stderr: Buffer.concat(output.e), timedOut });
         }
@@ -101,7 +103,7 @@ export class RemoteShell {
 
   #send(text: string): void {
     // The shell cannot answer while it is still being sent a large file.
-    this.#silentPulses -= text.length / SLOWEST_BYTES_A_PULSE;
+    this.#silentPulses -= Math.floor(text.length / SLOWEST_BYTES_A_PULSE);
     this.#opening?.then(
       (link) => link.input.write(`${text}\n`),
       // Reported to every call by #open.
@@ -115,6 +117,7 @@ export class RemoteShell {
     const lost = (reason: unknown): void => {
       if (isCurrent()) this.#lose(reason);
     };
+    this.#openedAt = Date.now();
     this.#answered = false;
     this.#silentPulses = 0;
     this.#pulse = setInterval(() => this.#checkPulse(), PULSE_MS).unref();
@@ -151,7 +154,9 @@ export class RemoteShell {
 
   #lose(reason: unknown): void {
     const error = reason instanceof CrewError ? reason : this.#unavailable(reason);
-    if (!this.#answered) this.#failure = { error, until: Date.now() + FAIL_FAST_MS };
+    // The longer a runner takes to fail, the longer it is left alone.
+    const spent = Date.now() - this.#openedAt;
+    if (!this.#answered) this.#failure = { error, until: Date.now() + FAIL_FAST_MS + spent };
     this.#drop(error);
   }
 

@@ -18,6 +18,8 @@ const FIND = 'name=$1; shift; for file; do [ -f "$file" ] && ssh-keygen -F "$nam
 export interface HostKeys {
   /** Those with a known key first, so that a runner with several keys shows one that can be checked. */
   algorithms: ServerHostKeyAlgorithm[];
+  /** Whether a certificate authority vouches for the runner. */
+  certified: boolean;
   refusal(key: Buffer): CrewError | undefined;
 }
 
@@ -33,6 +35,7 @@ export async function readHostKeys(config: RunnerConfig, settings: SshSettings, 
     new CrewError(`The host key of the runner ${config.name} ${fault}`, { kind: "unavailable", remedy });
   return {
     algorithms: [...new Set([...known, ...ALGORITHMS])],
+    certified: entries.some(({ marker }) => marker === "@cert-authority"),
     refusal(offered): CrewError | undefined {
       const matching = entries.filter(({ key }) => key === offered.toString("base64"));
       if (matching.some(({ marker }) => marker === "@revoked")) {
@@ -46,9 +49,7 @@ export async function readHostKeys(config: RunnerConfig, settings: SshSettings, 
           `If you expected that, run \`${forget}\`, then ${accept}.`,
         );
       }
-      return entries.some(({ marker }) => marker === "@cert-authority")
-        ? refuse("is unknown, and crew cannot check host certificates", "Add the key itself to known_hosts.")
-        : refuse("is unknown", `To trust it, ${accept}.`);
+      return refuse("is unknown", `To trust it, ${accept}.`);
     },
   };
 }

@@ -23,8 +23,9 @@ function agentLimitedTo(socket: string, allowed: ParsedKey[]): BaseAgent {
 export async function readIdentities(settings: SshSettings, local: Host): Promise<AnyAuthMethod[]> {
   const { user: username, agent, identityFiles, identitiesOnly } = settings;
   const keys = await readKeys(local, [...identityFiles, ...identityFiles.map((file) => `${file}.pub`)]);
-  const methods: AnyAuthMethod[] = [{ type: "none", username }];
+  const methods: AnyAuthMethod[] = [];
   for (const key of keys) if (key.isPrivateKey()) methods.push({ type: "publickey", username, key });
   if (agent) methods.push({ type: "agent", username, agent: identitiesOnly ? agentLimitedTo(agent, keys) : agent });
-  return methods;
+  // Last, because it costs a round trip and few servers allow it.
+  return [...methods, { type: "none", username }];
 }

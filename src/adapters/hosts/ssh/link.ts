@@ -1,7 +1,6 @@
 import { connect } from "node:net";
 import { Duplex } from "node:stream";
-import ssh2 from "ssh2";
-import { CrewError } from "../../../model/errors.ts";
+import ssh2, { type ClientErrorExtensions } from "ssh2";
 import type { Host } from "../../../model/host.ts";
 import type { RunnerConfig } from "../../../model/runner.ts";
 import { type Link, processLink } from "../common/transport.ts";
@@ -37,13 +36,17 @@ function carry(wire: Link): Duplex {
   return stream;
 }
 
-/** One connection with one channel, which keeps clear of sshd's limit on channels. */
-export async function openSshLink(config: RunnerConfig, local: Host, commandLine: string): Promise<Link> {
+/**
+ * One connection with one channel, which keeps clear of sshd's limit on channels. Undefined when it may take what
+ * ssh2 lacks: certificates, security keys, Kerberos.
+ */
+export async function openSshLink(config: RunnerConfig, local: Host, commandLine: string): Promise<Link | undefined> {
   const settings = await readSettings(config, local);
   const [hostKeys, identities] = await Promise.all([
     readHostKeys(config, settings, local),
     readIdentities(settings, local),
   ]);
+  if (hostKeys.certified) return undefined;
   const wire = settings.proxy ? processLink(settings.proxy, local.env) : socketLink(settings);
   const client = new ssh2.Client();
   let end: (reason: Error) => void = () => {};
@@ -52,14 +55,7 @@ export async function openSshLink(config: RunnerConfig, local: Host, commandLine
 
   client.on("error", (error) => {
     // After an agent that does not answer, ssh2 goes on to the next way of logging in.
-    if (error.level === "agent") return;
-    if (error.level !== "client-authentication") return end(error);
-    end(
-      new CrewError(`The runner ${config.name} accepted no key for ${settings.user}`, {
-        kind: "unavailable",
-        remedy: "Name the key with IdentityFile in your ssh config, or `ssh-add` it if it has a passphrase.",
-      }),
-    );
+    if (error.level !== "agent") end(error);
   });
 
   try {
@@ -89,6 +85,7 @@ export async function openSshLink(config: RunnerConfig, local: Host, commandLine
     });
   } catch (error) {
     wire.close();
+    if ((error as ClientErrorExtensions).level === "client-authentication") return undefined;
     throw error;
   } finally {
     clearTimeout(deadline);

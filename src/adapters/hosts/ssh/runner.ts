@@ -5,6 +5,7 @@ import { describeFailure } from "../../../os/exec.ts";
 import { shellLine } from "../../../os/shell.ts";
 import { base64 } from "../common/calls.ts";
 import { reachThrough } from "../common/remote-host.ts";
+import { type Link, processLink, type Transport } from "../common/transport.ts";
 import { openSshLink } from "./link.ts";
 import { guardedSsh, sshAsTyped } from "./settings.ts";
 
@@ -17,10 +18,15 @@ function forLoginShell(script: string): string {
 
 export function sshRunner(config: RunnerConfig, local: Host): Runner {
   const { name } = config;
-  const reach = reachThrough({
+  let needsSystemSsh = false;
+  const transport: Transport = {
     name,
-    remedy: `Check that \`${shellLine([...sshAsTyped(config), name])}\` works.`,
-    open: (script) => openSshLink(config, local, forLoginShell(script)),
+    remedy: `Check that \`${shellLine([...sshAsTyped(config), name])}\` works without asking anything; a key with a passphrase needs \`ssh-add\`.`,
+    async open(script): Promise<Link> {
+      const link = needsSystemSsh ? undefined : await openSshLink(config, local, forLoginShell(script));
+      needsSystemSsh = link === undefined;
+      return link ?? processLink(transport.argv(script, { terminal: false }), local.env);
+    },
     argv: (script, { terminal }) => [
       ...guardedSsh(config),
       ...["-o", "ClearAllForwardings=yes", "-e", "none"],
@@ -28,7 +34,8 @@ export function sshRunner(config: RunnerConfig, local: Host): Runner {
       name,
       forLoginShell(script),
     ],
-  });
+  };
+  const reach = reachThrough(transport);
 
   return {
     config,
