@@ -178,7 +178,7 @@ test.each([-3_600_000, 3_600_000])("the probe is small and exact with the clock 
   linear.requests.length = 0;
   expect(await tracker.changed(followed)).toBe(false);
   expect(linear.requests).toHaveLength(1);
-  expect(Math.max(linear.requests[0].requestBytes, linear.requests[0].responseBytes)).toBeLessThan(2000);
+  expect(linear.requests[0].requestBytes + linear.requests[0].responseBytes).toBeLessThan(2000);
 
   for (const change of [
     () => linear.update(plain.id, { labels: ["agent/claude"] }),

@@ -1,7 +1,7 @@
 // Every exported string is a whole query, which scripts/check-queries.ts validates. Filters are written inline so
 // that they are validated too. Page sizes keep each query under 10,000 points by Linear's documented formula.
 
-export const RECENT_COUNT = 8;
+export const RECENT_COUNT = 7;
 
 const MORE = "pageInfo{hasNextPage endCursor}";
 const STATES = `nodes{id name type} ${MORE}`;
