@@ -1,0 +1,58 @@
+import type { Agent, AgentLaunch, AgentRequest } from "../../../model/agent.ts";
+import type { Host } from "../../../model/host.ts";
+import { resultClaim, toAnswer } from "../common/answer.ts";
+import { type CommandLine, hasOption, withoutAssignment } from "../common/command-line.ts";
+import { hookedObserver } from "../common/hooked-activity.ts";
+import { fields, text } from "../common/json.ts";
+import { AS_ARGUMENT, buildLaunch, option } from "../common/launch-script.ts";
+import { programChecks } from "../common/program-check.ts";
+import { failedTurn, quotaStop } from "../common/quota-stop.ts";
+import { readSignal, signalsDir } from "../common/signals.ts";
+import { prepare } from "./setup.ts";
+import { claudeUsage } from "./usage.ts";
+import { carryLogin, findLogin, readUserConfig } from "./user-config.ts";
+
+export function claudeAgent(host: Host, userLine: CommandLine): Agent {
+  const line = withoutAssignment(userLine, "CLAUDE_CONFIG_DIR");
+  const resume = (request: AgentRequest): string[] => option("--resume", request.sessionId);
+
+  return {
+    interactive: !hasOption(line, "-p", "--print"),
+    async launch(request): Promise<AgentLaunch> {
+      const { setup, args } = await prepare(host, line, request);
+      return buildLaunch(host, line, request, setup, {
+        args: [...args, ...resume(request), "--"],
+        prompt: AS_ARGUMENT,
+      });
+    },
+    async launchHeadless(request): Promise<AgentLaunch> {
+      const { setup, args } = await prepare(host, line, request);
+      const choices = [...option("--model", request.model), ...option("--effort", request.effort)];
+      return buildLaunch(host, line, request, setup, {
+        args: [...args, ...resume(request), ...choices, "-p", "--output-format", "json"],
+        prompt: "stdin",
+        keepOutput: `${signalsDir(request)}/status`,
+      });
+    },
+    readAnswer: (stdout, exitCode) => toAnswer(resultClaim(stdout), stdout, exitCode),
+    observe: hookedObserver(host, {
+      busyTitle: /^[◐◑◒◓\u2801-\u28ff]/,
+      conversation: '"type":"user"',
+      async failure({ event, payload, at }, _transcript, request) {
+        if (event !== "StopFailure") return undefined;
+        const message = text(payload.last_assistant_message) ?? text(payload.error) ?? "The model API failed.";
+        const limits = fields((await readSignal(host, request, "status"))?.payload.rate_limits);
+        return (payload.error === "rate_limit" ? quotaStop : failedTurn)(message, at, limits);
+      },
+    }),
+    usage: (place) => claudeUsage(host, place),
+    async tend(): Promise<void> {
+      await carryLogin(host, await readUserConfig(host, line));
+    },
+    ...programChecks(host, userLine, {
+      install: "Install it with `npm install -g @anthropic-ai/claude-code`",
+      signIn: "Run `claude auth login`, or set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN.",
+      findLogin: async () => findLogin(host, await readUserConfig(host, line)),
+    }),
+  };
+}

@@ -1,0 +1,50 @@
+import { basename, dirname } from "node:path/posix";
+import type { AgentPlace, TokenUsage } from "../../../model/agent.ts";
+import type { Host } from "../../../model/host.ts";
+import { resultObject } from "../common/answer.ts";
+import { amount, fields, readText, text } from "../common/json.ts";
+import { findFiles, type LineReader, modelAndDay, transcriptUsage } from "../common/usage-ledger.ts";
+import { configDir } from "./setup.ts";
+
+// A message takes one line for each of its blocks, and every one of them repeats its usage.
+const readLine: LineReader = (line) => {
+  const message = fields(line.message);
+  const id = text(message.id) ?? text(line.uuid);
+  if (line.type !== "assistant" || id === undefined || message.model === "<synthetic>") return undefined;
+  const usage = fields(message.usage);
+  return {
+    id,
+    usage: {
+      ...modelAndDay(message.model, line.timestamp),
+      input: amount(usage.input_tokens),
+      output: amount(usage.output_tokens),
+      cacheRead: amount(usage.cache_read_input_tokens),
+      cacheWrite: amount(usage.cache_creation_input_tokens),
+    },
+  };
+};
+
+/** Each launch leaves its cost in `status`: the status line's input, or a headless run's result. */
+async function reportedCost(host: Host, place: AgentPlace): Promise<number> {
+  const paths = await findFiles(host, `${place.stateDir}/signals`, "status");
+  paths.sort((a, b) => Number(basename(dirname(a))) - Number(basename(dirname(b))));
+  const reports = await Promise.all(paths.map((path) => readText(host, path, { within: place.stateDir })));
+  return reports
+    .map((report) => resultObject(report ?? ""))
+    .reduce((sum, report) => sum + amount(fields(report.cost).total_cost_usd ?? report.total_cost_usd), 0);
+}
+
+/** How the kinds of token compare in price, which is much the same for every Claude model. */
+function weight(row: TokenUsage): number {
+  return row.input + row.output * 5 + row.cacheRead * 0.1 + row.cacheWrite * 1.25;
+}
+
+/** Claude Code reports cost by launch only, so it is shared out over models and days by their tokens. */
+export async function claudeUsage(host: Host, place: AgentPlace): Promise<TokenUsage[]> {
+  const [rows, cost] = await Promise.all([
+    transcriptUsage(host, place, `${configDir(place)}/projects`, readLine),
+    reportedCost(host, place),
+  ]);
+  const total = rows.reduce((sum, row) => sum + weight(row), 0);
+  return cost === 0 || total === 0 ? rows : rows.map((row) => ({ ...row, costUsd: cost * (weight(row) / total) }));
+}

@@ -1,0 +1,65 @@
+import type { Environment, Host } from "../../../model/host.ts";
+import type { CommandLine } from "../common/command-line.ts";
+import { amount, type Fields, fields, readUserJson, text } from "../common/json.ts";
+import { pickVariables, type Setup } from "../common/launch-script.ts";
+import { isToken, type LoginFormat, shareLogin } from "../common/shared-login.ts";
+
+const LONGEST_TOKEN_LIFE_MS = 400 * 24 * 3600_000;
+const KEYS = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY)))$/;
+
+/** The user's own Claude Code, on the run's host. */
+export interface UserConfig {
+  directory: string;
+  settings: Fields;
+  /** `.claude.json`. */
+  state: Fields;
+  /** The command's variables, with the `env` setting. */
+  env: Environment;
+}
+
+const LOGIN: LoginFormat = {
+  fileName: ".credentials.json",
+  age: (login) => amount(fields(login.claudeAiOauth).expiresAt),
+  adopt(user, shared): Fields | undefined {
+    const own = fields(user.claudeAiOauth);
+    const { accessToken, refreshToken, expiresAt } = fields(shared.claudeAiOauth);
+    const plausible =
+      isToken(accessToken) && isToken(refreshToken) && amount(expiresAt) < Date.now() + LONGEST_TOKEN_LIFE_MS;
+    if (!plausible || own.refreshToken === undefined) return undefined;
+    return { ...user, claudeAiOauth: { ...own, accessToken, refreshToken, expiresAt } };
+  },
+};
+
+export async function readUserConfig(host: Host, line: CommandLine): Promise<UserConfig> {
+  const custom = line.env.CLAUDE_CONFIG_DIR?.replace(/\/+$/, "") || undefined;
+  const directory = custom ?? `${host.home}/.claude`;
+  const [settings, state] = await Promise.all([
+    readUserJson(host, `${directory}/settings.json`),
+    readUserJson(host, `${custom ?? host.home}/.claude.json`),
+  ]);
+  const set = Object.entries(fields(settings.env)).map(([name, value]) => [name, String(value)]);
+  return { directory, settings, state, env: { ...line.env, ...Object.fromEntries(set) } };
+}
+
+function loginFile({ env, directory }: UserConfig): string {
+  return `${env.CLAUDE_SECURESTORAGE_CONFIG_DIR || directory}/${LOGIN.fileName}`;
+}
+
+export async function carryLogin(host: Host, user: UserConfig): Promise<Partial<Setup>> {
+  const account = text(fields(user.state.oauthAccount).accountUuid) ?? "";
+  const shared = await shareLogin(host, LOGIN, loginFile(user), account);
+  if (shared !== undefined) return { env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: shared }, writable: [shared] };
+  if (host.platform !== "darwin") return {};
+  // The keychain item is named after this variable, and the empty value names the default one.
+  const item = user.env.CLAUDE_SECURESTORAGE_CONFIG_DIR ?? user.env.CLAUDE_CONFIG_DIR ?? "";
+  return { env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: item } };
+}
+
+export async function findLogin(host: Host, user: UserConfig): Promise<string | undefined> {
+  const [variable] = Object.entries(pickVariables(user.env, KEYS)).find(([, value]) => value !== "") ?? [];
+  if (variable !== undefined) return variable;
+  if (user.settings.apiKeyHelper !== undefined) return "apiKeyHelper";
+  if (user.state.primaryApiKey !== undefined) return "a saved API key";
+  if ((await readUserJson(host, loginFile(user))).claudeAiOauth !== undefined) return loginFile(user);
+  return host.platform === "darwin" && user.state.oauthAccount !== undefined ? "the keychain" : undefined;
+}

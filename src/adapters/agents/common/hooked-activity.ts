@@ -1,0 +1,96 @@
+import type { Activity, AgentReport, ObserveRequest } from "../../../model/agent.ts";
+import type { Host } from "../../../model/host.ts";
+import { clip, readClosingMessage } from "./closing-message.ts";
+import { type Fields, fields, list, text } from "./json.ts";
+import { dialogOn, showsBusy, showsInput, showsInterruption } from "./screen.ts";
+import { readSignals, type Signal, type Signals } from "./signals.ts";
+
+/** A hook fires before the screen and the title catch up. */
+const SETTLE_MS = 2000;
+const WORKING: Activity = { kind: "working" };
+const INTERRUPTED: Activity = {
+  kind: "asking",
+  question: "The agent was interrupted and waits to be told what to do.",
+  dialog: false,
+};
+
+/** What differs between the agents that have hooks. */
+export interface HookDialect {
+  busyTitle: RegExp;
+  /** Found in a transcript that can be resumed. */
+  conversation: string;
+  /** How the turn failed, if it did. */
+  failure(turn: Signal, transcript: string | undefined, request: ObserveRequest): Promise<Activity | undefined>;
+}
+
+function describeRequest(payload: Fields): string {
+  const input = fields(payload.tool_input);
+  const questions = list(input.questions)
+    .map(fields)
+    .flatMap(({ question, options }) => [
+      text(question),
+      ...list(options).map((one) => `- ${text(fields(one).label)}`),
+    ]);
+  if (questions.length > 0) return clip(questions.join("\n"));
+  const subject = text(input.command) ?? text(input.file_path) ?? text(input.plan) ?? "";
+  return clip(`May the agent use ${text(payload.tool_name) ?? "a tool"}? ${subject}`);
+}
+
+function endedTurn({ payload }: Signal): Activity {
+  const closing = readClosingMessage(text(payload.last_assistant_message) ?? "");
+  const running = list(payload.background_tasks).some(
+    (task) => !/^(completed|failed|killed|stopped)$/.test(text(fields(task).status) ?? ""),
+  );
+  return running && closing.kind === "finished" ? WORKING : closing;
+}
+
+async function activityOf(request: ObserveRequest, dialect: HookDialect, signals: Signals): Promise<Activity> {
+  const { turn, pulseAt, session } = signals;
+  const busy = dialect.busyTitle.test(request.paneTitle ?? "");
+  const fresh = Date.now() - Math.max(turn?.at ?? 0, pulseAt) < SETTLE_MS;
+
+  if (turn?.event === "PermissionRequest" && turn.at >= pulseAt) {
+    // No hook says that a dialog was answered or dismissed.
+    const screen = fresh ? undefined : await request.screen();
+    if (screen === undefined || !(showsInput(screen) || showsBusy(screen))) {
+      return { kind: "asking", question: describeRequest(turn.payload), dialog: true };
+    }
+    return !busy && showsInterruption(screen) ? INTERRUPTED : WORKING;
+  }
+  // Also after a Stop: one of the user's own hooks can send the agent back to work.
+  if (busy) return WORKING;
+  if (turn?.event === "Stop") return endedTurn(turn);
+  if (turn?.event === "Interrupt") return INTERRUPTED;
+  const failure = turn && (await dialect.failure(turn, session?.transcript, request));
+  if (failure !== undefined) return failure;
+  if (fresh) return WORKING;
+
+  const screen = (await request.screen()) ?? "";
+  const interrupted = turn !== undefined && !showsBusy(screen) && showsInterruption(screen);
+  return dialogOn(screen) ?? (interrupted ? INTERRUPTED : WORKING);
+}
+
+export function hookedObserver(host: Host, dialect: HookDialect): (request: ObserveRequest) => Promise<AgentReport> {
+  return async (request) => {
+    const signals = await readSignals(host, request);
+    const { session, turn, pulseAt, received } = signals;
+    const within = request.stateDir;
+    const [activity, transcript] = await Promise.all([
+      activityOf(request, dialect, signals),
+      session && host.read(session.transcript, { within, limit: 16_384 }),
+    ]);
+    // What comes before the first message is small, unless it quotes that message.
+    const resumable =
+      transcript !== undefined &&
+      (transcript.size > transcript.content.length || transcript.content.includes(dialect.conversation));
+    // An idle agent also writes to its transcript, which is no progress.
+    const writtenAt = activity.kind === "working" ? (transcript?.modifiedAt ?? 0) : 0;
+    const activeAt = Math.max(turn?.at ?? 0, pulseAt, writtenAt);
+    return {
+      activity,
+      activeAt: activeAt === 0 ? undefined : Math.floor(Math.min(activeAt, Date.now())),
+      sessionId: resumable ? session?.id : undefined,
+      received,
+    };
+  };
+}

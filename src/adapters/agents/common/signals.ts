@@ -1,0 +1,98 @@
+import type { AgentPlace, AgentRequest } from "../../../model/agent.ts";
+import type { Host } from "../../../model/host.ts";
+import { quote, shellLine } from "../../../os/shell.ts";
+import { decodeText } from "../../../os/text.ts";
+import { type Fields, fields, list, parseFields, readText, sessionIdOf, text } from "./json.ts";
+import { type Setup, tagsIn } from "./launch-script.ts";
+
+type Launched = AgentPlace & { sequence: number };
+
+// Each file but `received` is replaced, never added to. It prints nothing and never fails, so it changes no turn.
+const HOOK = `exec >/dev/null 2>&1
+cd "$1" || exit 0
+keep() { { echo "$2"; [ -z "$3" ] || head -c "$3"; } >"$1.$$" && mv -f "$1.$$" "$1"; }
+case $2 in
+  SessionStart) keep session "$2" 65536 ;;
+  Status) keep status "$2" 65536 ;;
+  PostToolUse) echo >pulse ;;
+  PreToolUse) keep turn "$2" ;;
+  UserPromptSubmit) keep turn "$2"; grep -o '\\[crew:[0-9a-f]\\{8\\}\\]' | head -n 1000 >>received ;;
+  *) keep turn "$2" 1000000 ;;
+esac
+cat
+exit 0
+`;
+
+export interface Signal {
+  event: string;
+  payload: Fields;
+  at: number;
+}
+
+export interface Signals {
+  /** The last event that says where the turn stands. */
+  turn: Signal | undefined;
+  /** When a tool last returned. That can be after the turn's end, so it is kept apart. */
+  pulseAt: number;
+  session: { id: string; transcript: string } | undefined;
+  received: string[];
+}
+
+export function signalsDir({ stateDir, sequence }: Launched): string {
+  return `${stateDir}/signals/${sequence}`;
+}
+
+export function hookCommand(request: Launched, event: string): Fields {
+  return {
+    type: "command",
+    command: shellLine(["/bin/sh", `${request.inputDir}/hook.sh`, signalsDir(request), event]),
+  };
+}
+
+/** The `hooks` setting, which has one shape for Claude Code and Codex: the user's, then crew's. */
+export function withHooks(userHooks: unknown, request: Launched, events: readonly string[]): Fields {
+  const hooks = fields(userHooks);
+  const added = events.map((event) => [event, [...list(hooks[event]), { hooks: [hookCommand(request, event)] }]]);
+  return { ...hooks, ...Object.fromEntries(added) };
+}
+
+/** Makes the agent's config directory from `seeds`, and the place for this launch's signals. */
+export function hookedSetup(request: AgentRequest, configDir: string, seeds: Record<string, string>): Partial<Setup> {
+  const files = Object.entries(seeds).map(([name, content]) => ({ path: `${request.inputDir}/seed/${name}`, content }));
+  const copies = Object.keys(seeds).map((name) => `${configDir}/${name}`);
+  return {
+    files: [...files, { path: `${request.inputDir}/hook.sh`, content: HOOK }],
+    steps: [
+      shellLine(["rm", "-rf", signalsDir(request), ...copies]),
+      `mkdir -p ${quote(configDir)} ${quote(signalsDir(request))} || exit 126`,
+      `${shellLine(["cp", ...files.map(({ path }) => path), configDir])} || exit 126`,
+    ],
+  };
+}
+
+export async function readSignal(host: Host, launch: Launched, name: string): Promise<Signal | undefined> {
+  const file = await host.read(`${signalsDir(launch)}/${name}`, { within: launch.stateDir });
+  if (file === undefined) return undefined;
+  const [, event = "", payload] = /^(\w*)\n(.*)/s.exec(decodeText(file.content)) ?? [];
+  return { event, payload: parseFields(payload), at: file.modifiedAt };
+}
+
+export async function readSignals(host: Host, launch: Launched): Promise<Signals> {
+  // `received` is written last and read first, so a message is never reported with the turn before it.
+  const [received, turn, pulse, start] = await Promise.all([
+    readText(host, `${signalsDir(launch)}/received`, { within: launch.stateDir, offset: -65_536 }),
+    readSignal(host, launch, "turn"),
+    readSignal(host, launch, "pulse"),
+    readSignal(host, launch, "session"),
+  ]);
+  const id = sessionIdOf(start?.payload.session_id);
+  const transcript = text(start?.payload.transcript_path) ?? "";
+  const isPath = /^(\/[^/\0]+)+$/.test(transcript) && transcript.length < 1000;
+  const usable = isPath && transcript.split("/").every((part) => Buffer.byteLength(part) < 256);
+  return {
+    turn,
+    pulseAt: pulse?.at ?? 0,
+    session: usable && id !== undefined && transcript.includes(id) ? { id, transcript } : undefined,
+    received: tagsIn(received ?? ""),
+  };
+}

@@ -1,0 +1,20 @@
+import type { Agent } from "../../model/agent.ts";
+import type { ModelDefinition } from "../../model/config.ts";
+import type { Host } from "../../model/host.ts";
+import { claudeAgent } from "./claude/agent.ts";
+import { codexAgent } from "./codex/agent.ts";
+import { type CommandLine, readCommandLine } from "./common/command-line.ts";
+import { plainAgent } from "./plain.ts";
+
+/** By the name of the program, or of its package. */
+const ADAPTERS: [RegExp, (host: Host, line: CommandLine) => Agent][] = [
+  [/^(claude|@anthropic-ai\/claude-code)$/, claudeAgent],
+  [/^(codex|@openai\/codex)$/, codexAgent],
+];
+
+/** The adapter for the program that `cmd` runs. Rejects with an `input` CrewError when `cmd` runs none. */
+export async function openAgent(host: Host, definition: ModelDefinition): Promise<Agent> {
+  const line = readCommandLine(definition.cmd, host);
+  const [, open = plainAgent] = ADAPTERS.find(([names]) => names.test(line.name)) ?? [];
+  return open(host, line);
+}
