@@ -1,0 +1,135 @@
+import { join } from "node:path";
+import type { Check } from "../model/check.ts";
+import { CrewError, explain } from "../model/errors.ts";
+import { type Command, type Host, LOCAL_HOST } from "../model/host.ts";
+import type { DeniedHost, Egress, GrantRequest } from "../model/sandbox.ts";
+import { batched } from "../os/batch.ts";
+import { execOrThrow } from "../os/exec.ts";
+import { grantPaths } from "../os/grant-paths.ts";
+import { packageRoot } from "../os/paths.ts";
+import { shellCommand } from "../os/shell.ts";
+import { decodeText } from "../os/text.ts";
+import {
+  deniedFile,
+  FILES,
+  type GrantFile,
+  grantFile,
+  grantId,
+  type ProxySettings,
+  proxyDirectory,
+  proxyPortOf,
+  runDirectory,
+} from "./layout.ts";
+import { parseRules } from "./rules.ts";
+import { readSettings } from "./settings.ts";
+import { ENSURE_SUPERVISOR, SUPERVISOR_SCRIPT } from "./supervisor.ts";
+
+export interface EgressOptions {
+  allowHosts: readonly string[];
+  /** This machine's, for clearance's variables and the npm settings. */
+  env: NodeJS.ProcessEnv;
+  /** The proxy's bundle on the host. */
+  program?: string;
+}
+
+function checkLists({ lists }: ProxySettings): Check {
+  const parsed = lists.map(({ text, name }) => parseRules(text, name));
+  const problems = parsed.flatMap((list) => list.problems);
+  const count = new Set(parsed.flatMap((list) => list.rules)).size;
+  if (problems.length === 0) return { name: "allow-list", result: "pass", detail: `${count} rules` };
+  return {
+    name: "allow-list",
+    result: "warn",
+    detail: [...problems.slice(0, 20), ...(problems.length > 20 ? [`and ${problems.length - 20} more`] : [])].join(
+      "\n",
+    ),
+    remedy: "These rules are ignored. Write one host a line, as example.com or *.example.com, with no port or URL.",
+  };
+}
+
+export function openEgress(host: Host, options: EgressOptions): Egress {
+  const directory = proxyDirectory(host.stateDir);
+  const settings = (): ProxySettings => readSettings(options.env, host.env, options.allowHosts);
+  // The proxy outlives this command, so it gets none of its secrets.
+  const proxyCommand = (script: string, ...args: string[]): Command => ({
+    ...shellCommand(script, ...args),
+    cleanEnv: true,
+    env: {
+      PATH: host.env.PATH ?? "/usr/bin:/bin",
+      HOME: host.home,
+      CREW_PROXY_NODE: process.execPath,
+      CREW_PROXY_PROGRAM: options.program ?? join(packageRoot(), "dist/proxy.mjs"),
+      CREW_PROXY_SUPERVISOR: SUPERVISOR_SCRIPT,
+    },
+  });
+
+  /** A proxy on this machine follows the list files; one elsewhere gets their text. */
+  function settingsForProxy(): ProxySettings {
+    const { lists, ...rest } = settings();
+    const follows = host.name === LOCAL_HOST;
+    return {
+      ...rest,
+      lists: lists.map(({ name, path, text }) => (follows && path ? { name, path, text: "" } : { name, text })),
+    };
+  }
+
+  const grant = batched(async (requests: GrantRequest[]) => {
+    const sharesNetwork = host.platform === "darwin";
+    await host.write([
+      { path: `${directory}/${FILES.settings}`, content: JSON.stringify(settingsForProxy()) },
+      ...requests.map((request) => ({
+        path: `${directory}/${grantFile(grantId(request.run))}`,
+        content: JSON.stringify({ ...request, sharesNetwork } satisfies GrantFile),
+      })),
+    ]);
+    const grants = requests.map((request) => ({
+      directory: `${directory}/${runDirectory(grantId(request.run))}`,
+      proxyPort: proxyPortOf(request),
+      ports: request.ports,
+    }));
+    const needed = grants
+      .map((made) => grantPaths(made.directory))
+      .flatMap(({ outbound, inbound, leases }) => [outbound, inbound, leases]);
+    const script = `umask 077; mkdir -p "$@" && cd "$1" || exit\n${ENSURE_SUPERVISOR}`;
+    await execOrThrow(host, proxyCommand(script, directory, ...needed), "Could not start the proxy");
+    return grants;
+  });
+
+  const revoke = batched(async (runs: string[]) => {
+    const paths = runs.map(grantId).flatMap((id) => [grantFile(id), runDirectory(id)]);
+    // An agent may have taken the permissions off what it left there.
+    const script = 'cd "$1" 2>/dev/null || exit 0; shift; rm -rf "$@" || { chmod -R u+rwx "$@"; rm -rf "$@"; }';
+    await execOrThrow(host, shellCommand(script, directory, ...paths), "Could not close a run's network");
+    return runs.map(() => undefined);
+  });
+
+  async function denied(run: string): Promise<DeniedHost[]> {
+    const file = await host.read(`${directory}/${deniedFile(grantId(run))}`);
+    return file?.size ? JSON.parse(decodeText(file.content)) : [];
+  }
+
+  async function checkProgram(): Promise<Check> {
+    const script =
+      '[ -x "$CREW_PROXY_NODE" ] || CREW_PROXY_NODE=node; "$CREW_PROXY_NODE" "$CREW_PROXY_PROGRAM" --check';
+    await execOrThrow(host, proxyCommand(script), "The proxy does not run", {
+      remedy: "Install Node.js 20.19 or later on the host, or install crew again.",
+    });
+    return { name: "proxy", result: "pass", detail: `logs to ${directory}/${FILES.log}` };
+  }
+
+  async function attempt(name: string, check: () => Check | Promise<Check>): Promise<Check> {
+    try {
+      return await check();
+    } catch (error) {
+      if (!(error instanceof CrewError)) throw error;
+      return { name, result: "fail", detail: error.message, remedy: error.remedy ?? explain(error) };
+    }
+  }
+
+  return {
+    grant,
+    revoke,
+    denied,
+    check: () => Promise.all([attempt("allow-list", () => checkLists(settings())), attempt("proxy", checkProgram)]),
+  };
+}
