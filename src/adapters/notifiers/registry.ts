@@ -1,0 +1,15 @@
+import type { NotificationsConfig } from "../../model/config.ts";
+import type { Host } from "../../model/host.ts";
+import type { Notifier } from "../../model/terminal.ts";
+import { notifyByCommand } from "./command.ts";
+import { notifyDesktop } from "./desktop.ts";
+
+export function openNotifier(host: Host, config: NotificationsConfig, terminalKind: string): Notifier {
+  return async (notice) => {
+    const outcomes = await Promise.allSettled([
+      config.command ? notifyByCommand(host, config.command, notice) : undefined,
+      config.desktop ? notifyDesktop(host, terminalKind, notice) : undefined,
+    ]);
+    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+  };
+}

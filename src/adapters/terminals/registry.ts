@@ -1,0 +1,25 @@
+import { CrewError } from "../../model/errors.ts";
+import type { Host } from "../../model/host.ts";
+import type { Terminal } from "../../model/terminal.ts";
+import { isOnPath } from "../../os/on-path.ts";
+import { tmuxMissing } from "./tmux/client.ts";
+import { tmuxTerminal } from "./tmux/terminal.ts";
+
+async function openCmux(host: Host): Promise<Terminal> {
+  if (!(await isOnPath(host, "cmux"))) {
+    throw new CrewError('workspaceKind is "cmux", but cmux is not on PATH', {
+      kind: "input",
+      remedy: 'Install cmux and run crew inside it, or set workspaceKind to "tmux".',
+    });
+  }
+  const { cmuxTerminal } = await import("./cmux/terminal.ts");
+  return cmuxTerminal(host);
+}
+
+/** With `auto` and neither installed, it gives tmux, whose check and every call say how to install it. */
+export async function openTerminal(host: Host, kind: "auto" | "tmux" | "cmux"): Promise<Terminal> {
+  if (kind === "cmux") return openCmux(host);
+  if (kind === "auto") return openCmux(host).catch(() => tmuxTerminal(host));
+  if (!(await isOnPath(host, "tmux"))) throw tmuxMissing();
+  return tmuxTerminal(host);
+}

@@ -1,0 +1,109 @@
+import * as z from "zod";
+import type { QuotaMeter } from "../../model/agent.ts";
+import type { Check } from "../../model/check.ts";
+import type { ModelDefinition } from "../../model/config.ts";
+import { explain } from "../../model/errors.ts";
+import type { ExecResult, Host } from "../../model/host.ts";
+import { describeFailure } from "../../os/exec.ts";
+import { isOnPath } from "../../os/on-path.ts";
+import { oneLine } from "../../os/text.ts";
+
+const TIMEOUT_MS = 20_000;
+const FRESH_MS = 60_000;
+const LONGEST_SESSION_MINUTES = 24 * 60;
+
+type Account = NonNullable<ModelDefinition["usage"]>["codexbar"];
+type Reading = { use: number } | { use?: undefined; problem: string; remedy: string };
+
+interface Window {
+  usedPercent: number;
+  windowMinutes?: number | null;
+  isSyntheticPlaceholder?: boolean | null;
+}
+
+interface Report {
+  provider: string;
+  usage?: { primary?: Window | null; secondary?: Window | null; tertiary?: Window | null } | null;
+  error?: { message: string } | null;
+}
+
+/** Keeps only these fields, and so drops the account's email address. */
+function parseReports(stdout: string): Report[] {
+  const window = z
+    .object({
+      usedPercent: z.number(),
+      windowMinutes: z.number().nullish(),
+      isSyntheticPlaceholder: z.boolean().nullish(),
+    })
+    .nullish();
+  const report = z.object({
+    provider: z.string(),
+    usage: z.object({ primary: window, secondary: window, tertiary: window }).nullish(),
+    error: z.object({ message: z.string() }).nullish(),
+  });
+  try {
+    return z.array(report).parse([JSON.parse(stdout)].flat());
+  } catch {
+    return [];
+  }
+}
+
+/** `primary` can be the weekly window, so the length decides. Where none is given, `primary` is all there is. */
+function sessionWindow({ usage }: Report): Window | undefined {
+  return [usage?.primary, usage?.secondary, usage?.tertiary].find((window, index): window is Window => {
+    if (!window || window.isSyntheticPlaceholder) return false;
+    return window.windowMinutes ? window.windowMinutes <= LONGEST_SESSION_MINUTES : index === 0;
+  });
+}
+
+/** A non-zero exit still prints the reports, good ones included. */
+function interpret(result: ExecResult, provider: string): number | string {
+  const reports = parseReports(result.stdout).filter((report) => [provider, "cli"].includes(report.provider));
+  const window = reports.map(sessionWindow).find(Boolean);
+  if (window !== undefined) return Math.min(100, Math.max(0, window.usedPercent));
+  if (reports.length > 0) return reports.find(({ error }) => error)?.error?.message ?? "it reports no session limit";
+  return result.exitCode === 0 ? "it gave no report that crew can read" : describeFailure({ ...result, stdout: "" });
+}
+
+async function measure(host: Host, { provider, source }: Account): Promise<Reading> {
+  if (!(await isOnPath(host, "codexbar"))) {
+    return { problem: "codexbar is not on PATH", remedy: "Install codexbar to hold tickets while a quota is low." };
+  }
+  const argv = ["codexbar", "usage", "--provider", provider, "--source", source, "--format", "json"];
+  const answer = await host
+    .exec({ argv }, { timeoutMs: TIMEOUT_MS })
+    .then((result) => interpret(result, provider.toLowerCase()), explain);
+  if (typeof answer === "number") return { use: answer };
+  const problem = `codexbar: ${oneLine(answer).replace(/[\w.+-]{1,64}@[\w.-]+/g, "<account>")}`;
+  return { problem, remedy: `Run \`${argv.join(" ")}\` to see why.` };
+}
+
+export function codexbarMeter(host: Host, models: Record<string, ModelDefinition>): QuotaMeter {
+  const readings = new Map<string, { reading: Promise<Reading>; takenAt: number }>();
+
+  function read(account: Account): Promise<Reading> {
+    const key = `${account.provider} ${account.source}`;
+    const known = readings.get(key);
+    if (known !== undefined && Date.now() - known.takenAt < FRESH_MS) return known.reading;
+    const reading = measure(host, account);
+    readings.set(key, { reading, takenAt: Date.now() });
+    return reading;
+  }
+
+  async function check(model: string, account: Account): Promise<Check> {
+    const name = `quota ${model}`;
+    const reading = await read(account);
+    return reading.use === undefined
+      ? { name, result: "warn", detail: `Quota gating is off: ${reading.problem}`, remedy: reading.remedy }
+      : { name, result: "pass", detail: `${Math.round(reading.use)}% of the session is used` };
+  }
+
+  return {
+    async sessionUse(model): Promise<number | undefined> {
+      const account = models[model]?.usage?.codexbar;
+      return account && (await read(account)).use;
+    },
+    check: () =>
+      Promise.all(Object.entries(models).flatMap(([model, { usage }]) => (usage ? check(model, usage.codexbar) : []))),
+  };
+}
