@@ -1,4 +1,4 @@
-import type { Agent, AgentLaunch, AgentRequest } from "../../model/agent.ts";
+import type { Agent, AgentLaunch, AgentReport, AgentRequest } from "../../model/agent.ts";
 import type { Host } from "../../model/host.ts";
 import { toAnswer } from "./common/answer.ts";
 import type { CommandLine } from "./common/command-line.ts";
@@ -6,6 +6,11 @@ import { readText } from "./common/json.ts";
 import { AS_ARGUMENT, buildLaunch, combine, tagsIn } from "./common/launch-script.ts";
 import { programChecks } from "./common/program-check.ts";
 import { userFiles } from "./common/user-files.ts";
+
+/** The report of an agent that says nothing until it exits. */
+export function untilExit(prompt: string): AgentReport {
+  return { activity: { kind: "working" }, activeAt: undefined, sessionId: undefined, received: tagsIn(prompt) };
+}
 
 /** Any command that takes a prompt, does the work and exits. */
 export function plainAgent(host: Host, line: CommandLine): Agent {
@@ -23,12 +28,7 @@ export function plainAgent(host: Host, line: CommandLine): Agent {
     launch,
     launchHeadless: launch,
     readAnswer: (stdout, exitCode) => toAnswer({ text: stdout.trim() }, stdout, exitCode),
-    observe: async ({ inputDir, sequence }) => ({
-      activity: { kind: "working" },
-      activeAt: undefined,
-      sessionId: undefined,
-      received: tagsIn((await readText(host, tagsPath(inputDir, sequence))) ?? ""),
-    }),
+    observe: async ({ inputDir, sequence }) => untilExit((await readText(host, tagsPath(inputDir, sequence))) ?? ""),
     usage: async () => [],
     tend: async () => {},
     ...programChecks(host, line),

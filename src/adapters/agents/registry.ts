@@ -5,11 +5,18 @@ import { claudeAgent } from "./claude/agent.ts";
 import { codexAgent } from "./codex/agent.ts";
 import { type CommandLine, readCommandLine } from "./common/command-line.ts";
 import { plainAgent } from "./plain.ts";
+import { presetAgent } from "./presets/agent.ts";
+import { AGY, COPILOT, CURSOR, GEMINI, OPENCODE } from "./presets/presets.ts";
 
 /** By the name of the program, or of its package. */
 const ADAPTERS: [RegExp, (host: Host, line: CommandLine) => Agent][] = [
   [/^(claude|@anthropic-ai\/claude-code)$/, claudeAgent],
   [/^(codex|@openai\/codex)$/, codexAgent],
+  [/^cursor-agent$/, presetAgent(CURSOR)],
+  [/^(gemini|@google\/gemini-cli)$/, presetAgent(GEMINI)],
+  [/^(copilot|@github\/copilot)$/, presetAgent(COPILOT)],
+  [/^opencode(-ai)?$/, presetAgent(OPENCODE)],
+  [/^agy$/, presetAgent(AGY)],
 ];
 
 /** The adapter for the program that `cmd` runs. Rejects with an `input` CrewError when `cmd` runs none. */

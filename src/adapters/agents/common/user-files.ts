@@ -66,9 +66,16 @@ function installation(real: string): string {
   return /^.*?\/(node_modules|versions\/[^/]+|\.claude\/local)(?=\/)/.exec(real)?.[0] ?? real;
 }
 
-function pathsToRead({ kind, path, real, linkText }: Find): string[] {
-  if (kind === "program") return /^\/(usr|s?bin)\//.test(real) && path === real ? [] : [path, installation(real)];
+function pathsToRead({ kind, path, real, linkText }: Find, searched: string[]): string[] {
+  if (kind === "program") return searched.includes(dirname(path)) ? [installation(real)] : [path, installation(real)];
   return kind === "link" ? [real, resolve(dirname(path), linkText)] : [path, real];
+}
+
+/** A path under another is already shown, and may be a link there, which nothing can be mounted on. */
+function outermost(paths: string[]): string[] {
+  const all = new Set(paths);
+  const covered = (path: string): boolean => path !== "/" && (all.has(dirname(path)) || covered(dirname(path)));
+  return [...all].filter((path) => !covered(path) && !/^\/(usr|s?bin)\//.test(path));
 }
 
 function linkStep({ kind, path, real }: Find, configDir: string): string[] {
@@ -95,12 +102,13 @@ export async function userFiles(host: Host, line: CommandLine, files: UserFiles 
   const finds = await survey(host, line, [...(carried?.paths ?? []), ...readable]);
   const parents = new Set(carried?.paths.map(dirname));
   const shown = finds.filter(({ path }) => parents.has(dirname(path)) && !readable.includes(path));
+  const searched = host.env.PATH?.split(":") ?? [];
   // A stray link must not open all of HOME, or the directory that holds the agent's login and history.
   const tooWide = (path: string): boolean =>
     path === "/" || [host.home, ...parents].some((kept) => `${kept}/`.startsWith(`${path}/`));
   return {
     steps: carried === undefined ? [] : shown.flatMap((find) => linkStep(find, carried.configDir)),
-    readable: finds.flatMap(pathsToRead).filter((path) => !tooWide(path)),
+    readable: outermost(finds.flatMap((find) => pathsToRead(find, searched)).filter((path) => !tooWide(path))),
   };
 }
 

@@ -1,0 +1,54 @@
+#!/bin/sh
+# Runs test/real-agents against the real Claude Code and Codex, as a non-root user whose only network is loopback.
+# Arguments go to vitest. CREW_TEST_AGENTS_CACHE says where the two packages are kept.
+set -eu
+
+claude_version=2.1.358
+codex_version=0.177.4
+nobody=65534
+
+cd "$(dirname "$0")/.."
+if [ "$(uname)" != Linux ]; then
+  echo "test:agents needs Linux, for its network namespace." >&2
+  exit 1
+fi
+for program in unshare setpriv ip bwrap tmux; do
+  PATH=$PATH:/usr/sbin:/sbin command -v "$program" >/dev/null || {
+    echo "test:agents needs $program. Install util-linux, iproute2, bubblewrap and tmux." >&2
+    exit 1
+  }
+done
+
+if [ "$(id -u)" = 0 ]; then default_cache=/var/cache; else default_cache=${XDG_CACHE_HOME:-$HOME/.cache}; fi
+cache=${CREW_TEST_AGENTS_CACHE:-$default_cache/groundcrew-test-agents}/claude-$claude_version-codex-$codex_version
+if [ ! -e "$cache/installed" ]; then
+  (
+    umask 022
+    mkdir -p "$cache"
+    # No install script runs while there is a network.
+    npm install --prefix "$cache" --ignore-scripts --no-audit --no-fund --loglevel=error \
+      "@anthropic-ai/claude-code@$claude_version" "@openai/codex@$codex_version"
+    # Claude Code's script only puts its binary in place.
+    unshare --map-root-user --net env -i PATH="$PATH" node "$cache/node_modules/@anthropic-ai/claude-code/install.cjs"
+    : >"$cache/installed"
+  )
+fi
+
+npm run --silent build
+
+scratch=$(mktemp -d /tmp/crew-agents-XXXXXX)
+trap 'rm -rf "$scratch"' EXIT
+if [ "$(id -u)" = 0 ]; then
+  chown "$nobody:$nobody" "$scratch"
+  enter="unshare --net"
+  drop="setpriv --reuid=$nobody --regid=$nobody --clear-groups"
+else
+  enter="unshare --map-current-user --keep-caps --net"
+  drop="setpriv --inh-caps=-all --ambient-caps=-all"
+fi
+
+# shellcheck disable=SC2086
+env -i PATH="$(dirname "$(command -v node)"):/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin" \
+  HOME="$scratch" LANG=C.UTF-8 CI="${CI:-}" REAL_AGENTS_BIN="$cache/node_modules/.bin" \
+  $enter sh -c 'ip link set lo up && exec "$@"' sh \
+  $drop node node_modules/vitest/vitest.mjs run --config vitest.agents.config.ts --configLoader runner "$@"
