@@ -23,9 +23,9 @@ export function isTargetGone(result: ExecResult): boolean {
   return result.stderr.includes("not_found") || isAppGone(result);
 }
 
-/** How an older build answers a verb that it lacks. */
+/** How an older build answers a verb or flag that it lacks. */
 export function isUnknownVerb(result: ExecResult): boolean {
-  return result.exitCode !== 0 && /unknown (sub)?command/i.test(result.stderr);
+  return result.exitCode !== 0 && /unknown (command|subcommand|flag)/i.test(result.stderr);
 }
 
 export function cmuxFailure(action: string, result: ExecResult): CrewError {
