@@ -31,7 +31,7 @@ export function openDenials(id: string): Denials {
   }
 
   return {
-    add(to, reason) {
+    add(to, reason): void {
       const count = (denials.get(keyOf(to))?.count ?? 0) + 1;
       denials.delete(keyOf(to));
       denials.set(keyOf(to), { ...to, reason, count, lastAt: Date.now() });
@@ -39,7 +39,7 @@ export function openDenials(id: string): Denials {
       if (denials.size > HOST_LIMIT) denials.delete(oldest);
       save();
     },
-    clear(to) {
+    clear(to): void {
       if (denials.delete(keyOf(to))) save();
     },
   };

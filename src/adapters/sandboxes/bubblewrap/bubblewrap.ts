@@ -31,7 +31,12 @@ export async function openBubblewrap(host: Host, config: SandboxConfig, hidden: 
     .map((path) => expandHome(path ?? "", host.home))
     .filter((path) => path.startsWith("/") && !SYSTEM_DIRECTORIES.some((system) => isWithin(path, system)));
   const surroundings = surroundingsOf(host, survey, hidden, certificates);
-  const base = { ...baseEnvironment(host, config.env), GIT_CONFIG_SYSTEM: GIT_CONFIG };
+  const base = {
+    // pnpm keeps its store here, and the usual place is read-only when it is on PATH.
+    PNPM_HOME: `${host.home}/.cache/pnpm-home`,
+    ...baseEnvironment(host, config.env),
+    GIT_CONFIG_SYSTEM: GIT_CONFIG,
+  };
   const bwrap = shellLine([
     survey.bwrap ?? "bwrap",
     ...ISOLATION,

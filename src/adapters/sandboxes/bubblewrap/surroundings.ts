@@ -1,16 +1,19 @@
 import type { HostFacts } from "../../../model/host.ts";
+import { globalNpmrcPaths } from "../common/npm-settings.ts";
 import { inPlace, type Mount, type Surroundings } from "./mounts.ts";
 import { INSIDE } from "./network.ts";
 import type { Survey } from "./survey.ts";
 import { SYSTEM_DIRECTORIES, toolchainCandidates, toolchainPaths } from "./toolchains.ts";
 
 /** Sockets and logins that could lie inside a directory that the sandbox shows. */
-function privatePaths({ env, uid }: HostFacts): string[] {
+function privatePaths(host: HostFacts): string[] {
+  const { env, uid } = host;
   const paths = [
     env.TMUX_TMPDIR && `${env.TMUX_TMPDIR}/tmux-${uid}`,
     env.TMUX?.split(",")[0],
     env.SSH_AUTH_SOCK,
     env.XDG_RUNTIME_DIR,
+    ...globalNpmrcPaths(host),
     env.DOCKER_HOST?.replace("unix://", ""),
     ...["/etc/gitconfig", "/opt/containerd", "/usr/local/var"],
   ];

@@ -1,4 +1,4 @@
-import type { Environment, Host } from "../../../model/host.ts";
+import type { Environment, Host, HostFacts } from "../../../model/host.ts";
 import {
   expandReferences,
   npmRegistries,
@@ -21,9 +21,16 @@ export interface NpmSettings {
 const HARMLESS = /^(ca|strict-ssl|always-auth|ignore-scripts|legacy-peer-deps|save-exact|min(imum)?-release-age)$/;
 const LOGIN_BY_REFERENCE = /^(\/\/.*:)?(_authToken|_auth|_password|username)=\$\{\w+\??\}$/;
 
+/** Where npm's machine-wide settings may be, the one that counts most last. They too can hold tokens. */
+export function globalNpmrcPaths({ env }: HostFacts): string[] {
+  const prefixes = (env.PATH ?? "").split(":").flatMap((path) => /^(\/.*)\/bin\/?$/.exec(path)?.[1] ?? []);
+  return [...prefixes, ""].map((prefix) => `${prefix}/etc/npmrc`).reverse();
+}
+
 export async function readNpmSettings(host: Host): Promise<NpmSettings> {
-  const file = await host.read(userNpmrcPath(host.env, host.home));
-  const settings = parseNpmrc(file ? decodeText(file.content) : "");
+  const paths = [...globalNpmrcPaths(host), userNpmrcPath(host.env, host.home)];
+  const files = await Promise.all(paths.map((path) => host.read(path)));
+  const settings = parseNpmrc(files.map((file) => (file ? decodeText(file.content) : "")).join("\n"));
   const registries = npmRegistries(settings, host.env);
   const cafile = expandHome(expandReferences(settings.get("cafile") ?? "", host.env), host.home) || undefined;
   const lines = [
