@@ -63,12 +63,13 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
     },
   });
 
-  /** A proxy on this machine follows the list files; one elsewhere gets their text. */
+  /** A proxy on this machine follows the list files; one elsewhere gets their text, and has its own npm. */
   function settingsForProxy(): ProxySettings {
     const { lists, ...rest } = settings();
     const follows = host.name === LOCAL_HOST;
     return {
       ...rest,
+      asksNpm: rest.asksNpm || !follows,
       lists: lists.map(({ name, path, text }) => (follows && path ? { name, path, text: "" } : { name, text })),
     };
   }

@@ -74,7 +74,9 @@ describe.runIf(process.platform === "linux")("bubblewrap", () => {
     const git = await sh("git init -q && git commit -q --allow-empty -m x && git log --format=%an && git config -l");
     expect(git.stdout).toMatch(/^Zoë "Z" Li\n/);
     expect(git.stdout).not.toContain("private");
-    expect((await sh("cat ~/.npmrc")).stdout).toBe("registry=https://npm.example.com/\n");
+    const npmrc = (await sh("cat ~/.npmrc")).stdout;
+    expect(npmrc).toContain("registry=https://npm.example.com/\n");
+    expect(npmrc).not.toMatch(/private|_authToken/);
     expect((await sh("cat ~/.npmrc", {}, { env: { NPM_TOKEN: "t" } })).stdout).toContain("_authToken=${NPM_TOKEN}");
   });
 
