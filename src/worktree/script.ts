@@ -1,0 +1,61 @@
+import { CrewError } from "../model/errors.ts";
+import type { Command, ExecResult } from "../model/host.ts";
+import { describeFailure } from "../os/exec.ts";
+import { quote, shellCommand } from "../os/shell.ts";
+
+/** Checking out or saving a very large tree takes minutes. */
+export const LONG_TIMEOUT_MS = 30 * 60_000;
+
+/** Shell text with its backslashes as written. Only `\${` is an escape, for the shell's own `${`. */
+export function sh(text: TemplateStringsArray, ...parts: string[]): string {
+  return String.raw({ raw: text.raw.map((piece) => piece.replaceAll("\\${", "${")) }, ...parts);
+}
+
+const NO_PROMPTS = {
+  GIT_TERMINAL_PROMPT: "0",
+  GCM_INTERACTIVE: "never",
+  // Unlike GIT_SSH_COMMAND, these leave the user's own ssh command in force.
+  SSH_ASKPASS: "false",
+  SSH_ASKPASS_REQUIRE: "force",
+};
+
+/** The git that every script uses: it runs nothing from a worktree and starts no housekeeping. */
+export const PLAIN_GIT = sh`
+git() {
+  command git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c core.splitIndex=false -c gc.auto=0 \
+    -c maintenance.auto=false -c submodule.recurse=false -c diff.ignoreSubmodules=dirty "$@"
+}`;
+
+const PRELUDE = sh`${PLAIN_GIT}
+in_clone() { git --git-dir="$clone/.git" "$@"; }
+say() { printf '%s\n' "$*"; }
+refuse() { say "refused $1"; say "remedy $2"; exit 1; }
+need_clone() {
+  [ -d "$clone/.git" ] && return
+  [ -e "$clone/.git" ] && refuse "$clone is a linked worktree or a submodule, not a clone" "Put a full clone there."
+  refuse "There is no git clone at $clone" "Clone the repository there, or correct workspace.projectDir and workspace.knownRepositories."
+}
+`;
+
+/** Scripts answer in lines of the form `<word> <text>`. */
+export function hostScript(variables: object, body: string, ...args: readonly string[]): Command {
+  const assignments = Object.entries(variables).map(([name, value]) => `${name}=${quote(String(value))}`);
+  return { ...shellCommand(`${assignments.join(" ")}\n${PRELUDE}${body}`, ...args), cwd: "/", env: NO_PROMPTS };
+}
+
+export function answers(stdout: string, word: string): string[] {
+  return stdout
+    .split("\n")
+    .filter((line) => line.startsWith(`${word} `))
+    .map((line) => line.slice(word.length + 1));
+}
+
+/** The script's stdout, or its refusal or failure as an error. */
+export function outputOf(result: ExecResult, failure: string): string {
+  if (result.exitCode === 0) return result.stdout;
+  const [refusal] = answers(result.stdout, "refused");
+  if (refusal !== undefined) {
+    throw new CrewError(refusal, { kind: "input", remedy: answers(result.stdout, "remedy")[0] });
+  }
+  throw new CrewError(`${failure}: ${describeFailure(result)}`, { kind: result.timedOut ? "unavailable" : "failed" });
+}

@@ -1,0 +1,70 @@
+import { quote } from "../../os/shell.ts";
+import { sh } from "../script.ts";
+
+/** All that the store learns from the user's git config, which can hold credentials. */
+const INHERITED = [
+  "(user|author|committer)\\.(name|email)",
+  "core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile)",
+  "filter\\.lfs\\.(clean|smudge|process|required)",
+  "remote\\..*\\.(url|promisor|partialclonefilter)",
+  "extensions\\.(objectformat|partialclone)",
+].join("|");
+
+/**
+ * Reads config lines, then ref lines. What the store borrows is pinned by reflog entries that never expire: one
+ * file in the clone, where a ref for each would be thousands.
+ */
+const WRITE_STORE = sh`
+function append(from, to,  line) { while ((getline line < from) > 0) print line > to }
+BEGIN {
+  store = ENVIRON["store"]; config = store "/config"; identity = store "/identity"
+  excludes = (ENVIRON["XDG_CONFIG_HOME"] ? ENVIRON["XDG_CONFIG_HOME"] : ENVIRON["HOME"] "/.config") "/git/ignore"
+  print "[core]\nrepositoryformatversion = 1\nlogallrefupdates = true\n[gc]\nauto = 0\n[submodule]\nactive = ." > config
+  print "[user]\nname = crew\nemail = crew@localhost" > identity
+  print "[include]\npath = identity" > config
+  printf "" > (store "/borrowed")
+}
+$1 ~ /^[0-9a-f]+$/ {
+  if ($2 ~ /^refs\/remotes\/.*\/HEAD$/) next
+  print > (store "/packed-refs"); print > (store "/borrowed")
+  if (ENVIRON["pins"]) print $1, $1, "crew <crew@localhost> 4102444800 +0000\tborrowed" >> ENVIRON["pins"]
+  next
+}
+{
+  value = NF > 1 ? substr($0, length($1) + 2) : "true"
+  if ($1 == "core.excludesfile") { excludes = value ~ /^~\// ? ENVIRON["HOME"] substr(value, 2) : value; next }
+  section = name = $1; sub(/\..*/, "", section); sub(/.*\./, "", name)
+  inner = substr($1, length(section) + 2, length($1) - length(section) - length(name) - 2)
+  if (inner ~ /["\\]/ || name !~ /^[a-z]+$/) next
+  if (name == "url" && value ~ /^(https?|ftps?):/) { sub(/:\/\/[^\/]*@/, "://", value); sub(/\?.*/, "", value) }
+  gsub(/["\\]/, "\\\\&", value)
+  file = name == "name" || name == "email" ? identity : config
+  print "[" section (inner ? " \"" inner "\"" : "") "]\n" name " = \"" value "\"" > file
+  if (name == "url") print "fetch = +refs/heads/*:refs/remotes/" inner "/*" > file
+}
+END {
+  append(excludes, store "/info/exclude")
+  append(ENVIRON["common"] "/info/exclude", store "/info/exclude")
+  append(ENVIRON["common"] "/info/attributes", store "/info/attributes")
+  append(ENVIRON["common"] "/shallow", store "/shallow")
+}`;
+
+/** `seed_store` needs no checkout and can run beside one; `finish_store` comes after both. */
+export const STORE_FUNCTIONS = sh`
+seed_store() {
+  pins=$common/logs/$marks/base
+  [ -f "$pins" ] || pins=
+  {
+    in_clone config --get-regexp ${quote(`^(${INHERITED})$`)}
+    in_clone for-each-ref --format='%(objectname) %(refname)' "refs/remotes/$remote" refs/tags
+  } | store=$store common=$common pins=$pins awk ${quote(WRITE_STORE)} &&
+    say "$common/objects" >"$store/objects/info/alternates" &&
+    say "ref: $ref" >"$store/HEAD" &&
+    say "$tip" >"$store/$ref" &&
+    say "ref: $base_ref" >"$store/refs/remotes/$remote/HEAD"
+}
+finish_store() {
+  # With its time, by which git knows which entries it must check against the files.
+  cp -p "$admin/index" "$store/index" && say "gitdir: $store" >"$pointer"
+}
+`;

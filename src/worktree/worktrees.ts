@@ -1,0 +1,100 @@
+import { posix } from "node:path";
+import type { Check } from "../model/check.ts";
+import type { GitConfig } from "../model/config.ts";
+import { CrewError } from "../model/errors.ts";
+import type { Command, Host } from "../model/host.ts";
+import { runPaths } from "../model/run-paths.ts";
+import type { Sandbox } from "../model/sandbox.ts";
+import type { Base, Worktree, Worktrees } from "../model/worktree.ts";
+import { fetchBase } from "./fetch-base.ts";
+import { fingerprint } from "./fingerprint.ts";
+import { launcherFiles } from "./launchers.ts";
+import { branchName, type Layout, layoutOf, pathAccess } from "./layout.ts";
+import { answers, hostScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
+import { CREATE } from "./scripts/create.ts";
+import { SYNC } from "./scripts/sync.ts";
+
+export { listRescues } from "./rescues.ts";
+
+interface WorktreesOptions {
+  host: Host;
+  sandbox: Sandbox;
+  projectDir: string;
+  git: GitConfig;
+  branchPrefix: string;
+}
+
+export function openWorktrees(options: WorktreesOptions): Worktrees {
+  const { host, sandbox, projectDir, git, branchPrefix } = options;
+  const fetches = new Map<string, Promise<Base>>();
+  const cloneOf = (repository: string): string => posix.join(projectDir, repository);
+  const layout = (worktree: Worktree): Layout => layoutOf(host.stateDir, worktree);
+  const syncCommand = (worktree: Worktree): Command => hostScript(layout(worktree), SYNC);
+
+  function sharedFetch(repository: string): Promise<Base> {
+    const fetch =
+      fetches.get(repository) ?? fetchBase(host, git, cloneOf(repository)).finally(() => fetches.delete(repository));
+    fetches.set(repository, fetch);
+    return fetch;
+  }
+
+  return {
+    locate(repository, run) {
+      const clone = cloneOf(repository);
+      return { run, clone, path: `${clone}-${run}`, branch: branchName(branchPrefix, run) };
+    },
+
+    fetchBase: sharedFetch,
+
+    async create(worktree, { remote, branch, commit, settings }) {
+      const { home, input } = runPaths(host.stateDir, worktree.run);
+      const variables = {
+        ...layout(worktree),
+        home,
+        input,
+        remote,
+        commit,
+        base_ref: `refs/remotes/${remote}/${branch}`,
+        private: sandbox.canMount ? "yes" : "",
+      };
+      if (sandbox.canMount) await host.write(launcherFiles(sandbox, variables));
+      const result = await host.exec(hostScript(variables, CREATE, ...settings.copy), { timeoutMs: LONG_TIMEOUT_MS });
+      const output = outputOf(result, `Could not make the worktree ${worktree.path}`);
+      return { continued: answers(output, "continued").length > 0, warnings: answers(output, "warning") };
+    },
+
+    access: (worktree, mode) => pathAccess(layout(worktree), sandbox.canMount, mode),
+
+    fingerprint: (worktree) => fingerprint(host, layout(worktree)),
+
+    async sync(worktree) {
+      const output = outputOf(
+        await host.exec(syncCommand(worktree)),
+        `Could not import the commits of ${worktree.branch}`,
+      );
+      return { commit: answers(output, "commit")[0] ?? "", divergedRef: answers(output, "diverged")[0] };
+    },
+
+    syncCommand,
+
+    async remove(worktree, keepDir) {
+      const { removeWorktree } = await import("./remove.ts");
+      return removeWorktree(options, worktree, keepDir);
+    },
+
+    async check(repository): Promise<Check[]> {
+      const name = `repository ${repository}`;
+      try {
+        const { remote, branch, settings } = await sharedFetch(repository);
+        const gates = Object.keys(settings.gates).join(", ") || "none";
+        const detail = `${cloneOf(repository)}, base ${remote}/${branch}, install: ${settings.install ?? "none"}, gates: ${gates}`;
+        return [{ name, result: "pass", detail }];
+      } catch (error) {
+        if (!(error instanceof CrewError)) throw error;
+        return [
+          { name, result: "fail", detail: error.message, remedy: error.remedy ?? "Check that the host answers." },
+        ];
+      }
+    },
+  };
+}
