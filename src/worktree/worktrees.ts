@@ -5,7 +5,7 @@ import { CrewError } from "../model/errors.ts";
 import type { Command, Host } from "../model/host.ts";
 import { runPaths } from "../model/run-paths.ts";
 import type { Sandbox } from "../model/sandbox.ts";
-import type { Base, Worktree, Worktrees } from "../model/worktree.ts";
+import type { Base, Removal, Synced, Worktree, Worktrees } from "../model/worktree.ts";
 import { fetchBase } from "./fetch-base.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { launcherFiles } from "./launchers.ts";
@@ -39,14 +39,14 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
   }
 
   return {
-    locate(repository, run) {
+    locate(repository, run): Worktree {
       const clone = cloneOf(repository);
       return { run, clone, path: `${clone}-${run}`, branch: branchName(branchPrefix, run) };
     },
 
     fetchBase: sharedFetch,
 
-    async create(worktree, { remote, branch, commit, settings }) {
+    async create(worktree, { remote, branch, commit, settings }): ReturnType<Worktrees["create"]> {
       const { home, input } = runPaths(host.stateDir, worktree.run);
       const variables = {
         ...layout(worktree),
@@ -67,7 +67,7 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
 
     fingerprint: (worktree) => fingerprint(host, layout(worktree)),
 
-    async sync(worktree) {
+    async sync(worktree): Promise<Synced> {
       const output = outputOf(
         await host.exec(syncCommand(worktree)),
         `Could not import the commits of ${worktree.branch}`,
@@ -77,7 +77,7 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
 
     syncCommand,
 
-    async remove(worktree, keepDir) {
+    async remove(worktree, keepDir): Promise<Removal> {
       const { removeWorktree } = await import("./remove.ts");
       return removeWorktree(options, worktree, keepDir);
     },

@@ -70,8 +70,8 @@ if [ -n "$has_files" ]; then
     find . -path ./.git -prune -o -name .git -prune -exec /bin/sh -c ${quote(CHECK_NESTED)} sh {} + \
       -o \( ${BULK.map((name) => `-name ${name}`).join(" -o ")} \) -prune
   ) || exit
-  # Entries marked assume-unchanged or skip-worktree would hide their edits.
-  if git ls-files -v | grep -q '^[a-zS]'; then rm "$GIT_INDEX_FILE" && git read-tree "$staged" || exit; fi
+  # Every file is read anew. An index's sizes, times and assume-unchanged marks can all hide an edit.
+  rm "$GIT_INDEX_FILE" && git read-tree "$staged" || exit
   git -c core.sparseCheckout=false -c core.safecrlf=false -c advice.addEmbeddedRepo=false add -A &&
     files=$(git write-tree) || exit
   git ls-files -s | sed -n 's/^160000[^	]*	//p' | while IFS= read -r place; do

@@ -15,7 +15,9 @@ echo "\${tip:-\${own:-$(git rev-parse -q --verify HEAD || echo none)}}"`;
 
 /** In the sandbox. The files are already the person's, so only the index and refs follow. */
 const DELIVER = sh`
-export GIT_WORK_TREE=/
+# Git must see the files when it writes an index, or it forgets edits made in the same second as the last write.
+cd "$worktree" 2>/dev/null
+export GIT_WORK_TREE="$PWD"
 if [ "$(git rev-parse -q --verify HEAD)" = "$1" ]; then
   git read-tree -m -i "$1" "$2" 2>/dev/null || git read-tree "$2" || { sleep 1; git read-tree "$2"; } || exit
   git update-ref -m "crew: a person's commits" HEAD "$2" "$1" || exit
