@@ -1,3 +1,9 @@
+import type { Role, TokenUsage } from "./agent.ts";
+import type { PortBlock } from "./sandbox.ts";
+import type { TargetStatus, TicketRef } from "./ticket.ts";
+import type { Claim } from "./tracker.ts";
+import type { Base, Removal, Worktree } from "./worktree.ts";
+
 export const RUN_STATES = [
   "preparing",
   "working",
@@ -11,3 +17,160 @@ export const RUN_STATES = [
   "done",
 ] as const;
 export type RunState = (typeof RUN_STATES)[number];
+
+/** `ending` is the decision that the agent must stop; `ended` is the fact that nothing of it is left. */
+export const LAUNCH_PHASES = ["opening", "installing", "running", "ending", "ended"] as const;
+
+/** One start of the developer agent, with the install step before it if that is still owed. */
+export interface Launch {
+  sequence: number;
+  phase: (typeof LAUNCH_PHASES)[number];
+  at: number;
+  /** The terminal server's, once the terminal is open. */
+  generation?: string;
+  /** When the agent itself was seen to have started. */
+  startedAt?: number;
+  exitCode?: number;
+  nudgedAt?: number;
+}
+
+export const MESSAGE_STATES = ["queued", "sent", "delivered", "undelivered"] as const;
+
+export interface Message {
+  /** Unique for its source, such as a comment's id, so that nothing is sent twice. */
+  id: string;
+  from: string;
+  text: string;
+  state: (typeof MESSAGE_STATES)[number];
+  /** Of the last change of state. */
+  at: number;
+  /** The launch whose prompt carried it, if it was not typed. */
+  launch?: number;
+}
+
+export const ATTENTION_CAUSES = ["question", "stall", "diverged"] as const;
+
+/** Why a run in `needs-input` needs a person. */
+export interface Attention {
+  cause: (typeof ATTENTION_CAUSES)[number];
+  question?: string;
+  /** The question is a dialog, which only the terminal can answer. */
+  dialog?: boolean;
+}
+
+export interface RoleUsage extends TokenUsage {
+  role: Role;
+}
+
+/** What the outside world has been told, so that a pass can tell what it still owes. */
+export interface Reported {
+  status?: TargetStatus;
+  movedAt?: number;
+  comment?: string;
+  settled?: boolean;
+  /** The state that the terminal shows. */
+  label?: RunState;
+  /** The `since` of the last state that a person was notified of. */
+  notified?: number;
+}
+
+export interface Run {
+  /** The ticket's identifier at the first launch, in lower case. It names the record, branch and terminal. */
+  name: string;
+  /** Goes up with each write, so that an action planned on an older record is dropped. */
+  revision: number;
+  ticket: TicketRef & { title: string; url: string };
+  repository: string;
+  host: string;
+  model: string;
+  createdAt: number;
+  ports: PortBlock;
+
+  state: RunState;
+  reason: string;
+  since: number;
+  attention?: Attention;
+  /** When a run that is waiting, or that failed to start, is due again. */
+  retryAt?: number;
+  retries: number;
+  /** `blocked` when work could not be saved; only a person asks again. */
+  cleanup?: "requested" | "blocked";
+
+  attempt: number;
+  claim?: Claim;
+  /** Where the ticket should be. Unset until this attempt's agent has started. */
+  targetStatus?: TargetStatus;
+  reported: Reported;
+
+  /** Set from just before the worktree is made until it is removed. */
+  worktree?: Worktree;
+  base?: Base;
+  /** The worktree may hold someone's work, so a failed start leaves it. */
+  worked: boolean;
+  installed: boolean;
+  /** This attempt's prompt has been written to the host. */
+  briefed: boolean;
+  fingerprint?: string;
+  head?: string;
+  divergedRef?: string;
+  removal?: Removal;
+
+  launch?: Launch;
+  sessionId?: string;
+  /** The agent's last words when it finished. */
+  summary?: string;
+  /** Kept from the last agent or install step that ended badly. */
+  lastFailure?: { exitCode?: number; output: string };
+  messages: Message[];
+
+  usage: RoleUsage[];
+  measuredAt?: number;
+  /** Time in `working` before `since`. */
+  workedMs: number;
+  /** What had been spent when a person last granted a fresh budget. */
+  budgetFrom?: { ms: number; tokens: number };
+}
+
+export type RunPatch = Partial<Omit<Run, "name" | "revision">>;
+
+/** A record that could not be read. Its worktree is kept and its ticket is held. */
+export interface DamagedRun {
+  name: string;
+  problem: string;
+}
+
+export function holdsSlot(run: Run): boolean {
+  return ["preparing", "working", "needs-input", "verifying"].includes(run.state);
+}
+
+export function needsPerson(run: Run): boolean {
+  return ["needs-input", "awaiting-approval", "failed"].includes(run.state);
+}
+
+export function hasStarted(run: Run): boolean {
+  return run.targetStatus !== undefined;
+}
+
+export function isLaunched(run: Run): boolean {
+  return run.launch !== undefined && run.launch.phase !== "ended";
+}
+
+export function workedMs(run: Run, now: number): number {
+  return run.workedMs + (run.state === "working" ? Math.max(0, now - run.since) : 0);
+}
+
+/** Cache reads are left out: they dwarf the rest and cost little. */
+export function tokensUsed(usage: readonly TokenUsage[]): number {
+  return usage.reduce((sum, { input, output, cacheWrite }) => sum + input + output + cacheWrite, 0);
+}
+
+export function costOf(usage: readonly TokenUsage[]): number | undefined {
+  const costs = usage.flatMap(({ costUsd }) => costUsd ?? []);
+  return costs.length === 0 ? undefined : costs.reduce((sum, cost) => sum + cost);
+}
+
+/** The one way a run changes, so that what belongs to a state never outlives it. */
+export function patched(run: Run, patch: RunPatch, now: number): Run {
+  if (patch.state === undefined || patch.state === run.state) return { ...run, ...patch };
+  return { ...run, since: now, workedMs: workedMs(run, now), attention: undefined, retryAt: undefined, ...patch };
+}

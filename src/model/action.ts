@@ -1,0 +1,64 @@
+import type { ResolvedConfig } from "./config.ts";
+import type { Actor } from "./event.ts";
+import type { RunPatch } from "./run.ts";
+import type { TargetStatus, Ticket, TicketRef } from "./ticket.ts";
+
+/** How many runs may hold a slot for this one to get one too; undefined when a person asked for it by name. */
+type SlotLimit = { slotLimit: number | undefined };
+
+export type Action =
+  /** Begins an attempt at a ticket: takes a slot, then prepares. */
+  | ({ type: "start"; ticket: Ticket; model: string; repository: string; host: string; warnings: string[] } & SlotLimit)
+  /** Gives a slot back to a run that holds none. */
+  | ({ type: "admit"; patch: RunPatch } & SlotLimit)
+  /** Does whatever is left between a slot and an open terminal: claim, worktree, prompt, launch. */
+  | { type: "prepare"; ticket: Ticket | undefined }
+  | { type: "change"; patch: RunPatch; actor?: Actor }
+  /** Ends whatever is left of the launch, and keeps its last words. */
+  | { type: "halt" }
+  | { type: "sync" }
+  | { type: "measure" }
+  | { type: "deliver"; messageId: string }
+  /** Takes back what a failed start made. */
+  | { type: "unmake" }
+  | { type: "cleanup" }
+  | { type: "archive" }
+  | { type: "move"; status: TargetStatus }
+  | { type: "comment" }
+  | { type: "label" }
+  | { type: "notify" }
+  | { type: "note-hold"; reason: string | undefined };
+
+export type ActionOf<Type extends Action["type"]> = Extract<Action, { type: Type }>;
+
+/** One ticket's actions, performed in order under its lock. */
+export interface Work {
+  ticket: TicketRef;
+  /** The run's name, whether or not it has a record yet. */
+  name: string;
+  /** Of the record that this was planned on; undefined when there was none. */
+  revision: number | undefined;
+  actions: Action[];
+}
+
+export interface Wait {
+  ticket: TicketRef & { title: string; url: string };
+  reason: string;
+  /** Only a person can end this wait. */
+  held: boolean;
+}
+
+export interface Plan {
+  work: Work[];
+  waits: Wait[];
+}
+
+export interface Policy {
+  config: ResolvedConfig;
+  /** `user@machine`, as comments name this crew. */
+  machine: string;
+  /** A start that failed before this time is tried again without waiting out its backoff. */
+  retryStartsBefore: number;
+  /** Confines the plan to one run. With a ticket, that ticket starts whatever its label, status and the cap. */
+  only?: { name: string; ticket?: Ticket };
+}

@@ -1,0 +1,65 @@
+import type { AgentReport } from "./agent.ts";
+import type { DamagedRun, Run } from "./run.ts";
+import type { Ticket, TicketRef } from "./ticket.ts";
+import type { TicketMessage } from "./tracker.ts";
+
+export interface BoardObservation {
+  /** When the tracker was asked: nothing done after this shows in the answer. */
+  askedAt: number;
+  tickets: ReadonlyMap<string, Ticket>;
+  /** By ticket id. */
+  messages: ReadonlyMap<string, readonly TicketMessage[]>;
+}
+
+/** How far a launch's script has come, by its own notes. */
+export interface Progress {
+  stage: "none" | "opened" | "installing" | "install-failed" | "running" | "exited";
+  exitCode?: number;
+}
+
+export interface LaunchObservation {
+  progress: Progress;
+  /** `closed` by a person; `lost` with its server or its script; `unknown` is never grounds to act. */
+  terminal: "open" | "closed" | "lost" | "unknown";
+  generation: string | undefined;
+  interactive: boolean;
+  report: AgentReport | undefined;
+  /** The last sign of life; undefined when neither agent nor terminal gives any. */
+  activeAt: number | undefined;
+}
+
+export interface RunObservation {
+  /** Of the record that this was observed for. */
+  revision: number;
+  fingerprint: string | undefined;
+  launch: LaunchObservation | undefined;
+}
+
+export interface ModelObservation {
+  installed: boolean;
+  sessionUse: number | undefined;
+}
+
+export interface Resources {
+  memoryMegabytes: number;
+  diskMegabytes: number;
+}
+
+/** All that a plan may know. Whatever is undefined or absent is unknown. */
+export interface World {
+  now: number;
+  runs: readonly Run[];
+  damaged: readonly DamagedRun[];
+  board: BoardObservation | undefined;
+  /** By run name. */
+  observations: ReadonlyMap<string, RunObservation>;
+  /** Whether each host that has been asked answers. */
+  hosts: ReadonlyMap<string, boolean>;
+  models: ReadonlyMap<string, ModelObservation>;
+  resources: Resources | undefined;
+  launchesHeld: boolean;
+  /** By ticket id: why starting it is not tried again just yet. */
+  setbacks: ReadonlyMap<string, string>;
+  /** By ticket id: the holds that have been written on tickets. */
+  notedHolds: ReadonlyMap<string, { ticket: TicketRef; reason: string }>;
+}

@@ -1,0 +1,73 @@
+import type { Action, Plan, Policy, Wait, Work } from "../model/action.ts";
+import { holdsSlot, type Run } from "../model/run.ts";
+import type { Ticket } from "../model/ticket.ts";
+import type { World } from "../model/world.ts";
+import type { Refusal } from "./candidates.ts";
+import { candidatesOf, dispatch, isDueAgain } from "./dispatch.ts";
+import { planRun } from "./run-plan.ts";
+import { countSlots } from "./slots.ts";
+
+export function runName(identifier: string): string {
+  return identifier.toLowerCase();
+}
+
+function workOn(run: Run, actions: Action[]): Work {
+  return { ticket: run.ticket, name: run.name, revision: run.revision, actions };
+}
+
+/** Keeps a comment on each ticket that only a person can release, and on no other. */
+function noteHolds(waits: readonly Wait[], busy: ReadonlyMap<string, Work>, world: World): Work[] {
+  const holds = new Map(waits.filter(({ held }) => held).map((wait) => [wait.ticket.id, wait]));
+  const stale = [...world.notedHolds.values()].filter(({ ticket }) => !holds.has(ticket.id));
+  const fresh = [...holds.values()].filter(({ ticket, reason }) => world.notedHolds.get(ticket.id)?.reason !== reason);
+  return [...fresh, ...stale.map(({ ticket }) => ({ ticket, reason: undefined }))]
+    .filter(({ ticket }) => !busy.has(ticket.id))
+    .map(({ ticket, reason }) => {
+      const actions: Action[] = [{ type: "note-hold", reason }];
+      const run = world.runs.find((each) => each.ticket.id === ticket.id);
+      return run ? workOn(run, actions) : { ticket, name: runName(ticket.identifier), revision: undefined, actions };
+    });
+}
+
+function whyNameIsTaken(name: string, ticket: Ticket, names: ReadonlySet<string>, world: World): Refusal | undefined {
+  const remedy = `\`crew cleanup ${ticket.identifier}\` saves its work and clears it`;
+  if (world.damaged.some((run) => run.name === name)) {
+    return { reason: `its run record is damaged; ${remedy}`, held: true };
+  }
+  return names.has(name) ? { reason: `another ticket's run has the name ${name}; ${remedy}`, held: true } : undefined;
+}
+
+/** What to do about the world as it is, and why each ticket that waits does. Runs get slots before new tickets. */
+export function plan(world: World, policy: Policy): Plan {
+  const slots = countSlots(world, policy);
+  const work = new Map<string, Work>();
+  const waits: Wait[] = [];
+
+  for (const run of world.runs) {
+    if (policy.only && policy.only.name !== run.name) continue;
+    const observation = world.observations.get(run.name);
+    const seen = observation?.revision === run.revision ? observation : undefined;
+    const wait = (reason: string): void => void waits.push({ ticket: run.ticket, reason, held: false });
+    const actions = planRun({ run, seen, world, policy, slots, wait });
+    if (actions.length > 0) work.set(run.ticket.id, workOn(run, actions));
+  }
+
+  const runs = new Map(world.runs.map((run) => [run.ticket.id, run]));
+  const names = new Set(world.runs.map((run) => run.name));
+  for (const candidate of candidatesOf(world, policy)) {
+    const { ticket } = candidate;
+    const run = runs.get(ticket.id);
+    if (run && (!isDueAgain(run, world, policy) || work.get(ticket.id)?.actions.some(({ type }) => type === "admit"))) {
+      continue;
+    }
+    const name = run?.name ?? runName(ticket.identifier);
+    const outcome =
+      (run ? undefined : whyNameIsTaken(name, ticket, names, world)) ??
+      dispatch(candidate, { run, hasSlot: run !== undefined && holdsSlot(run) }, slots, world, policy);
+    if ("reason" in outcome) waits.push({ ticket, ...outcome });
+    else work.set(ticket.id, { ticket, name, revision: run?.revision, actions: [outcome] });
+  }
+
+  const notes = world.board && !policy.only ? noteHolds(waits, work, world) : [];
+  return { work: [...work.values(), ...notes], waits };
+}

@@ -1,0 +1,39 @@
+import type { Message, Run } from "../model/run.ts";
+import type { Ticket } from "../model/ticket.ts";
+
+const CONTINUE = "You were interrupted. Look at the state of the worktree, then carry on with the ticket.";
+const EARLIER_WORK = "This worktree may already hold work on this ticket. Look at it first, and continue from there.";
+
+/** The first prompt of an attempt. One pass, so that a ticket's own `{{...}}` stays as it was written. */
+export function renderBrief(
+  template: string,
+  ticket: Ticket,
+  worktree: string,
+  images: readonly { url: string; path: string }[],
+): string {
+  const values = { ticket: ticket.identifier, worktree, title: ticket.title, description: ticket.description };
+  const brief = template.replace(
+    /\{\{\s*(ticket|worktree|title|description)\s*\}\}/g,
+    (_, name: keyof typeof values) => values[name],
+  );
+  if (images.length === 0) return brief;
+  const list = images.map(({ url, path }) => `- ${path} (${url})`).join("\n");
+  return `${brief}\n\nThe ticket's images have been downloaded:\n${list}`;
+}
+
+/** The messages for the next launch's prompt: those that wait, and those that the last launch did not get through. */
+export function messagesToCarry(run: Run, interactive: boolean): Message[] {
+  const last = run.launch;
+  const remembered = interactive && run.sessionId !== undefined;
+  const unfinished = last !== undefined && (last.startedAt === undefined || (!remembered && last.exitCode !== 0));
+  return run.messages.filter(({ state, launch }) => state === "queued" || (unfinished && launch === last.sequence));
+}
+
+export function launchPrompt(run: Run, brief: string, messages: readonly Message[], interactive: boolean): string {
+  const texts = messages.map(({ text }) => text);
+  if (!interactive) return texts.length > 0 && run.targetStatus !== undefined ? texts.join("\n\n") : [brief, ...texts].join("\n\n");
+  // The lead keeps a message that starts with `!` or `/` from being taken for a command.
+  const followUps = texts.map((text) => `A message for you:\n\n${text}`);
+  if (run.sessionId !== undefined) return followUps.join("\n\n") || CONTINUE;
+  return [brief, ...(run.worked ? [EARLIER_WORK] : []), ...followUps].join("\n\n");
+}

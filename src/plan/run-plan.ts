@@ -1,0 +1,131 @@
+import type { Action, Policy } from "../model/action.ts";
+import { hasStarted, holdsSlot, isLaunched, type Run, type RunPatch } from "../model/run.ts";
+import type { RunObservation, World } from "../model/world.ts";
+import { followLaunch } from "./launching.ts";
+import { canTypeNow, confirmMessages, nextMessage, receiveMessages } from "./messages.ts";
+import { isMemoryLow, whyNoRoom } from "./placement.ts";
+import { reflect } from "./reflect.ts";
+import type { Slots } from "./slots.ts";
+import { supervise } from "./supervise.ts";
+import { change, ending } from "./transitions.ts";
+
+const MEASURE_INTERVAL_MS = 10_000;
+
+interface Situation {
+  run: Run;
+  seen: RunObservation | undefined;
+  world: World;
+  policy: Policy;
+  slots: Slots;
+  /** Notes why the run cannot have a slot yet. */
+  wait(reason: string): void;
+}
+
+type Rule = (situation: Situation) => Action[];
+
+function withSlot({ run, world, policy, slots, wait }: Situation, patch: RunPatch): Action[] {
+  if (holdsSlot(run)) return change(patch);
+  const reason = slots.whyNone() ?? whyNoRoom(run.host, slots.loads, world, policy.config);
+  if (reason !== undefined) {
+    wait(reason);
+    return [];
+  }
+  slots.take(run.host);
+  return [{ type: "admit", patch, slotLimit: slots.limit }];
+}
+
+const cleanUp: Rule = ({ run, world }) => {
+  if (run.cleanup === "requested") return [{ type: "cleanup" }];
+  const ticket = world.board?.tickets.get(run.ticket.id);
+  if (ticket?.status !== "terminal" || run.cleanup === "blocked") return [];
+  return [...change({ cleanup: "requested", reason: `the ticket is ${ticket.statusName}` }), { type: "cleanup" }];
+};
+
+const followAgent: Rule = ({ run, seen, world, policy }) => {
+  const { launch } = run;
+  if (launch?.phase === "ending") return [{ type: "halt" }];
+  if (launch === undefined || seen?.launch === undefined) return [];
+  if (launch.phase !== "running") return followLaunch(run, launch, seen.launch, world.now, policy);
+  return supervise(run, launch, seen.launch, world.now, policy);
+};
+
+const prepare: Rule = ({ run, world }) => {
+  if (isLaunched(run)) return [];
+  if (run.state === "failed" && !run.worked && run.worktree !== undefined) return [{ type: "unmake" }];
+  const ticket = world.board?.tickets.get(run.ticket.id);
+  if (run.state !== "preparing" || (!run.briefed && world.board === undefined)) return [];
+  return [{ type: "prepare", ticket }];
+};
+
+const askAboutDivergence: Rule = ({ run }) => {
+  const asked = run.attention?.cause === "diverged";
+  if (run.divergedRef === undefined) {
+    // With no agent to follow, the run is left for a person to resume.
+    const state = isLaunched(run) ? "working" : "paused";
+    return asked ? change({ state, reason: isLaunched(run) ? "" : "the branch is whole again" }) : [];
+  }
+  if (asked || !["working", "verifying", "in-review"].includes(run.state)) return [];
+  const remedy = `the agent's is kept at ${run.divergedRef}: merge that in the worktree`;
+  const reason = `you and the agent have both committed to the branch; ${remedy}`;
+  return change({ state: "needs-input", reason, attention: { cause: "diverged" } });
+};
+
+const wake: Rule = (situation) => {
+  const { run, world } = situation;
+  if (run.state !== "waiting" || isLaunched(run) || (run.retryAt ?? 0) > world.now) return [];
+  return withSlot(situation, { state: "preparing", reason: "resuming" });
+};
+
+const passOnMessage: Rule = (situation) => {
+  const { run, seen } = situation;
+  const message = nextMessage(run);
+  if (message === undefined || !hasStarted(run) || ["preparing", "waiting", "paused"].includes(run.state)) return [];
+  if (!isLaunched(run)) {
+    // A message from before the failure is no request to try again.
+    if (run.state === "failed" && !run.messages.some(({ state, at }) => state === "queued" && at > run.since)) return [];
+    return withSlot(situation, { state: "preparing", reason: "resuming for a message", retries: 0 });
+  }
+  if (!canTypeNow(run, seen?.launch)) return [];
+  return holdsSlot(run) ? [{ type: "deliver", messageId: message.id }] : takeTurn(situation, message.id);
+};
+
+function takeTurn(situation: Situation, messageId: string): Action[] {
+  const slot = withSlot(situation, { state: "working", reason: "" });
+  return slot.length === 0 ? [] : [...slot, { type: "deliver", messageId }];
+}
+
+/** An agent that has finished stays open for a person, unless its memory is needed. A message resumes it. */
+const freeMemory: Rule = ({ run, world, policy }) =>
+  run.state === "in-review" && isLaunched(run) && isMemoryLow(world, policy.config) ? change(ending(run)) : [];
+
+/** In order of precedence. Each builds on the record as it is, so only the first that has something to do acts. */
+const RULES: readonly Rule[] = [
+  ({ run, seen, world }) => confirmMessages(run, seen?.launch, world.now),
+  ({ run, world }) => receiveMessages(run, world),
+  followAgent,
+  prepare,
+  askAboutDivergence,
+  wake,
+  passOnMessage,
+  freeMemory,
+];
+
+function upkeep({ run, seen, world }: Situation): Action[] {
+  const moved = seen?.fingerprint !== undefined && seen.fingerprint !== run.fingerprint;
+  const measuredAt = run.measuredAt ?? run.launch?.startedAt ?? world.now;
+  const spent = seen?.launch?.interactive === true && (seen.launch.report?.activeAt ?? 0) > (run.measuredAt ?? 0);
+  const due = run.state !== "working" || world.now - measuredAt > MEASURE_INTERVAL_MS;
+  return [...(moved ? [{ type: "sync" } as const] : []), ...(spent && due ? [{ type: "measure" } as const] : [])];
+}
+
+export function planRun(situation: Situation): Action[] {
+  const { run, world, policy } = situation;
+  if (run.state === "done") return reflect(run, world, policy);
+  const cleanup = cleanUp(situation);
+  if (cleanup.length > 0) return cleanup;
+  for (const rule of RULES) {
+    const actions = rule(situation);
+    if (actions.length > 0) return [...upkeep(situation), ...actions];
+  }
+  return [...upkeep(situation), ...reflect(run, world, policy)];
+}

@@ -1,0 +1,122 @@
+import type { Action, Policy } from "../model/action.ts";
+import type { Activity } from "../model/agent.ts";
+import type { OrchestratorConfig } from "../model/config.ts";
+import { type Launch, type Run, type RunPatch, tokensUsed, workedMs } from "../model/run.ts";
+import type { LaunchObservation } from "../model/world.ts";
+import { finished } from "./finish.ts";
+import { change, ending, failed, paused, queued, withLaunch } from "./transitions.ts";
+
+const INTERRUPTED = 130;
+const QUOTA_MARGIN_MS = 1000;
+const QUOTA_UNKNOWN_WAIT_MS = 30 * 60_000;
+const NUDGE =
+  "You have shown no progress for a while. If a command is stuck, stop it and carry on. " +
+  "If you cannot go on without an answer, ask on a line starting with QUESTION:";
+
+interface Situation {
+  run: Run;
+  launch: Launch;
+  seen: LaunchObservation;
+  now: number;
+  limits: OrchestratorConfig;
+}
+
+/** Whether the run is waiting on its agent's turn, so that what the agent does next decides its state. */
+function isMidTurn(run: Run): boolean {
+  return run.state === "working" || run.attention?.cause === "question" || run.attention?.cause === "stall";
+}
+
+function outOfQuota({ run, now }: Situation, resetsAt: number | undefined): RunPatch {
+  const known = resetsAt !== undefined && resetsAt > now;
+  const retryAt = known ? resetsAt + QUOTA_MARGIN_MS : now + QUOTA_UNKNOWN_WAIT_MS;
+  return { ...ending(run), state: "waiting", reason: `${run.model} is out of quota`, retryAt };
+}
+
+function onExit(situation: Situation): RunPatch {
+  const { run, seen, now, limits } = situation;
+  const { exitCode } = seen.progress;
+  const activity = seen.report?.activity;
+  const over = ending(run, exitCode);
+  if (!isMidTurn(run)) return over;
+  if (activity?.kind === "out-of-quota") return outOfQuota(situation, activity.resetsAt);
+  if (activity?.kind === "finished") return { ...over, ...finished(run, activity.summary) };
+  if (exitCode === 0 && !seen.interactive) return { ...over, ...finished(run, "") };
+  if (exitCode === 0 || exitCode === INTERRUPTED) return { ...paused(run, "the agent was closed"), ...over };
+  return { ...over, ...failed(run, `the agent exited with code ${exitCode}`, limits, now) };
+}
+
+function onTerminalGone({ run, seen }: Situation): RunPatch {
+  const activity = seen.report?.activity;
+  if (!isMidTurn(run)) return ending(run);
+  if (activity?.kind === "finished") return { ...ending(run), ...finished(run, activity.summary) };
+  if (seen.terminal === "closed") return paused(run, "its terminal was closed");
+  return { ...ending(run), state: "preparing", reason: "resuming after its terminal was lost" };
+}
+
+function overBudget({ run, now, limits }: Situation): RunPatch | undefined {
+  const { minutes, tokens } = limits.budget;
+  const from = run.budgetFrom ?? { ms: 0, tokens: 0 };
+  if (minutes !== undefined && workedMs(run, now) - from.ms > minutes * 60_000) {
+    return paused(run, `it used its budget of ${minutes} min`);
+  }
+  if (tokens !== undefined && tokensUsed(run.usage) - from.tokens > tokens) {
+    return paused(run, `it used its budget of ${tokens} tokens`);
+  }
+  return undefined;
+}
+
+function stalled({ run, launch, seen, now, limits }: Situation): RunPatch | undefined {
+  if (seen.activeAt === undefined) return undefined;
+  const patience = limits.stallMinutes * 60_000;
+  const { nudgedAt } = launch;
+  if (now - Math.max(seen.activeAt, run.since, nudgedAt ?? 0) <= patience) return undefined;
+  // An agent that worked on for a good while after its nudge has stalled anew.
+  if (nudgedAt === undefined || seen.activeAt > nudgedAt + patience) {
+    const nudge = seen.interactive ? queued(run, { id: `nudge-${now}`, from: "crew", text: NUDGE }, now) : {};
+    return { ...withLaunch(run, { nudgedAt: now }), ...nudge };
+  }
+  const reason = `the agent has stalled; look with \`crew attach ${run.ticket.identifier}\``;
+  return { state: "needs-input", reason, attention: { cause: "stall" } };
+}
+
+function onWorking(situation: Situation): RunPatch | undefined {
+  const { run, seen } = situation;
+  if (run.state === "working") return overBudget(situation) ?? stalled(situation);
+  const stirred = run.attention?.cause === "question" || (seen.activeAt ?? 0) > run.since;
+  return stirred && run.attention?.cause !== "diverged" ? { state: "working", reason: "" } : undefined;
+}
+
+function onActivity(situation: Situation, activity: Activity): RunPatch | undefined {
+  const { run, now, limits } = situation;
+  if (activity.kind === "working") return onWorking(situation);
+  if (!isMidTurn(run)) return undefined;
+  switch (activity.kind) {
+    case "finished":
+      return { ...withLaunch(run, { nudgedAt: undefined }), ...finished(run, activity.summary) };
+    case "out-of-quota":
+      return outOfQuota(situation, activity.resetsAt);
+    case "errored":
+      return { ...ending(run), ...failed(run, `the agent stopped on an error: ${activity.message}`, limits, now) };
+    case "asking": {
+      const { question, dialog } = activity;
+      if (run.attention?.question === question && run.attention.dialog === dialog) return undefined;
+      const attention = { cause: "question", question, dialog } as const;
+      return { state: "needs-input", since: now, reason: "the agent has a question", attention };
+    }
+  }
+}
+
+/** Makes a run's state follow what its running agent is seen to do. */
+export function supervise(run: Run, launch: Launch, seen: LaunchObservation, now: number, policy: Policy): Action[] {
+  const situation = { run, launch, seen, now, limits: policy.config.orchestrator };
+  const sessionId = seen.report?.sessionId ?? run.sessionId;
+  const apply = (patch: RunPatch | undefined, actor: "crew" | "agent" | "person"): Action[] =>
+    patch !== undefined || sessionId !== run.sessionId ? change({ ...patch, sessionId }, actor) : [];
+
+  if (seen.progress.stage === "exited") return apply(onExit(situation), "agent");
+  if (seen.terminal === "closed") return apply(onTerminalGone(situation), "person");
+  if (seen.terminal === "lost") return apply(onTerminalGone(situation), "crew");
+  // Until a typed message is confirmed, the agent's signals may still be about the turn before it.
+  if (seen.report === undefined || run.messages.some(({ state }) => state === "sent")) return [];
+  return apply(onActivity(situation, seen.report.activity), "agent");
+}

@@ -1,0 +1,45 @@
+import type { Action } from "../model/action.ts";
+import type { OrchestratorConfig } from "../model/config.ts";
+import type { Actor } from "../model/event.ts";
+import { hasStarted, isLaunched, type Launch, type Message, type Run, type RunPatch } from "../model/run.ts";
+
+const LONGEST_START_DELAY_MS = 30 * 60_000;
+
+export function change(patch: RunPatch, actor?: Actor): Action[] {
+  return [{ type: "change", patch, actor }];
+}
+
+export function withLaunch(run: Run, changes: Partial<Launch>): RunPatch {
+  return run.launch === undefined ? {} : { launch: { ...run.launch, ...changes } };
+}
+
+/** Marks the launch as over; a `halt` follows. */
+export function ending(run: Run, exitCode?: number): RunPatch {
+  return isLaunched(run) ? withLaunch(run, { phase: "ending", exitCode }) : {};
+}
+
+export function paused(run: Run, why: string): RunPatch {
+  return { ...ending(run), state: "paused", reason: `${why}; \`crew resume ${run.ticket.identifier}\` continues it` };
+}
+
+export function queued(run: Run, message: Pick<Message, "id" | "from" | "text">, now: number): RunPatch {
+  return { messages: [...run.messages, { ...message, state: "queued", at: now }] };
+}
+
+/**
+ * After a failure. An agent that has worked gets a bounded number of retries. A ticket that never started is still
+ * in the todo status and costs nothing to try again, so it is tried ever more slowly for as long as it stays there.
+ */
+export function failed(run: Run, cause: string, limits: OrchestratorConfig, now: number): RunPatch {
+  const delay = limits.retryDelaySeconds * 1000 * 2 ** run.retries;
+  const retries = run.retries + 1;
+  if (!hasStarted(run)) {
+    const retryAt = now + Math.min(delay, LONGEST_START_DELAY_MS);
+    return { state: "failed", reason: `could not start: ${cause}`, retries, retryAt };
+  }
+  if (retries <= limits.retries) {
+    return { state: "waiting", reason: `${cause}; retry ${retries} of ${limits.retries}`, retries, retryAt: now + delay };
+  }
+  const tries = retries === 1 ? "" : `, on try ${retries} of ${retries}`;
+  return { state: "failed", reason: `${cause}${tries}; \`crew resume ${run.ticket.identifier}\` tries again` };
+}

@@ -1,0 +1,55 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Wait } from "../model/action.ts";
+import type { TicketRef } from "../model/ticket.ts";
+import type { World } from "../model/world.ts";
+import { readIfPresent, replaceFile } from "../os/files.ts";
+
+export interface LastQueue {
+  /** When the tracker was asked; undefined before the first pass. */
+  at: number | undefined;
+  waits: Wait[];
+}
+
+/** What crew knows about tickets that have no run. The next pass rebuilds all of it but the hold on launches. */
+export interface QueueStore {
+  last(): LastQueue;
+  saveLast(queue: LastQueue): void;
+  notedHolds(): World["notedHolds"];
+  noteHold(ticket: TicketRef, reason: string | undefined): void;
+  launchesHeld(): boolean;
+  holdLaunches(held: boolean): void;
+}
+
+function readOr<T>(path: string, empty: T): T {
+  try {
+    return JSON.parse(readIfPresent(path) ?? "");
+  } catch {
+    return empty;
+  }
+}
+
+export function openQueueStore(stateDir: string): QueueStore {
+  const queuePath = join(stateDir, "queue.json");
+  const holdsPath = join(stateDir, "holds.json");
+  const heldPath = join(stateDir, "launches-held");
+  const readHolds = (): { ticket: TicketRef; reason: string }[] => readOr(holdsPath, []);
+  return {
+    last: () => readOr<LastQueue>(queuePath, { at: undefined, waits: [] }),
+    saveLast({ at, waits }) {
+      const slim = waits.map(({ ticket: { id, identifier, title, url }, ...wait }) => ({
+        ticket: { id, identifier, title, url },
+        ...wait,
+      }));
+      replaceFile(queuePath, JSON.stringify({ at, waits: slim }));
+    },
+    notedHolds: () => new Map(readHolds().map((hold) => [hold.ticket.id, hold])),
+    noteHold({ id, identifier }, reason) {
+      const others = readHolds().filter(({ ticket }) => ticket.id !== id);
+      const holds = reason === undefined ? others : [...others, { ticket: { id, identifier }, reason }];
+      replaceFile(holdsPath, JSON.stringify(holds));
+    },
+    launchesHeld: () => existsSync(heldPath),
+    holdLaunches: (held) => (held ? replaceFile(heldPath, "") : rmSync(heldPath, { force: true })),
+  };
+}

@@ -1,0 +1,105 @@
+import * as z from "zod";
+import { ROLES } from "../model/agent.ts";
+import { ATTENTION_CAUSES, LAUNCH_PHASES, MESSAGE_STATES, RUN_STATES, type Run } from "../model/run.ts";
+
+/** Goes up, with a migration, when a record of the last release would no longer pass. */
+export const RUN_FORMAT = 1;
+
+const text = z.string();
+const number = z.number();
+const flag = z.boolean();
+/** Stored as absent, and typed as present but undefined. */
+const maybeText = text.optional().transform((value) => value);
+const targetStatus = z.enum(["todo", "inProgress", "inReview", "done"]);
+
+const base = z.object({
+  remote: text,
+  branch: text,
+  commit: text,
+  settings: z.object({ install: maybeText, copy: z.array(text), gates: z.record(text, text) }),
+});
+
+const launch = z.object({
+  sequence: number,
+  phase: z.enum(LAUNCH_PHASES),
+  at: number,
+  generation: text.optional(),
+  startedAt: number.optional(),
+  exitCode: number.optional(),
+  nudgedAt: number.optional(),
+});
+
+const message = z.object({
+  id: text,
+  from: text,
+  text,
+  state: z.enum(MESSAGE_STATES),
+  at: number,
+  launch: number.optional(),
+});
+
+const usage = z.object({
+  role: z.enum(ROLES),
+  model: text,
+  day: text,
+  input: number,
+  output: number,
+  cacheRead: number,
+  cacheWrite: number,
+  costUsd: number.optional(),
+});
+
+const reported = z.object({
+  status: targetStatus.optional(),
+  movedAt: number.optional(),
+  comment: text.optional(),
+  settled: flag.optional(),
+  label: z.enum(RUN_STATES).optional(),
+  notified: number.optional(),
+});
+
+const removal = z.object({
+  saved: z.array(z.object({ what: text, ref: text, restore: text })),
+  keptFiles: z.array(text),
+  leftBecause: maybeText,
+});
+
+export const runSchema: z.ZodType<Run> = z.object({
+  name: text,
+  revision: number,
+  ticket: z.object({ id: text, identifier: text, title: text, url: text }),
+  repository: text,
+  host: text,
+  model: text,
+  createdAt: number,
+  ports: z.object({ first: number, count: number }),
+  state: z.enum(RUN_STATES),
+  reason: text,
+  since: number,
+  attention: z.object({ cause: z.enum(ATTENTION_CAUSES), question: text.optional(), dialog: flag.optional() }).optional(),
+  retryAt: number.optional(),
+  retries: number,
+  cleanup: z.enum(["requested", "blocked"]).optional(),
+  attempt: number,
+  claim: z.object({ attempt: number, commentId: text }).optional(),
+  targetStatus: targetStatus.optional(),
+  reported,
+  worktree: z.object({ run: text, clone: text, path: text, branch: text }).optional(),
+  base: base.optional(),
+  worked: flag,
+  installed: flag,
+  briefed: flag,
+  fingerprint: text.optional(),
+  head: text.optional(),
+  divergedRef: text.optional(),
+  removal: removal.optional(),
+  launch: launch.optional(),
+  sessionId: text.optional(),
+  summary: text.optional(),
+  lastFailure: z.object({ exitCode: number.optional(), output: text }).optional(),
+  messages: z.array(message),
+  usage: z.array(usage),
+  measuredAt: number.optional(),
+  workedMs: number,
+  budgetFrom: z.object({ ms: number, tokens: number }).optional(),
+});
