@@ -12,7 +12,7 @@ export type Action =
   /** Gives a slot back to a run that holds none. */
   | ({ type: "admit"; patch: RunPatch } & SlotLimit)
   /** Does whatever is left between a slot and an open terminal: claim, worktree, prompt, launch. */
-  | { type: "prepare"; ticket: Ticket | undefined }
+  | { type: "prepare"; ticket: Ticket | undefined; baseNotBefore: number }
   | { type: "change"; patch: RunPatch; actor?: Actor }
   /** Ends whatever is left of the launch, and keeps its last words. */
   | { type: "halt" }
@@ -48,17 +48,25 @@ export interface Wait {
   held: boolean;
 }
 
+/** What a plan would have liked to know. It costs processes, so it is observed only when a ticket hangs on it. */
+export interface Needs {
+  models: Set<string>;
+  hosts: Set<string>;
+}
+
 export interface Plan {
   work: Work[];
   waits: Wait[];
+  needs: Needs;
 }
 
 export interface Policy {
   config: ResolvedConfig;
   /** `user@machine`, as comments name this crew. */
   machine: string;
-  /** A start that failed before this time is tried again without waiting out its backoff. */
-  retryStartsBefore: number;
+  /** Of this loop. A start that failed before then is tried again without waiting out its backoff. */
+  startedAt: number;
+  watching: boolean;
   /** Confines the plan to one run. With a ticket, that ticket starts whatever its label, status and the cap. */
   only?: { name: string; ticket?: Ticket };
 }

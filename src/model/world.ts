@@ -7,6 +7,8 @@ export interface BoardObservation {
   /** When the tracker was asked: nothing done after this shows in the answer. */
   askedAt: number;
   tickets: ReadonlyMap<string, Ticket>;
+  /** The ids that were asked for: one of these that is not in `tickets` no longer exists. */
+  followed: ReadonlySet<string>;
   /** By ticket id. */
   messages: ReadonlyMap<string, readonly TicketMessage[]>;
 }

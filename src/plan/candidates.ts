@@ -6,6 +6,8 @@ import { matchRepository } from "./repository.ts";
 export interface Refusal {
   reason: string;
   held: boolean;
+  /** What must be observed before there is an answer. */
+  needs?: { models?: string[]; hosts?: string[] };
 }
 
 /** A ticket in the todo status, with what its own text and relations say about starting it. */

@@ -15,7 +15,7 @@ export function candidatesOf(world: World, { config, only }: Policy): readonly C
 export function isDueAgain(run: Run, world: World, policy: Policy): boolean {
   if (run.state === "done" || run.cleanup === "requested") return false;
   if (!hasStarted(run)) {
-    const due = run.since < policy.retryStartsBefore || (run.retryAt ?? 0) <= world.now;
+    const due = run.since < policy.startedAt || (run.retryAt ?? 0) <= world.now;
     const unmade = !isLaunched(run) && (run.worked || run.worktree === undefined);
     return run.state === "failed" && due && unmade;
   }
@@ -45,7 +45,11 @@ export function dispatch(
 
   const limit = byName ? Number.POSITIVE_INFINITY : config.orchestrator.sessionLimitPercentage;
   const choice = chooseModel(ticket, world, config, limit);
-  if ("reason" in choice) return choice;
+  if ("reason" in choice) {
+    // Its slot is kept for it meanwhile, or a less urgent ticket could take it.
+    if (choice.needs && !hasSlot) slots.take("");
+    return choice;
+  }
   const host = run?.worktree ? run.host : chooseHost(ticket, slots.loads, world, config);
   if (typeof host !== "string") return host;
   const noRoom = hasSlot ? undefined : whyNoRoom(host, slots.loads, world, config);

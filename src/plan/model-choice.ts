@@ -6,7 +6,7 @@ import type { Refusal } from "./candidates.ts";
 type Request = { models: string[]; warnings: string[] } | Refusal;
 
 /** The models that the ticket's labels allow, the default first. */
-export function requestedModels(ticket: Ticket, { models }: ResolvedConfig): Request {
+function requestedModels(ticket: Ticket, { models }: ResolvedConfig): Request {
   const defined = Object.keys(models.definitions);
   const names = new Set(agentLabels(ticket).map((label) => label.slice(AGENT_LABEL_PREFIX.length)));
   names.delete("remote");
@@ -35,7 +35,9 @@ export function chooseModel(
     const observation = world.models.get(model);
     return observation ? [{ model, ...observation }] : [];
   });
-  if (observed.length < request.models.length) return { reason: "reading the models' session use", held: false };
+  if (observed.length < request.models.length) {
+    return { reason: "reading the models' session use", held: false, needs: { models: request.models } };
+  }
 
   // With nothing installed the default is tried, and its failure names the missing command.
   const installed = observed.filter((each) => each.installed);

@@ -1,4 +1,4 @@
-import type { Action, Plan, Policy, Wait, Work } from "../model/action.ts";
+import type { Action, Needs, Plan, Policy, Wait, Work } from "../model/action.ts";
 import { holdsSlot, type Run } from "../model/run.ts";
 import type { Ticket } from "../model/ticket.ts";
 import type { World } from "../model/world.ts";
@@ -42,6 +42,7 @@ export function plan(world: World, policy: Policy): Plan {
   const slots = countSlots(world, policy);
   const work = new Map<string, Work>();
   const waits: Wait[] = [];
+  const needs: Needs = { models: new Set(), hosts: new Set() };
 
   for (const run of world.runs) {
     if (policy.only && policy.only.name !== run.name) continue;
@@ -64,10 +65,15 @@ export function plan(world: World, policy: Policy): Plan {
     const outcome =
       (run ? undefined : whyNameIsTaken(name, ticket, names, world)) ??
       dispatch(candidate, { run, hasSlot: run !== undefined && holdsSlot(run) }, slots, world, policy);
-    if ("reason" in outcome) waits.push({ ticket, ...outcome });
-    else work.set(ticket.id, { ticket, name, revision: run?.revision, actions: [outcome] });
+    if ("type" in outcome) {
+      work.set(ticket.id, { ticket, name, revision: run?.revision, actions: [outcome] });
+      continue;
+    }
+    waits.push({ ticket, reason: outcome.reason, held: outcome.held });
+    for (const model of outcome.needs?.models ?? []) needs.models.add(model);
+    for (const host of outcome.needs?.hosts ?? []) needs.hosts.add(host);
   }
 
   const notes = world.board && !policy.only ? noteHolds(waits, work, world) : [];
-  return { work: [...work.values(), ...notes], waits };
+  return { work: [...work.values(), ...notes], waits, needs };
 }

@@ -43,7 +43,7 @@ function tellPerson(run: Run): Action[] {
 /** Brings the ticket, the terminal's label and the person up to date with the run. */
 export function reflect(run: Run, world: World, policy: Policy): Action[] {
   if (run.state !== "done") return [...tellPerson(run), ...tellTracker(run, world, policy)];
-  const ticketGone = world.board !== undefined && !world.board.tickets.has(run.ticket.id);
+  const ticketGone = world.board?.followed.has(run.ticket.id) && !world.board.tickets.has(run.ticket.id);
   const givenUp = ticketGone || world.now - run.since > LAST_COMMENT_PATIENCE_MS;
   return givenUp || !owesComment(run, policy) ? [{ type: "archive" }] : tellTracker(run, world, policy);
 }

@@ -49,12 +49,15 @@ const followAgent: Rule = ({ run, seen, world, policy }) => {
   return supervise(run, launch, seen.launch, world.now, policy);
 };
 
-const prepare: Rule = ({ run, world }) => {
+const prepare: Rule = ({ run, world, policy }) => {
   if (isLaunched(run)) return [];
   if (run.state === "failed" && !run.worked && run.worktree !== undefined) return [{ type: "unmake" }];
   const ticket = world.board?.tickets.get(run.ticket.id);
-  if (run.state !== "preparing" || (!run.briefed && world.board === undefined)) return [];
-  return [{ type: "prepare", ticket }];
+  const answered = ticket !== undefined || world.board?.followed.has(run.ticket.id);
+  if (run.state !== "preparing" || (!run.briefed && !answered)) return [];
+  // The base must be no older than the news that the ticket is ready, such as a blocker's merge.
+  const baseNotBefore = policy.watching ? (world.board?.askedAt ?? world.now) : 0;
+  return [{ type: "prepare", ticket, baseNotBefore }];
 };
 
 const askAboutDivergence: Rule = ({ run }) => {

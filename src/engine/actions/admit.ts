@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import PQueue from "p-queue";
+import type { ActionOf } from "../../model/action.ts";
+import { holdsSlot, patched, type Run, type RunPatch } from "../../model/run.ts";
+import { withLock } from "../../os/lock.ts";
+import { ending } from "../../plan/transitions.ts";
+import { freePortBlock } from "../launch/ports.ts";
+import type { RunHandle } from "../run-handle.ts";
+import { commentOn } from "./report.ts";
+
+// Taking turns here keeps the order of the plan, and spares this process from polling its own lock.
+const turns = new PQueue({ concurrency: 1 });
+
+/** Counts again under a lock, since another crew process may have seen the same free slot. */
+function withFreeSlot(
+  handle: RunHandle,
+  slotLimit: number | undefined,
+  take: (others: Run[]) => Promise<void> | void,
+): Promise<"stop" | undefined> {
+  const { crew, name, stored } = handle;
+  return turns.add(() =>
+    withLock(join(crew.stateDir, "locks", "slots"), async () => {
+      const others = crew.runs.list().runs.filter((run) => run.name !== name);
+      const hasOne = stored !== undefined && holdsSlot(stored);
+      if (!hasOne && slotLimit !== undefined && others.filter(holdsSlot).length >= slotLimit) return "stop";
+      await take(others);
+      return undefined;
+    }),
+  );
+}
+
+export function admit(handle: RunHandle, { patch, slotLimit }: ActionOf<"admit">): Promise<"stop" | undefined> {
+  return withFreeSlot(handle, slotLimit, () => handle.update(patch));
+}
+
+/** A new conversation under a new claim, in the same worktree. */
+function nextAttempt(run: Run): RunPatch {
+  return {
+    ...ending(run),
+    attempt: run.attempt + 1,
+    claim: undefined,
+    targetStatus: undefined,
+    reported: {},
+    sessionId: undefined,
+    summary: undefined,
+    cleanup: undefined,
+    retries: 0,
+  };
+}
+
+export async function start(handle: RunHandle, action: ActionOf<"start">): Promise<"stop" | undefined> {
+  const { crew, name, stored } = handle;
+  const { id, identifier, title, url } = action.ticket;
+  const { model, repository, host } = action;
+  const again = stored?.targetStatus !== undefined;
+  const reason = again ? "the ticket was moved back" : "";
+  const chosen = { ticket: { id, identifier, title, url }, model, repository, host, state: "preparing", reason } as const;
+
+  const outcome = await withFreeSlot(handle, action.slotLimit, async (others) => {
+    const now = Date.now();
+    if (stored) return handle.save(patched(stored, { ...(again ? nextAttempt(stored) : {}), ...chosen, briefed: false }, now));
+    const taken = others.map((run) => run.ports);
+    const ports = await freePortBlock(crew.config.orchestrator.ports, taken, `${crew.stateDir}/${name}`);
+    const untouched = { worked: false, installed: false, briefed: false, retries: 0, workedMs: 0, reported: {} };
+    handle.save({ name, revision: 0, createdAt: now, since: now, attempt: 1, ports, messages: [], usage: [], ...untouched, ...chosen });
+  });
+  if (outcome === "stop") return outcome;
+  for (const warning of action.warnings) handle.event("run.warning", warning, { severity: "warning" });
+  if (stored && again) {
+    // The old comment is already settled, so no more than its wording is lost if this fails.
+    commentOn(crew, { ...stored, state: "done", reason, attention: undefined }).catch(() => {});
+  }
+  return undefined;
+}

@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import type { Run } from "../../model/run.ts";
+import type { Site } from "../../model/site.ts";
+import type { Removal, Worktree } from "../../model/worktree.ts";
+import { endProcesses } from "../../os/processes.ts";
+import { processToken } from "../launch/confine.ts";
+import type { RunHandle } from "../run-handle.ts";
+import { halt } from "./halt.ts";
+
+/** Ends all that is left of a run on a site, and removes its worktree once its work is safe. */
+export async function tearDown(
+  handle: RunHandle,
+  site: Site,
+  worktree: Worktree | undefined,
+  keepDir: string,
+): Promise<Removal | undefined> {
+  await endProcesses(site.host, processToken(site, handle.name));
+  await Promise.all([site.terminal.close(handle.name), site.egress.revoke(handle.name)]);
+  if (worktree === undefined) return undefined;
+
+  const removal = await site.worktrees.remove(worktree, join(keepDir, "files"));
+  for (const { what, ref, restore } of removal.saved) {
+    handle.event("worktree.rescued", `saved ${what} at ${ref}. To get it back: ${restore}`, { payload: { ref, restore } });
+  }
+  if (removal.keptFiles.length > 0) {
+    handle.event("worktree.rescued", `kept ignored files: ${removal.keptFiles.join(", ")}`);
+  }
+  if (removal.leftBecause === undefined) handle.event("worktree.removed", `removed ${worktree.path}`);
+  return removal;
+}
+
+async function removeAll(handle: RunHandle): Promise<Removal | undefined> {
+  await halt(handle);
+  const { crew, run } = handle;
+  // A run that made nothing has nothing on its host, which may be one that never answered.
+  if (run.worktree === undefined) return undefined;
+  return tearDown(handle, await handle.site(), run.worktree, crew.runs.keepDir(run));
+}
+
+function mergedRemoval({ removal: earlier }: Run, removal: Removal | undefined): Removal | undefined {
+  if (earlier === undefined || removal === undefined) return removal ?? earlier;
+  const saved = new Map([...earlier.saved, ...removal.saved].map((each) => [each.ref, each]));
+  return { ...removal, saved: [...saved.values()], keptFiles: [...new Set([...earlier.keptFiles, ...removal.keptFiles])] };
+}
+
+export async function cleanup(handle: RunHandle): Promise<void> {
+  const removal = mergedRemoval(handle.run, await removeAll(handle));
+  const { ticket } = handle.run;
+  if (removal?.leftBecause === undefined) {
+    return handle.update({ state: "done", cleanup: undefined, worktree: undefined, removal });
+  }
+  const reason = `left in place: ${removal.leftBecause}; then run \`crew cleanup ${ticket.identifier}\``;
+  handle.update({ state: "failed", reason, cleanup: "blocked", removal });
+}
+
+export async function unmake(handle: RunHandle): Promise<void> {
+  const removal = await removeAll(handle);
+  if (removal?.leftBecause !== undefined) return handle.update({ worked: true });
+  handle.update({ worktree: undefined, base: undefined, head: undefined, briefed: false, installed: false });
+}
+
+export function archive(handle: RunHandle): void {
+  handle.crew.runs.archive(handle.run);
+}

@@ -1,0 +1,35 @@
+import type { Action, ActionOf } from "../../model/action.ts";
+import type { RunHandle } from "../run-handle.ts";
+import { admit, start } from "./admit.ts";
+import { archive, cleanup, unmake } from "./cleanup.ts";
+import { deliver } from "./deliver.ts";
+import { halt, measure } from "./halt.ts";
+import { prepare } from "./prepare.ts";
+import { comment, label, move, noteHold, notify } from "./report.ts";
+import { sync } from "./sync.ts";
+
+type Performers = { [Type in Action["type"]]: (handle: RunHandle, action: ActionOf<Type>) => unknown };
+
+const PERFORMERS: Performers = {
+  start,
+  admit,
+  prepare,
+  change: (handle, { patch, actor }) => handle.update(patch, actor),
+  halt,
+  sync,
+  measure,
+  deliver,
+  unmake,
+  cleanup,
+  archive,
+  move,
+  comment,
+  label,
+  notify,
+  "note-hold": noteHold,
+};
+
+/** False when the ticket's later actions no longer apply. */
+export async function perform<Type extends Action["type"]>(handle: RunHandle, action: ActionOf<Type>): Promise<boolean> {
+  return (await PERFORMERS[action.type as Type](handle, action)) !== "stop";
+}

@@ -1,0 +1,116 @@
+import { availableParallelism } from "node:os";
+import PQueue from "p-queue";
+import type { ActionOf } from "../../model/action.ts";
+import { CrewError, explain } from "../../model/errors.ts";
+import { hasStarted, isLaunched, type RunPatch } from "../../model/run.ts";
+import { runPaths } from "../../model/run-paths.ts";
+import type { Site } from "../../model/site.ts";
+import type { Ticket } from "../../model/ticket.ts";
+import type { Base } from "../../model/worktree.ts";
+import { renderComment } from "../../plan/comment.ts";
+import { renderBrief } from "../../plan/prompt.ts";
+import { failed, paused } from "../../plan/transitions.ts";
+import { freshBase } from "../launch/bases.ts";
+import { requireSandbox } from "../launch/confine.ts";
+import { type Brief, openLaunch } from "../launch/open.ts";
+import type { RunHandle } from "../run-handle.ts";
+import { claimantOf } from "./report.ts";
+
+const LONGEST_BRIEF = 64 * 1024 * 1024;
+const UNANSWERED_RETRY_MS = 30_000;
+
+// Past this, checkouts only slow each other, and the first agents start later.
+const checkouts = new PQueue({ concurrency: Math.max(8, availableParallelism() * 2) });
+
+/** Another crew has the ticket. It is no failure, and is not asked again for a while. */
+export class ClaimLost extends Error {}
+
+function known(ticket: Ticket | undefined): Ticket {
+  if (ticket === undefined) throw new CrewError("the tracker no longer has the ticket");
+  return ticket;
+}
+
+async function claim(handle: RunHandle, ticket: Ticket | undefined): Promise<void> {
+  const { crew, run } = handle;
+  if (run.claim !== undefined) return;
+  const [tracker, claimant] = await Promise.all([crew.tracker(), claimantOf(crew)]);
+  const result = await tracker.claim(known(ticket), claimant, renderComment(run, crew.machine), run.attempt);
+  if (!result.won) throw new ClaimLost(result.reason);
+  const { attempt, commentId } = result;
+  handle.update({ attempt, claim: { attempt, commentId } });
+  handle.event("ticket.claimed", `claimed, attempt ${attempt}`, { routine: true });
+}
+
+async function makeWorktree(handle: RunHandle, site: Site, base: Base): Promise<void> {
+  const before = handle.run;
+  const worktree = before.worktree ?? site.worktrees.locate(before.repository, before.name);
+  handle.update({ worktree, base });
+  const { continued, warnings } = await checkouts.add(() => site.worktrees.create(worktree, base)).catch((error) => {
+    // What is in the way may be someone's own, and must not be cleaned up as this run's.
+    handle.update({ worktree: before.worktree });
+    throw error;
+  });
+  for (const warning of warnings) handle.event("run.warning", warning, { severity: "warning" });
+  if (continued) return handle.update({ worked: before.worked || before.worktree === undefined });
+  handle.update({ installed: false, head: base.commit, fingerprint: await site.worktrees.fingerprint(worktree) });
+  handle.event("worktree.created", `made ${worktree.path}`, { routine: true, payload: { ...worktree, base: base.commit } });
+}
+
+async function writeBrief(handle: RunHandle, site: Site, ticket: Ticket | undefined): Promise<Brief> {
+  const { crew, run } = handle;
+  const paths = runPaths(site.host.stateDir, run.name);
+  const path = `${paths.control}/brief`;
+  const kept = run.briefed ? await site.host.read(path, { limit: LONGEST_BRIEF }) : undefined;
+  if (kept) return { text: kept.content.toString(), files: [] };
+
+  const { images, warnings } = await (await crew.tracker()).images(known(ticket));
+  for (const warning of warnings) handle.event("run.warning", warning, { severity: "warning" });
+  const placed = images.map((image) => ({ ...image, path: `${paths.input}/${image.name}` }));
+  const worktree = run.worktree ?? site.worktrees.locate(run.repository, run.name);
+  const text = renderBrief(crew.config.prompts.initial, known(ticket), worktree.path, placed);
+  return { text, files: [{ path, content: text }, ...placed] };
+}
+
+async function bringToLaunch(handle: RunHandle, { ticket, baseNotBefore }: ActionOf<"prepare">): Promise<void> {
+  const { run } = handle;
+  const site = await handle.site();
+  const keptBase = run.briefed && run.installed ? run.base : undefined;
+  const base = keptBase ?? freshBase(site, run.repository, baseNotBefore);
+  const agent = await site.agent(run.model);
+  const [, installed] = await Promise.all([requireSandbox(site), agent.installed()]);
+  if (!installed) {
+    throw new CrewError(`the command of the model ${run.model} was not found`, {
+      remedy: `Install it, or correct models.definitions.${run.model}.cmd.`,
+    });
+  }
+  await claim(handle, ticket);
+  const brief = await writeBrief(handle, site, ticket);
+  await makeWorktree(handle, site, await base);
+  await openLaunch(handle, site, agent, brief);
+}
+
+function afterError(handle: RunHandle, error: unknown): RunPatch {
+  const { crew, run } = handle;
+  const now = Date.now();
+  const unanswered = error instanceof CrewError && ["unavailable", "rate-limited"].includes(error.kind);
+  if (unanswered && hasStarted(run)) {
+    return { state: "waiting", reason: explain(error), retryAt: error.retryAt ?? now + UNANSWERED_RETRY_MS };
+  }
+  return failed(run, explain(error), crew.config.orchestrator, now);
+}
+
+export async function prepare(handle: RunHandle, action: ActionOf<"prepare">): Promise<void> {
+  try {
+    await bringToLaunch(handle, action);
+  } catch (error) {
+    const { crew, run } = handle;
+    if (error instanceof ClaimLost) {
+      if (run.worktree) handle.update(paused(run, error.message));
+      else crew.runs.delete(run.name);
+      throw error;
+    }
+    // The terminal may have opened although the answer was lost, so this ends what may be there.
+    const over: RunPatch = run.launch && isLaunched(run) ? { launch: { ...run.launch, phase: "ending" } } : {};
+    handle.update({ ...over, ...afterError(handle, error) });
+  }
+}

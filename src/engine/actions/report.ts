@@ -1,0 +1,58 @@
+import type { ActionOf } from "../../model/action.ts";
+import type { Reported, Run } from "../../model/run.ts";
+import type { Claimant } from "../../model/tracker.ts";
+import { renderComment, renderHold } from "../../plan/comment.ts";
+import { isSettled } from "../../plan/reflect.ts";
+import { claimantId } from "../../store/claimant.ts";
+import type { Crew } from "../crew.ts";
+import { terminalLabel } from "../launch/open.ts";
+import type { RunHandle } from "../run-handle.ts";
+
+function reported(handle: RunHandle, changes: Reported): void {
+  handle.update({ reported: { ...handle.run.reported, ...changes } });
+}
+
+export async function claimantOf(crew: Crew): Promise<Claimant> {
+  return { id: await claimantId(crew.stateDir), name: crew.machine };
+}
+
+export async function commentOn(crew: Crew, run: Run): Promise<void> {
+  if (run.claim === undefined) return;
+  const body = crew.redact(renderComment(run, crew.machine));
+  const [tracker, claimant] = await Promise.all([crew.tracker(), claimantOf(crew)]);
+  await tracker.comment(run.ticket, { claim: run.claim, claimant, body, settled: isSettled(run) });
+}
+
+export async function comment(handle: RunHandle): Promise<void> {
+  const { crew, run } = handle;
+  await commentOn(crew, run);
+  reported(handle, { comment: renderComment(run, crew.machine), settled: isSettled(run) });
+  handle.event("ticket.commented", `the comment says ${run.state}`, { routine: true });
+}
+
+export async function move(handle: RunHandle, { status }: ActionOf<"move">): Promise<void> {
+  const moved = await (await handle.crew.tracker()).move(handle.run.ticket, status);
+  reported(handle, { status, movedAt: Date.now() });
+  if (moved) handle.event("ticket.moved", `moved to ${status}`, { routine: true, payload: { status } });
+}
+
+export async function noteHold(handle: RunHandle, { reason }: ActionOf<"note-hold">): Promise<void> {
+  const { crew, ticket } = handle;
+  await (await crew.tracker()).noteHold(ticket, reason === undefined ? undefined : renderHold(reason));
+  crew.queue.noteHold(ticket, reason);
+  if (reason !== undefined) handle.event("ticket.held", `held: ${reason}`, { severity: "warning", routine: true });
+}
+
+export async function label(handle: RunHandle): Promise<void> {
+  const { crew, run } = handle;
+  await (await handle.site()).terminal.label(run.name, terminalLabel(crew, run, run.state));
+  reported(handle, { label: run.state });
+}
+
+export async function notify(handle: RunHandle): Promise<void> {
+  const { crew, run } = handle;
+  // Noted first: a command that fails halfway must not ring again and again.
+  reported(handle, { notified: run.since });
+  const message = crew.redact(run.attention?.question ?? run.reason);
+  await crew.notify({ run: run.name, ticket: run.ticket.identifier, state: run.state, message });
+}

@@ -1,0 +1,36 @@
+import type { QuotaMeter } from "../model/agent.ts";
+import type { ResolvedConfig } from "../model/config.ts";
+import type { CrewEvent, Journal } from "../model/event.ts";
+import type { Log } from "../model/log.ts";
+import type { Site } from "../model/site.ts";
+import type { Notifier } from "../model/terminal.ts";
+import type { Tracker } from "../model/tracker.ts";
+import type { QueueStore } from "../store/queue.ts";
+import type { RunStore } from "../store/runs.ts";
+
+/** All that the engine works with. Adapters are opened on first use, so a command pays only for what it touches. */
+export interface Crew {
+  config: ResolvedConfig;
+  /** `user@machine`. */
+  machine: string;
+  stateDir: string;
+  runs: RunStore;
+  queue: QueueStore;
+  journal: Journal;
+  log: Log;
+  meter: QuotaMeter;
+  notify: Notifier;
+  /** Those of `remote.secretNames` that are set. */
+  buildSecrets: Readonly<Record<string, string>>;
+  redact(text: string): string;
+  tracker(): Promise<Tracker>;
+  site(host: string): Promise<Site>;
+}
+
+/** Journals an event. Unless it is routine, it is also a line for the person. */
+export function record(crew: Crew, event: CrewEvent, { routine = false } = {}): void {
+  crew.journal.append(event);
+  const level = event.severity === "warning" ? "warn" : event.severity;
+  const line = event.ticket === undefined ? event.summary : `${event.ticket}: ${event.summary}`;
+  crew.log[routine ? "debug" : level](line, { event: event.type, run: event.run });
+}

@@ -1,0 +1,70 @@
+import { createHash } from "node:crypto";
+import { CrewError } from "../../model/errors.ts";
+import type { Command, PreparedCommand } from "../../model/host.ts";
+import type { Run } from "../../model/run.ts";
+import { runPaths } from "../../model/run-paths.ts";
+import type { NetworkGrant } from "../../model/sandbox.ts";
+import type { Site } from "../../model/site.ts";
+import type { Worktree } from "../../model/worktree.ts";
+
+/** Marks a run's processes. It is derived, so that they can be found even when the record is lost. */
+export function processToken(site: Site, run: string): string {
+  return `${run}-${createHash("sha256").update(site.host.stateDir).digest("hex").slice(0, 12)}`;
+}
+
+export function worktreeOf(run: Run): Worktree {
+  if (run.worktree === undefined) throw new CrewError(`${run.ticket.identifier} has no worktree`);
+  return run.worktree;
+}
+
+const provenSites = new WeakMap<Site, Promise<void>>();
+
+/** Rejects unless something has really run confined on the site. A pass is remembered; a failure is not. */
+export function requireSandbox(site: Site): Promise<void> {
+  const proof =
+    provenSites.get(site) ??
+    site.sandbox.check().then((check) => {
+      if (check.result === "fail") throw new CrewError(check.detail, { remedy: check.remedy });
+    });
+  provenSites.set(site, proof);
+  proof.catch(() => provenSites.delete(site));
+  return proof;
+}
+
+export async function grantNetwork(site: Site, run: Run, hosts: readonly string[]): Promise<NetworkGrant | undefined> {
+  if (!site.sandbox.usesProxy) return undefined;
+  return site.egress.grant({ run: run.name, ticket: run.ticket.identifier, hosts, ports: run.ports });
+}
+
+export interface Confinement {
+  network: NetworkGrant | undefined;
+  readable?: readonly string[];
+  writable?: readonly string[];
+  agentCommand?: string;
+}
+
+/** The command as it runs for this run: in its worktree, in its sandbox, marked as its own. */
+export function confine(site: Site, run: Run, command: Command, confinement: Confinement): PreparedCommand {
+  const worktree = worktreeOf(run);
+  const paths = runPaths(site.host.stateDir, run.name);
+  const access = site.worktrees.access(worktree, "write");
+  const env = {
+    ...command.env,
+    CREW_RUN: processToken(site, run.name),
+    CREW_TICKET: run.ticket.identifier,
+    CREW_PORT: String(run.ports.first),
+    CREW_PORT_COUNT: String(run.ports.count),
+  };
+  return site.sandbox.wrap(
+    { ...command, cwd: worktree.path, env },
+    {
+      ...access,
+      readable: [...access.readable, paths.input, ...(confinement.readable ?? [])],
+      writable: [...access.writable, ...(confinement.writable ?? [])],
+      home: paths.home,
+      controlDir: paths.control,
+      network: confinement.network,
+      agentCommand: confinement.agentCommand,
+    },
+  );
+}

@@ -1,0 +1,72 @@
+import type { Agent } from "../../model/agent.ts";
+import type { FileWrite } from "../../model/host.ts";
+import type { Launch, Run, RunState } from "../../model/run.ts";
+import { agentPlace, runPaths } from "../../model/run-paths.ts";
+import type { Site } from "../../model/site.ts";
+import type { TerminalLabel } from "../../model/terminal.ts";
+import { shellCommand } from "../../os/shell.ts";
+import { launchPrompt, messagesToCarry } from "../../plan/prompt.ts";
+import type { Crew } from "../crew.ts";
+import type { RunHandle } from "../run-handle.ts";
+import { confine, grantNetwork, worktreeOf } from "./confine.ts";
+import { launchFiles, launchScript } from "./script.ts";
+
+const UNKNOWN_MODEL_COLOR = "#808080";
+
+export function terminalLabel({ config }: Crew, run: Run, state: RunState): TerminalLabel {
+  const color = config.models.definitions[run.model]?.color ?? UNKNOWN_MODEL_COLOR;
+  return { title: run.ticket.identifier, state, model: run.model, color };
+}
+
+export interface Brief {
+  text: string;
+  /** Not yet on the host. */
+  files: FileWrite[];
+}
+
+/** Writes the next launch's scripts and runs them in the run's terminal. */
+export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, brief: Brief): Promise<void> {
+  const { crew, run } = handle;
+  const worktree = worktreeOf(run);
+  const paths = runPaths(site.host.stateDir, run.name);
+  const place = agentPlace(paths, "developer", worktree.path);
+  const sequence = (run.launch?.sequence ?? 0) + 1;
+  const carried = messagesToCarry(run, agent.interactive);
+  const prompt = launchPrompt(run, brief.text, carried, agent.interactive);
+
+  const confined = site.sandbox.kind !== "none";
+  const started = await agent.launch({ ...place, sequence, prompt, sessionId: run.sessionId, confined });
+  const network = await grantNetwork(site, run, started.hosts);
+  const agentStep = confine(site, run, started.command, {
+    network,
+    readable: [place.inputDir, ...started.readable],
+    writable: [place.stateDir, ...started.writable],
+    agentCommand: crew.config.models.definitions[run.model]?.cmd,
+  });
+  const install = run.installed ? undefined : run.base?.settings.install;
+  const installStep = install ? confine(site, run, { ...shellCommand(install), env: crew.buildSecrets }, { network }) : undefined;
+  const files = launchFiles(site.host, run.name, sequence);
+  const scripts = launchScript(site.host, files, {
+    directories: [paths.home, place.stateDir],
+    install: installStep?.command,
+    agent: agentStep.command,
+    afterwards: site.worktrees.syncCommand(worktree),
+  });
+  await site.host.write([...brief.files, ...started.files, ...agentStep.files, ...(installStep?.files ?? []), ...scripts]);
+
+  const launch: Launch = { sequence, phase: "opening", at: Date.now() };
+  const label = installStep ? "preparing" : "working";
+  handle.update({
+    launch,
+    briefed: true,
+    reported: { ...run.reported, label },
+    messages: run.messages.map((message) =>
+      carried.includes(message) ? { ...message, state: "sent", at: launch.at, launch: sequence } : message,
+    ),
+  });
+  const generation = await site.terminal.open(run.name, files.script, terminalLabel(crew, run, label));
+  handle.update({ launch: { ...launch, generation, at: Date.now() } });
+  handle.event("agent.launched", `${run.model} launched in ${worktree.path}`, {
+    payload: { prompt, model: run.model, host: run.host, sequence, resumed: run.sessionId !== undefined },
+  });
+}

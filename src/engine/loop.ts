@@ -1,0 +1,137 @@
+import type { Action, Plan, Policy } from "../model/action.ts";
+import type { Run } from "../model/run.ts";
+import type { World } from "../model/world.ts";
+import { plan } from "../plan/plan.ts";
+import { Actions, type Setback } from "./act.ts";
+import { type Crew, record } from "./crew.ts";
+import { eagerIntervalMs, Observer } from "./observe/observer.ts";
+
+const TICK_MS = 250;
+
+export interface Pass {
+  world: World;
+  plan: Plan;
+  /** Sources that do not answer. */
+  problems: string[];
+  /** Actions that failed. */
+  failures: Setback[];
+  /** Why the board is unknown, if it was asked for. */
+  trackerError: unknown;
+}
+
+export interface LoopOptions {
+  only?: Policy["only"];
+  /** False leaves the tracker unasked. */
+  tracker?: boolean;
+  /** The actions that may be performed; all of them unless given. */
+  perform?: readonly Action["type"][];
+  /** With this, passes go on until it is aborted. Without, they end once nothing more can be done now. */
+  watchUntil?: AbortSignal;
+  onPass?(pass: Pass): void;
+}
+
+/** Observe, plan, act: again whenever a source answers or an action ends, so that none of them waits on another. */
+export class Loop {
+  private readonly crew: Crew;
+  private readonly options: LoopOptions;
+  private readonly policy: Policy;
+  private readonly observer: Observer;
+  private readonly actions: Actions;
+  private stirred = false;
+  private alarm: (() => void) | undefined;
+  private savedQueue: string | undefined;
+
+  constructor(crew: Crew, options: LoopOptions = {}) {
+    const watching = options.watchUntil !== undefined;
+    this.crew = crew;
+    this.options = options;
+    this.policy = { config: crew.config, machine: crew.machine, startedAt: Date.now(), watching, only: options.only };
+    this.actions = new Actions(crew, { retries: watching, onDone: this.stir });
+    this.observer = new Observer(crew, this.policy, {
+      watching,
+      tracker: options.tracker ?? true,
+      onChange: this.stir,
+      // A single pass hands its problems to its caller.
+      onProblem: (summary) => watching && record(crew, { type: "source.unavailable", severity: "warning", actor: "crew", summary }),
+    });
+    options.watchUntil?.addEventListener("abort", this.stir);
+  }
+
+  /** Polls the tracker now, as when a webhook says that something changed. */
+  pollNow(): void {
+    this.observer.board.wake();
+    this.stir();
+  }
+
+  /** Gives the last pass. Actions under way when a watch is aborted go on; `idle` waits for them. */
+  async run(): Promise<Pass> {
+    for (;;) {
+      this.stirred = false;
+      const pass = this.pass();
+      this.options.onPass?.(pass);
+      if (this.options.watchUntil ? this.options.watchUntil.aborted : this.isAtRest(pass.world)) return pass;
+      const { runs, now } = pass.world;
+      await this.rest(Math.min(TICK_MS, ...runs.flatMap((run) => eagerIntervalMs(run, now) ?? [])));
+    }
+  }
+
+  idle(): Promise<void> {
+    return this.actions.idle();
+  }
+
+  private pass(): Pass {
+    const { actions, observer, options } = this;
+    const world = observer.look(actions.busy, actions.startSetbacks(Date.now()));
+    const planned = plan(world, this.policy);
+    observer.supply(planned.needs, world.now);
+    const permitted = planned.work.map((work) => ({
+      ...work,
+      actions: work.actions.filter(({ type }) => options.perform?.includes(type) ?? true),
+    }));
+    actions.submit(permitted, world.now);
+    if (options.perform === undefined && options.only === undefined) this.saveQueue(world, planned);
+    const trackerError = observer.board.source.error;
+    return { world, plan: planned, problems: observer.problems(), failures: actions.failures(), trackerError };
+  }
+
+  /** Lets `crew status` give each waiting ticket's reason without asking the tracker. */
+  private saveQueue({ board }: World, { waits, needs }: Plan): void {
+    if (board === undefined || needs.models.size > 0) return;
+    const digest = `${board.askedAt}${waits.map(({ ticket, reason }) => ticket.id + reason).join()}`;
+    if (digest !== this.savedQueue) this.crew.queue.saveLast({ at: board.askedAt, waits });
+    this.savedQueue = digest;
+  }
+
+  /** A single pass stays for the launches and messages that are under way, to be able to say how they went. */
+  private isAtRest(world: World): boolean {
+    if (this.stirred || this.observer.pending || this.actions.busy.size > 0) return false;
+    if (this.options.perform !== undefined) return true;
+    const { only } = this.options;
+    const isUnderWay = (run: Run): boolean => {
+      if (this.actions.isLockedElsewhere(run.name)) return only !== undefined || run.state === "preparing";
+      const terminal = world.observations.get(run.name)?.launch?.terminal ?? "unknown";
+      const stuck = this.actions.failures().some(({ identifier, action }) => identifier === run.ticket.identifier && action === "change");
+      return eagerIntervalMs(run, world.now) !== undefined && terminal !== "unknown" && !stuck;
+    };
+    return !world.runs.some((run) => (only?.name ?? run.name) === run.name && isUnderWay(run));
+  }
+
+  private readonly stir = (): void => {
+    this.stirred = true;
+    this.alarm?.();
+  };
+
+  private async rest(ms: number): Promise<void> {
+    if (!this.stirred) {
+      await new Promise<void>((resolve) => {
+        const timer = setTimeout(resolve, ms);
+        this.alarm = () => {
+          clearTimeout(timer);
+          resolve();
+        };
+      });
+    }
+    // Whatever else ends in this turn of the event loop is seen by the same pass.
+    await new Promise(setImmediate);
+  }
+}

@@ -1,0 +1,131 @@
+import type { Needs, Policy } from "../../model/action.ts";
+import { explain } from "../../model/errors.ts";
+import { LOCAL_HOST } from "../../model/host.ts";
+import type { Run } from "../../model/run.ts";
+import type { ModelObservation, Resources, RunObservation, World } from "../../model/world.ts";
+import { freeResources } from "../../os/resources.ts";
+import type { Crew } from "../crew.ts";
+import { BoardWatch } from "./board.ts";
+import { observeHost } from "./host.ts";
+import { Source } from "./source.ts";
+
+const HOST_INTERVAL_MS = 500;
+const HOST_RETRY_MS = 5000;
+const LISTING_INTERVAL_MS = 2000;
+const TRUST_OPENED_MS = 1000;
+const MODEL_INTERVAL_MS = 60_000;
+const RESOURCES_INTERVAL_MS = 2000;
+
+export interface ObserverOptions {
+  /** Whether sources are asked again as time passes. Without it, only what a pass is waiting on is. */
+  watching: boolean;
+  /** False leaves the tracker unasked, and so unknown. */
+  tracker: boolean;
+  onChange(): void;
+  /** Called when a source stops answering, or fails in a new way. */
+  onProblem(problem: string): void;
+}
+
+/** A launch or a typed message is about to show its outcome, so it is looked at often: the younger, the more. */
+export function eagerIntervalMs(run: Run, now: number): number | undefined {
+  const opening = run.launch?.phase === "opening" || run.launch?.phase === "installing";
+  const since = opening ? run.launch?.at : run.messages.find(({ state, launch }) => state === "sent" && !launch)?.at;
+  return since === undefined ? undefined : Math.min(Math.max((now - since) / 5, 10), HOST_INTERVAL_MS);
+}
+
+/** Reads the world and changes nothing. `look` gives what is known now, and asks whichever sources are due. */
+export class Observer {
+  readonly board: BoardWatch;
+  private readonly crew: Crew;
+  private readonly policy: Policy;
+  private readonly options: ObserverOptions;
+  private readonly createdAt = Date.now();
+  private readonly hosts = new Map<string, Source<Map<string, RunObservation>>>();
+  private readonly models = new Map<string, Source<ModelObservation>>();
+  private readonly resources: Source<Resources>;
+  private readonly lastProblems = new Map<Source<unknown>, string>();
+
+  constructor(crew: Crew, policy: Policy, options: ObserverOptions) {
+    this.crew = crew;
+    this.policy = policy;
+    this.options = options;
+    this.board = new BoardWatch(crew, policy.only?.ticket, this.settled);
+    this.resources = new Source<Resources>(this.settled);
+  }
+
+  get pending(): boolean {
+    const sources = [this.board.source, this.resources, ...this.hosts.values(), ...this.models.values()];
+    return sources.some(({ pending }) => pending);
+  }
+
+  problems(): string[] {
+    return [...this.lastProblems.values()];
+  }
+
+  look(busy: ReadonlySet<string>, setbacks: World["setbacks"]): World {
+    const { crew, options } = this;
+    const now = Date.now();
+    const { runs, damaged } = crew.runs.list();
+    if (options.tracker) this.board.askIfDue(runs, now, options.watching);
+    if (this.resources.age(now) > RESOURCES_INTERVAL_MS) this.resources.ask(() => freeResources(crew.config.workspace.projectDir));
+    const observed = runs.filter((run) => run.worktree && !busy.has(run.name) && (this.policy.only?.name ?? run.name) === run.name);
+    for (const host of new Set(observed.map((run) => run.host))) {
+      this.askHostIfDue(host, observed.filter((run) => run.host === host), now);
+    }
+    const answered = [...this.hosts].filter(([, source]) => source.settledAt !== undefined);
+    const fresh = [...this.models].filter(([, source]) => source.age(now) <= MODEL_INTERVAL_MS);
+    return {
+      now,
+      runs,
+      damaged,
+      board: this.board.source.value,
+      observations: new Map(answered.flatMap(([, source]) => [...(source.value ?? [])])),
+      hosts: new Map(answered.map(([name, source]) => [name, source.failures === 0])),
+      models: new Map(fresh.map(([name, source]) => [name, source.value ?? { installed: true, sessionUse: undefined }])),
+      resources: this.resources.value,
+      launchesHeld: crew.queue.launchesHeld(),
+      setbacks,
+      notedHolds: crew.queue.notedHolds(),
+    };
+  }
+
+  /** Asks what the last plan lacked. These cost processes, so they are asked only when a ticket hangs on them. */
+  supply(needs: Needs, now: number): void {
+    for (const model of needs.models) {
+      const source = this.models.get(model) ?? new Source<ModelObservation>(this.settled);
+      this.models.set(model, source);
+      if (source.age(now) > MODEL_INTERVAL_MS) source.ask(() => this.observeModel(model));
+    }
+    for (const host of needs.hosts) this.askHostIfDue(host, [], now);
+  }
+
+  private async observeModel(model: string): Promise<ModelObservation> {
+    const installed = this.crew.site(LOCAL_HOST).then(async (site) => (await site.agent(model)).installed());
+    const [sessionUse, isInstalled] = await Promise.all([this.crew.meter.sessionUse(model), installed]);
+    return { sessionUse, installed: isInstalled };
+  }
+
+  private askHostIfDue(name: string, runs: readonly Run[], now: number): void {
+    const { watching } = this.options;
+    const source = this.hosts.get(name) ?? new Source<Map<string, RunObservation>>(this.settled);
+    this.hosts.set(name, source);
+    const never = Number.POSITIVE_INFINITY;
+    const intervals = runs.map((run) => {
+      if (source.value?.get(run.name)?.revision !== run.revision) return 0;
+      return eagerIntervalMs(run, now) ?? (watching ? HOST_INTERVAL_MS : never);
+    });
+    const interval = source.failures === 0 ? Math.min(...intervals) : watching ? HOST_RETRY_MS : never;
+    if (source.settledAt !== undefined && source.age(now) < interval) return;
+    const freshness = { listedAfter: now - LISTING_INTERVAL_MS, trustOpenedAfter: Math.max(this.createdAt, now - TRUST_OPENED_MS) };
+    source.ask(async () => observeHost(await this.crew.site(name), runs, freshness));
+  }
+
+  private readonly settled = <T>(source: Source<T>): void => {
+    const key = source as Source<unknown>;
+    const problem = source.failures > 0 ? explain(source.error) : undefined;
+    if (problem !== undefined && problem !== this.lastProblems.get(key)) this.options.onProblem(problem);
+    if (problem === undefined) this.lastProblems.delete(key);
+    else this.lastProblems.set(key, problem);
+    this.options.onChange();
+  };
+}
