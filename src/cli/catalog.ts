@@ -1,7 +1,12 @@
 import type { CommandSpec } from "./command.ts";
+import { EVERYDAY_COMMANDS } from "./specs/everyday.ts";
 import { JOURNAL_COMMANDS } from "./specs/journal.ts";
+import { RUN_COMMANDS } from "./specs/runs.ts";
+import { SETTING_UP_COMMANDS } from "./specs/setting-up.ts";
 
 /** In the order that help shows them. */
 export const COMMAND_GROUPS: Record<string, readonly CommandSpec[]> = {
-  "Looking back": JOURNAL_COMMANDS,
+  "Every day": EVERYDAY_COMMANDS,
+  Runs: [...RUN_COMMANDS, ...JOURNAL_COMMANDS],
+  "Setting up": SETTING_UP_COMMANDS,
 };

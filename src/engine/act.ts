@@ -59,7 +59,9 @@ export class Actions {
     this.forgetUnplanned(planned, now);
     for (const work of planned) {
       if (this.busy.has(work.name) || (this.lockedUntil.get(work.name) ?? 0) > now) continue;
-      const actions = work.actions.filter(({ type }) => (this.setbacks.get(`${work.ticket.id} ${type}`)?.until ?? 0) <= now);
+      const actions = work.actions.filter(
+        ({ type }) => (this.setbacks.get(`${work.ticket.id} ${type}`)?.until ?? 0) <= now,
+      );
       if (actions.length === 0) continue;
       this.busy.add(work.name);
       void this.queue
@@ -125,7 +127,8 @@ export class Actions {
     this.setbacks.set(key, { ticketId: ticket.id, identifier: ticket.identifier, action, reason, failures, until });
     if (reason === last?.reason) return;
     if (lost) handle?.event("ticket.held", reason, { routine: true });
-    else if (handle) handle.event("action.failed", `${action} failed, to be tried again: ${reason}`, { severity: "warning" });
+    else if (handle)
+      handle.event("action.failed", `${action} failed, to be tried again: ${reason}`, { severity: "warning" });
     else this.crew.log.error(`${ticket.identifier}: ${reason}`);
   }
 }

@@ -52,7 +52,8 @@ export class Loop {
       tracker: options.tracker ?? true,
       onChange: this.stir,
       // A single pass hands its problems to its caller.
-      onProblem: (summary) => watching && record(crew, { type: "source.unavailable", severity: "warning", actor: "crew", summary }),
+      onProblem: (summary) =>
+        watching && record(crew, { type: "source.unavailable", severity: "warning", actor: "crew", summary }),
     });
     options.watchUntil?.addEventListener("abort", this.stir);
   }
@@ -110,7 +111,9 @@ export class Loop {
     const isUnderWay = (run: Run): boolean => {
       if (this.actions.isLockedElsewhere(run.name)) return only !== undefined || run.state === "preparing";
       const terminal = world.observations.get(run.name)?.launch?.terminal ?? "unknown";
-      const stuck = this.actions.failures().some(({ identifier, action }) => identifier === run.ticket.identifier && action === "change");
+      const stuck = this.actions
+        .failures()
+        .some(({ identifier, action }) => identifier === run.ticket.identifier && action === "change");
       return eagerIntervalMs(run, world.now) !== undefined && terminal !== "unknown" && !stuck;
     };
     return !world.runs.some((run) => (only?.name ?? run.name) === run.name && isUnderWay(run));

@@ -26,6 +26,7 @@ export const EVENT_TYPES = [
   "action.failed",
   "source.unavailable",
   "host.allowed",
+  "launches.held",
   "journal.marked",
   "journal.compacted",
   "journal.recovered",

@@ -40,7 +40,9 @@ export function followLaunch(run: Run, launch: Launch, seen: LaunchObservation, 
   const age = now - launch.at;
   if (stage === "installing") {
     if (age > limits.installTimeoutMinutes * 60_000) {
-      return fail(`the install step took over ${limits.installTimeoutMinutes} min (orchestrator.installTimeoutMinutes)`);
+      return fail(
+        `the install step took over ${limits.installTimeoutMinutes} min (orchestrator.installTimeoutMinutes)`,
+      );
     }
     if (launch.phase === "installing") return [];
     return change({ ...withLaunch(run, { phase: "installing", generation }), reason: "installing" });

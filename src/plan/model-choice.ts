@@ -18,7 +18,8 @@ function requestedModels(ticket: Ticket, { models }: ResolvedConfig): Request {
   if (named.length === 1) return { models: named, warnings: [] };
   if (names.has("any")) return { models: [...new Set([models.default, ...defined])], warnings: [] };
   const warnings = [...names].map(
-    (name) => `the label ${AGENT_LABEL_PREFIX}${name} names no model in models.definitions, so ${models.default} is used`,
+    (name) =>
+      `the label ${AGENT_LABEL_PREFIX}${name} names no model in models.definitions, so ${models.default} is used`,
   );
   return { models: [models.default], warnings };
 }

@@ -31,7 +31,8 @@ export function messagesToCarry(run: Run, interactive: boolean): Message[] {
 
 export function launchPrompt(run: Run, brief: string, messages: readonly Message[], interactive: boolean): string {
   const texts = messages.map(({ text }) => text);
-  if (!interactive) return texts.length > 0 && run.targetStatus !== undefined ? texts.join("\n\n") : [brief, ...texts].join("\n\n");
+  if (!interactive)
+    return texts.length > 0 && run.targetStatus !== undefined ? texts.join("\n\n") : [brief, ...texts].join("\n\n");
   // The lead keeps a message that starts with `!` or `/` from being taken for a command.
   const followUps = texts.map((text) => `A message for you:\n\n${text}`);
   if (run.sessionId !== undefined) return followUps.join("\n\n") || CONTINUE;

@@ -85,7 +85,8 @@ const passOnMessage: Rule = (situation) => {
   if (message === undefined || !hasStarted(run) || ["preparing", "waiting", "paused"].includes(run.state)) return [];
   if (!isLaunched(run)) {
     // A message from before the failure is no request to try again.
-    if (run.state === "failed" && !run.messages.some(({ state, at }) => state === "queued" && at > run.since)) return [];
+    if (run.state === "failed" && !run.messages.some(({ state, at }) => state === "queued" && at > run.since))
+      return [];
     return withSlot(situation, { state: "preparing", reason: "resuming for a message", retries: 0 });
   }
   if (!canTypeNow(run, seen?.launch)) return [];

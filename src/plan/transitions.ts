@@ -38,7 +38,12 @@ export function failed(run: Run, cause: string, limits: OrchestratorConfig, now:
     return { state: "failed", reason: `could not start: ${cause}`, retries, retryAt };
   }
   if (retries <= limits.retries) {
-    return { state: "waiting", reason: `${cause}; retry ${retries} of ${limits.retries}`, retries, retryAt: now + delay };
+    return {
+      state: "waiting",
+      reason: `${cause}; retry ${retries} of ${limits.retries}`,
+      retries,
+      retryAt: now + delay,
+    };
   }
   const tries = retries === 1 ? "" : `, on try ${retries} of ${retries}`;
   return { state: "failed", reason: `${cause}${tries}; \`crew resume ${run.ticket.identifier}\` tries again` };

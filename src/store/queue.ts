@@ -36,7 +36,7 @@ export function openQueueStore(stateDir: string): QueueStore {
   const readHolds = (): { ticket: TicketRef; reason: string }[] => readOr(holdsPath, []);
   return {
     last: () => readOr<LastQueue>(queuePath, { at: undefined, waits: [] }),
-    saveLast({ at, waits }) {
+    saveLast({ at, waits }): void {
       const slim = waits.map(({ ticket: { id, identifier, title, url }, ...wait }) => ({
         ticket: { id, identifier, title, url },
         ...wait,
@@ -44,7 +44,7 @@ export function openQueueStore(stateDir: string): QueueStore {
       replaceFile(queuePath, JSON.stringify({ at, waits: slim }));
     },
     notedHolds: () => new Map(readHolds().map((hold) => [hold.ticket.id, hold])),
-    noteHold({ id, identifier }, reason) {
+    noteHold({ id, identifier }, reason): void {
       const others = readHolds().filter(({ ticket }) => ticket.id !== id);
       const holds = reason === undefined ? others : [...others, { ticket: { id, identifier }, reason }];
       replaceFile(holdsPath, JSON.stringify(holds));

@@ -76,7 +76,9 @@ export const runSchema: z.ZodType<Run> = z.object({
   state: z.enum(RUN_STATES),
   reason: text,
   since: number,
-  attention: z.object({ cause: z.enum(ATTENTION_CAUSES), question: text.optional(), dialog: flag.optional() }).optional(),
+  attention: z
+    .object({ cause: z.enum(ATTENTION_CAUSES), question: text.optional(), dialog: flag.optional() })
+    .optional(),
   retryAt: number.optional(),
   retries: number,
   cleanup: z.enum(["requested", "blocked"]).optional(),

@@ -59,7 +59,7 @@ export function openRunStore(stateDir: string): RunStore {
   }
 
   return {
-    list() {
+    list(): ReturnType<RunStore["list"]> {
       const names = new Set(listIfPresent(activeDir).flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []));
       for (const name of cache.keys()) if (!names.has(name)) cache.delete(name);
       const records = [...names].flatMap((name) => read(name) ?? []);
@@ -68,12 +68,12 @@ export function openRunStore(stateDir: string): RunStore {
         damaged: records.filter((record): record is DamagedRun => !isRun(record)),
       };
     },
-    get(name) {
+    get(name): Run | undefined {
       // Read afresh: this is what decides, under the lock, whether a plan still holds.
       const record = parse(name, pathOf(name));
       return isRun(record) ? record : undefined;
     },
-    save(run) {
+    save(run): Run {
       const saved = { ...run, revision: run.revision + 1 };
       replaceFile(pathOf(run.name), `${JSON.stringify({ format: RUN_FORMAT, ...saved }, null, 2)}\n`);
       cache.set(run.name, { stamp: stampOf(statSync(pathOf(run.name))), record: saved });
@@ -81,7 +81,7 @@ export function openRunStore(stateDir: string): RunStore {
     },
     delete: (name) => rmSync(pathOf(name), { force: true }),
     keepDir,
-    archive(run) {
+    archive(run): void {
       mkdirSync(keepDir(run), { recursive: true, mode: 0o700 });
       renameSync(pathOf(run.name), join(keepDir(run), "run.json"));
     },

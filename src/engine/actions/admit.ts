@@ -54,15 +54,34 @@ export async function start(handle: RunHandle, action: ActionOf<"start">): Promi
   const { model, repository, host } = action;
   const again = stored?.targetStatus !== undefined;
   const reason = again ? "the ticket was moved back" : "";
-  const chosen = { ticket: { id, identifier, title, url }, model, repository, host, state: "preparing", reason } as const;
+  const chosen = {
+    ticket: { id, identifier, title, url },
+    model,
+    repository,
+    host,
+    state: "preparing",
+    reason,
+  } as const;
 
   const outcome = await withFreeSlot(handle, action.slotLimit, async (others) => {
     const now = Date.now();
-    if (stored) return handle.save(patched(stored, { ...(again ? nextAttempt(stored) : {}), ...chosen, briefed: false }, now));
+    if (stored)
+      return handle.save(patched(stored, { ...(again ? nextAttempt(stored) : {}), ...chosen, briefed: false }, now));
     const taken = others.map((run) => run.ports);
     const ports = await freePortBlock(crew.config.orchestrator.ports, taken, `${crew.stateDir}/${name}`);
     const untouched = { worked: false, installed: false, briefed: false, retries: 0, workedMs: 0, reported: {} };
-    handle.save({ name, revision: 0, createdAt: now, since: now, attempt: 1, ports, messages: [], usage: [], ...untouched, ...chosen });
+    handle.save({
+      name,
+      revision: 0,
+      createdAt: now,
+      since: now,
+      attempt: 1,
+      ports,
+      messages: [],
+      usage: [],
+      ...untouched,
+      ...chosen,
+    });
   });
   if (outcome === "stop") return outcome;
   for (const warning of action.warnings) handle.event("run.warning", warning, { severity: "warning" });

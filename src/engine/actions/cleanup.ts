@@ -20,7 +20,9 @@ export async function tearDown(
 
   const removal = await site.worktrees.remove(worktree, join(keepDir, "files"));
   for (const { what, ref, restore } of removal.saved) {
-    handle.event("worktree.rescued", `saved ${what} at ${ref}. To get it back: ${restore}`, { payload: { ref, restore } });
+    handle.event("worktree.rescued", `saved ${what} at ${ref}. To get it back: ${restore}`, {
+      payload: { ref, restore },
+    });
   }
   if (removal.keptFiles.length > 0) {
     handle.event("worktree.rescued", `kept ignored files: ${removal.keptFiles.join(", ")}`);
@@ -40,7 +42,11 @@ async function removeAll(handle: RunHandle): Promise<Removal | undefined> {
 function mergedRemoval({ removal: earlier }: Run, removal: Removal | undefined): Removal | undefined {
   if (earlier === undefined || removal === undefined) return removal ?? earlier;
   const saved = new Map([...earlier.saved, ...removal.saved].map((each) => [each.ref, each]));
-  return { ...removal, saved: [...saved.values()], keptFiles: [...new Set([...earlier.keptFiles, ...removal.keptFiles])] };
+  return {
+    ...removal,
+    saved: [...saved.values()],
+    keptFiles: [...new Set([...earlier.keptFiles, ...removal.keptFiles])],
+  };
 }
 
 export async function cleanup(handle: RunHandle): Promise<void> {

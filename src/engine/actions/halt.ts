@@ -51,7 +51,9 @@ export async function halt(handle: RunHandle): Promise<void> {
   const kept = { install: keep(KEPT_OUTPUT.install, install), screen: keep(KEPT_OUTPUT.screen, screen) };
 
   // The steps go first, so that a script that is only now starting finds nothing to run.
-  await site.host.exec({ argv: ["rm", "-f", ...Object.values(launchFiles(site.host, run.name, launch.sequence).steps)] });
+  await site.host.exec({
+    argv: ["rm", "-f", ...Object.values(launchFiles(site.host, run.name, launch.sequence).steps)],
+  });
   await endProcesses(site.host, processToken(site, run.name));
   await measure(handle).catch((error: unknown) => crew.log.debug("usage could not be read", { error: String(error) }));
 

@@ -30,6 +30,9 @@ const PERFORMERS: Performers = {
 };
 
 /** False when the ticket's later actions no longer apply. */
-export async function perform<Type extends Action["type"]>(handle: RunHandle, action: ActionOf<Type>): Promise<boolean> {
+export async function perform<Type extends Action["type"]>(
+  handle: RunHandle,
+  action: ActionOf<Type>,
+): Promise<boolean> {
   return (await PERFORMERS[action.type as Type](handle, action)) !== "stop";
 }

@@ -45,15 +45,20 @@ async function makeWorktree(handle: RunHandle, site: Site, base: Base): Promise<
   const before = handle.run;
   const worktree = before.worktree ?? site.worktrees.locate(before.repository, before.name);
   handle.update({ worktree, base });
-  const { continued, warnings } = await checkouts.add(() => site.worktrees.create(worktree, base)).catch((error) => {
-    // What is in the way may be someone's own, and must not be cleaned up as this run's.
-    handle.update({ worktree: before.worktree });
-    throw error;
-  });
+  const { continued, warnings } = await checkouts
+    .add(() => site.worktrees.create(worktree, base))
+    .catch((error) => {
+      // What is in the way may be someone's own, and must not be cleaned up as this run's.
+      handle.update({ worktree: before.worktree });
+      throw error;
+    });
   for (const warning of warnings) handle.event("run.warning", warning, { severity: "warning" });
   if (continued) return handle.update({ worked: before.worked || before.worktree === undefined });
   handle.update({ installed: false, head: base.commit, fingerprint: await site.worktrees.fingerprint(worktree) });
-  handle.event("worktree.created", `made ${worktree.path}`, { routine: true, payload: { ...worktree, base: base.commit } });
+  handle.event("worktree.created", `made ${worktree.path}`, {
+    routine: true,
+    payload: { ...worktree, base: base.commit },
+  });
 }
 
 async function writeBrief(handle: RunHandle, site: Site, ticket: Ticket | undefined): Promise<Brief> {

@@ -21,7 +21,11 @@ export function freshBase(site: Site, repository: string, notBefore: number): Pr
 
   // Asked for while an older fetch is under way, it would be given that one's answer.
   const before = last !== undefined && last.endedAt === undefined ? last.base.catch(() => {}) : Promise.resolve();
-  const fetch: Fetch = { startedAt: now, endedAt: undefined, base: before.then(() => site.worktrees.fetchBase(repository)) };
+  const fetch: Fetch = {
+    startedAt: now,
+    endedAt: undefined,
+    base: before.then(() => site.worktrees.fetchBase(repository)),
+  };
   const ended = (): void => {
     fetch.endedAt = Date.now();
   };

@@ -44,7 +44,9 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
     agentCommand: crew.config.models.definitions[run.model]?.cmd,
   });
   const install = run.installed ? undefined : run.base?.settings.install;
-  const installStep = install ? confine(site, run, { ...shellCommand(install), env: crew.buildSecrets }, { network }) : undefined;
+  const installStep = install
+    ? confine(site, run, { ...shellCommand(install), env: crew.buildSecrets }, { network })
+    : undefined;
   const files = launchFiles(site.host, run.name, sequence);
   const scripts = launchScript(site.host, files, {
     directories: [paths.home, place.stateDir],
@@ -52,7 +54,13 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
     agent: agentStep.command,
     afterwards: site.worktrees.syncCommand(worktree),
   });
-  await site.host.write([...brief.files, ...started.files, ...agentStep.files, ...(installStep?.files ?? []), ...scripts]);
+  await site.host.write([
+    ...brief.files,
+    ...started.files,
+    ...agentStep.files,
+    ...(installStep?.files ?? []),
+    ...scripts,
+  ]);
 
   const launch: Launch = { sequence, phase: "opening", at: Date.now() };
   const label = installStep ? "preparing" : "working";

@@ -42,7 +42,11 @@ export class BoardWatch {
       if (source.age(now) < pause || now < (limitedUntil ?? 0)) return;
     }
     const last = source.value;
-    if (last === undefined || this.woken || now - last.askedAt >= this.crew.config.orchestrator.pollIntervalMilliseconds) {
+    if (
+      last === undefined ||
+      this.woken ||
+      now - last.askedAt >= this.crew.config.orchestrator.pollIntervalMilliseconds
+    ) {
       this.woken = false;
       source.ask(() => this.poll(runs));
     } else if (source.age(now) >= this.probeDelayMs) {
@@ -63,7 +67,8 @@ export class BoardWatch {
     const board = await tracker.list(followedBy(runs));
     this.probeDelayMs = tracker.probeDelayMs();
     const messages = new Map<string, TicketMessage[]>();
-    for (const message of board.messages) messages.set(message.ticketId, [...(messages.get(message.ticketId) ?? []), message]);
+    for (const message of board.messages)
+      messages.set(message.ticketId, [...(messages.get(message.ticketId) ?? []), message]);
     const tickets = [...(this.named ? [this.named] : []), ...board.tickets];
     const followed = new Set(runs.map((run) => run.ticket.id));
     return { askedAt, messages, followed, tickets: new Map(tickets.map((ticket) => [ticket.id, ticket])) };

@@ -11,8 +11,8 @@ interface Listed {
   askedAt: number;
   /** Undefined when the terminal did not answer. */
   listing: Promise<TerminalListing | undefined>;
-  /** Every process's command line; undefined when that could not be had. */
-  processes?: Promise<string | undefined>;
+  /** The command line of every shell; undefined when that could not be had. */
+  shells?: Promise<string[] | undefined>;
 }
 
 export interface Freshness {
@@ -36,18 +36,20 @@ function listed(site: Site, after: number): Listed {
 }
 
 async function isScriptAlive(site: Site, at: Listed, script: string): Promise<boolean | undefined> {
-  at.processes ??= site.host
+  at.shells ??= site.host
     .exec({ argv: ["ps", "-A", "-ww", "-o", "args="] })
-    .then(({ exitCode, stdout }) => (exitCode === 0 ? stdout : undefined));
-  // The path's start may hold characters that ps does not print as they are.
-  const tail = script.slice(site.host.stateDir.length);
-  const start = /[ -~]*$/.exec(site.host.stateDir)?.[0] ?? "";
-  return (await at.processes)?.includes(start + tail);
+    .then(({ exitCode, stdout }) =>
+      exitCode === 0 ? stdout.split("\n").filter((line) => /^\S*sh /.test(line)) : undefined,
+    );
+  // Only the end of the path that is plain ASCII, since ps may print the rest differently.
+  const tail = /[ -~]*$/.exec(script)?.[0] ?? script;
+  return (await at.shells)?.some((line) => line.trimEnd().endsWith(tail));
 }
 
 async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Freshness): Promise<LaunchObservation> {
   const files = launchFiles(site.host, run.name, launch.sequence);
-  const trusted = launch.generation !== undefined && launch.at > (freshness.trustOpenedAfter ?? Number.POSITIVE_INFINITY);
+  const trusted =
+    launch.generation !== undefined && launch.at > (freshness.trustOpenedAfter ?? Number.POSITIVE_INFINITY);
   const at = trusted ? undefined : listed(site, Math.max(freshness.listedAfter, launch.at + 1));
   const listing = await at?.listing;
   const own = listing?.terminals.get(run.name);
@@ -55,7 +57,9 @@ async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Fr
   const place = agentPlace(runPaths(site.host.stateDir, run.name), "developer", worktreeOf(run).path);
   const screen = (): Promise<string | undefined> => site.terminal.capture(run.name).catch(() => undefined);
   const observeAgent = (): ReturnType<NonNullable<typeof agent>["observe"]> | undefined =>
-    launch.phase === "running" ? agent?.observe({ ...place, sequence: launch.sequence, paneTitle: own?.paneTitle, screen }) : undefined;
+    launch.phase === "running"
+      ? agent?.observe({ ...place, sequence: launch.sequence, paneTitle: own?.paneTitle, screen })
+      : undefined;
 
   let terminal: LaunchObservation["terminal"] = trusted || own ? "open" : "unknown";
   const quiet = own !== undefined && Date.now() - Math.max(own.activeAt ?? 0, launch.at) > QUIET_MS;
@@ -88,7 +92,11 @@ async function observeRun(site: Site, run: Run, freshness: Freshness): Promise<R
 }
 
 /** What one host shows of its runs. Rejects only when the host does not answer; a run that cannot be read is unknown. */
-export async function observeHost(site: Site, runs: readonly Run[], freshness: Freshness): Promise<Map<string, RunObservation>> {
+export async function observeHost(
+  site: Site,
+  runs: readonly Run[],
+  freshness: Freshness,
+): Promise<Map<string, RunObservation>> {
   const entries = runs.map(async (run): Promise<[string, RunObservation]> => {
     const observation = await observeRun(site, run, freshness).catch((error: unknown) => {
       if (error instanceof CrewError && error.kind === "unavailable") throw error;

@@ -67,10 +67,17 @@ export class Observer {
     const now = Date.now();
     const { runs, damaged } = crew.runs.list();
     if (options.tracker) this.board.askIfDue(runs, now, options.watching);
-    if (this.resources.age(now) > RESOURCES_INTERVAL_MS) this.resources.ask(() => freeResources(crew.config.workspace.projectDir));
-    const observed = runs.filter((run) => run.worktree && !busy.has(run.name) && (this.policy.only?.name ?? run.name) === run.name);
+    if (this.resources.age(now) > RESOURCES_INTERVAL_MS)
+      this.resources.ask(() => freeResources(crew.config.workspace.projectDir));
+    const observed = runs.filter(
+      (run) => run.worktree && !busy.has(run.name) && (this.policy.only?.name ?? run.name) === run.name,
+    );
     for (const host of new Set(observed.map((run) => run.host))) {
-      this.askHostIfDue(host, observed.filter((run) => run.host === host), now);
+      this.askHostIfDue(
+        host,
+        observed.filter((run) => run.host === host),
+        now,
+      );
     }
     const answered = [...this.hosts].filter(([, source]) => source.settledAt !== undefined);
     const fresh = [...this.models].filter(([, source]) => source.age(now) <= MODEL_INTERVAL_MS);
@@ -81,7 +88,9 @@ export class Observer {
       board: this.board.source.value,
       observations: new Map(answered.flatMap(([, source]) => [...(source.value ?? [])])),
       hosts: new Map(answered.map(([name, source]) => [name, source.failures === 0])),
-      models: new Map(fresh.map(([name, source]) => [name, source.value ?? { installed: true, sessionUse: undefined }])),
+      models: new Map(
+        fresh.map(([name, source]) => [name, source.value ?? { installed: true, sessionUse: undefined }]),
+      ),
       resources: this.resources.value,
       launchesHeld: crew.queue.launchesHeld(),
       setbacks,
@@ -116,7 +125,10 @@ export class Observer {
     });
     const interval = source.failures === 0 ? Math.min(...intervals) : watching ? HOST_RETRY_MS : never;
     if (source.settledAt !== undefined && source.age(now) < interval) return;
-    const freshness = { listedAfter: now - LISTING_INTERVAL_MS, trustOpenedAfter: Math.max(this.createdAt, now - TRUST_OPENED_MS) };
+    const freshness = {
+      listedAfter: now - LISTING_INTERVAL_MS,
+      trustOpenedAfter: Math.max(this.createdAt, now - TRUST_OPENED_MS),
+    };
     source.ask(async () => observeHost(await this.crew.site(name), runs, freshness));
   }
 

@@ -1,0 +1,54 @@
+import type { Crew } from "../../engine/crew.ts";
+import { requireSandbox } from "../../engine/launch/confine.ts";
+import { Loop, type Pass } from "../../engine/loop.ts";
+import { viewOf } from "../../engine/view.ts";
+import { LOCAL_HOST } from "../../model/host.ts";
+import type { Handler } from "../command.ts";
+import { print, say } from "../output.ts";
+import { renderBoard } from "../render/board.ts";
+import { renderPlan } from "../render/plan.ts";
+import { withCrew } from "../session.ts";
+
+interface Options {
+  watch?: boolean;
+  dryRun?: boolean;
+  ticket?: string;
+}
+
+/** Whether a run that was seen preparing has stopped without its agent having started. */
+function anyStartFailed({ world, failures }: Pass, preparing: ReadonlySet<string>): boolean {
+  const stopped = world.runs.some(({ name, state }) => preparing.has(name) && ["failed", "waiting"].includes(state));
+  return stopped || failures.some(({ action }) => action === "start");
+}
+
+async function runOnce(crew: Crew, dryRun: boolean): Promise<number> {
+  const preparing = new Set<string>();
+  const onPass = ({ world }: Pass): void => {
+    for (const { name, state } of world.runs) {
+      if (state === "preparing") preparing.add(name);
+      if (state === "working") preparing.delete(name);
+    }
+  };
+  const passing = new Loop(crew, { perform: dryRun ? [] : undefined, onPass }).run();
+  // Proved while the tracker is being asked. A launch that needs it reports the failure.
+  if (!dryRun)
+    crew
+      .site(LOCAL_HOST)
+      .then(requireSandbox)
+      .catch(() => {});
+  const pass = await passing;
+  if (pass.trackerError !== undefined) throw pass.trackerError;
+  print(dryRun ? renderPlan(pass) : `\n${renderBoard(viewOf(pass, crew.queue.last))}`);
+  return anyStartFailed(pass, preparing) ? 1 : 0;
+}
+
+export const run: Handler<Options> = async (_, { watch, dryRun = false, ticket }) => {
+  if (ticket !== undefined) return (await import("./setup.ts")).setup([ticket], { dryRun });
+  if (watch && !dryRun) return (await import("../watch/watch.ts")).watch();
+  return withCrew({ quiet: dryRun }, async (crew, configPath) => {
+    say(`Config: ${configPath}`);
+    // A terminal that the config names and the machine lacks is an error even on an empty board.
+    if (crew.config.workspaceKind !== "auto") await crew.site(LOCAL_HOST);
+    return runOnce(crew, dryRun);
+  });
+};

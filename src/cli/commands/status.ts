@@ -1,0 +1,38 @@
+import { readScreen } from "../../engine/actions/halt.ts";
+import type { Crew } from "../../engine/crew.ts";
+import { findFinishedRun, findRun, noSuchRun } from "../../engine/steer.ts";
+import { currentView, type QueuedView, type RunView, viewRun } from "../../engine/view.ts";
+import { isLaunched } from "../../model/run.ts";
+import { lastLines } from "../../os/text.ts";
+import { runName } from "../../plan/plan.ts";
+import type { Handler } from "../command.ts";
+import { print, printJson, say } from "../output.ts";
+import { renderBoard } from "../render/board.ts";
+import { renderRun } from "../render/run.ts";
+import { withCrew } from "../session.ts";
+
+async function viewOne(crew: Crew, identifier: string): Promise<RunView | QueuedView> {
+  const stored = findRun(crew, identifier);
+  const { runs, queue } = await currentView(crew, stored?.name ?? runName(identifier));
+  const [run] = runs;
+  if (stored && run) {
+    // An agent that has failed since the last pass still has its last words on the screen.
+    if (!isLaunched(stored) || !["failed", "waiting"].includes(run.state)) return run;
+    const screen = (await readScreen(await crew.site(run.host), run.run)) ?? "";
+    return { ...run, lastFailure: { exitCode: run.exitCode, output: crew.redact(lastLines(screen, 60)) } };
+  }
+  const finished = findFinishedRun(crew, identifier);
+  const view = queue.find(({ ticket }) => runName(ticket) === runName(identifier)) ?? (finished && viewRun(finished));
+  if (view === undefined) throw noSuchRun(crew, identifier);
+  return view;
+}
+
+export const status: Handler<{ json?: boolean }> = ([identifier], { json }) =>
+  withCrew({ quiet: true }, async (crew) => {
+    const view = identifier === undefined ? await currentView(crew) : await viewOne(crew, identifier);
+    if (json) printJson(view);
+    else if ("runs" in view) print(renderBoard(view));
+    else if ("state" in view) print(renderRun(view));
+    else say(`${view.ticket} has not started: ${view.reason}`);
+    return 0;
+  });

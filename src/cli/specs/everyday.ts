@@ -1,0 +1,35 @@
+import { type CommandSpec, DRY_RUN_OPTION, JSON_OPTION } from "../command.ts";
+
+export const EVERYDAY_COMMANDS: readonly CommandSpec[] = [
+  {
+    usage: "run",
+    summary: "start ready tickets and look after their agents",
+    example: "crew run --watch",
+    options: [
+      { flags: "--watch", help: "keep going until Ctrl-C, which leaves agents running", conflicts: ["ticket"] },
+      { flags: "--ticket <ID>", help: "start this one ticket, whatever its status and the cap" },
+      DRY_RUN_OPTION,
+    ],
+    load: async () => (await import("../commands/run.ts")).run,
+  },
+  {
+    usage: "status [ID]",
+    summary: "show the runs and why tickets wait, or one run in full",
+    example: "crew status ENG-12",
+    options: [JSON_OPTION],
+    load: async () => (await import("../commands/status.ts")).status,
+  },
+  {
+    usage: "attach <ID>",
+    summary: "go to a run's terminal",
+    example: "crew attach ENG-12",
+    load: async () => (await import("../commands/attach.ts")).attach,
+  },
+  {
+    usage: "send <ID> <text...>",
+    summary: "give an agent a message; - reads it from stdin",
+    example: 'crew send ENG-12 "Use the existing retry helper"',
+    options: [DRY_RUN_OPTION],
+    load: async () => (await import("../commands/send.ts")).send,
+  },
+];

@@ -1,0 +1,72 @@
+import { CrewError } from "../model/errors.ts";
+import type { Run } from "../model/run.ts";
+import { withLock } from "../os/lock.ts";
+import type { Intent } from "../plan/intents.ts";
+import { runName } from "../plan/plan.ts";
+import { tearDown } from "./actions/cleanup.ts";
+import type { Crew } from "./crew.ts";
+import { Loop, type Pass } from "./loop.ts";
+import { RunHandle } from "./run-handle.ts";
+
+/** By the ticket's identifier now, or the one that it had when it started. */
+export function findRun(crew: Crew, identifier: string): Run | undefined {
+  const name = runName(identifier);
+  const { runs } = crew.runs.list();
+  return runs.find((run) => runName(run.ticket.identifier) === name) ?? runs.find((run) => run.name === name);
+}
+
+export function findFinishedRun(crew: Crew, identifier: string): Run | undefined {
+  return /^\w[\w.-]*$/.test(identifier) ? crew.runs.finished(runName(identifier)).at(-1) : undefined;
+}
+
+export function noSuchRun(crew: Crew, identifier: string): CrewError {
+  const damaged = crew.runs.list().damaged.find(({ name }) => name === runName(identifier));
+  if (damaged) {
+    return new CrewError(damaged.problem, { remedy: `\`crew cleanup ${identifier}\` saves its work and clears it.` });
+  }
+  return new CrewError(`${identifier} has no active run`, { kind: "input", remedy: "`crew status` lists the runs." });
+}
+
+export function requireRun(crew: Crew, identifier: string): Run {
+  const run = findRun(crew, identifier);
+  if (run === undefined) throw noSuchRun(crew, identifier);
+  return run;
+}
+
+/** Records what a person wants. False when it was already so. */
+export function ask(crew: Crew, run: Run, intent: Intent): Promise<boolean> {
+  return withLock(crew.runs.lockPath(run.name), () => {
+    const handle = new RunHandle(crew, run.name, run.ticket);
+    const patch = intent(handle.run, Date.now());
+    if (patch !== undefined) handle.update(patch, "person");
+    return patch !== undefined;
+  });
+}
+
+/** Records what a person wants, then passes over that run alone until nothing more can be done for it now. */
+export async function steer(crew: Crew, run: Run, intent: Intent): Promise<{ changed: boolean; run: Run; pass: Pass }> {
+  const changed = await ask(crew, run, intent);
+  const pass = await new Loop(crew, { only: { name: run.name } }).run();
+  return { changed, pass, run: crew.runs.get(run.name) ?? findFinishedRun(crew, run.name) ?? run };
+}
+
+/** Cleans up after a run whose record cannot say where it is, by looking wherever it could be. Gives what was left. */
+export function clearDamaged(crew: Crew, name: string, hosts: readonly string[]): Promise<string[]> {
+  return withLock(crew.runs.lockPath(name), async () => {
+    const handle = new RunHandle(crew, name, { id: name, identifier: name.toUpperCase() });
+    const kept = { name, createdAt: Date.now() };
+    const left: string[] = [];
+    for (const host of hosts) {
+      const site = await crew.site(host);
+      await tearDown(handle, site, undefined, crew.runs.keepDir(kept));
+      for (const repository of crew.config.workspace.knownRepositories) {
+        const worktree = site.worktrees.locate(repository, name);
+        if ((await site.host.read(`${worktree.path}/.git`)) === undefined) continue;
+        const removal = await tearDown(handle, site, worktree, crew.runs.keepDir(kept));
+        if (removal?.leftBecause !== undefined) left.push(`${worktree.path}: ${removal.leftBecause}`);
+      }
+    }
+    if (left.length === 0) crew.runs.archive(kept);
+    return left;
+  });
+}

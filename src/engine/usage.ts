@@ -1,0 +1,38 @@
+import { costOf, type RoleUsage, type Run } from "../model/run.ts";
+
+export const USAGE_GROUPS = ["ticket", "model", "day", "role"] as const;
+export type UsageGroup = (typeof USAGE_GROUPS)[number];
+
+export interface UsageRow {
+  key: string;
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  /** Only what agents reported; undefined when none did. */
+  costUsd: number | undefined;
+}
+
+export function usageBy(runs: readonly Run[], group: UsageGroup, sinceDay = ""): UsageRow[] {
+  const groups = new Map<string, RoleUsage[]>();
+  for (const run of runs) {
+    for (const usage of run.usage.filter(({ day }) => day >= sinceDay)) {
+      const key = group === "ticket" ? run.ticket.identifier : usage[group];
+      const members = groups.get(key) ?? [];
+      groups.set(key, members);
+      members.push(usage);
+    }
+  }
+  const rows = [...groups].map(([key, members]) => {
+    const sum = (field: "input" | "output" | "cacheRead" | "cacheWrite"): number =>
+      members.reduce((total, usage) => total + usage[field], 0);
+    const tokens = {
+      input: sum("input"),
+      output: sum("output"),
+      cacheRead: sum("cacheRead"),
+      cacheWrite: sum("cacheWrite"),
+    };
+    return { key, ...tokens, costUsd: costOf(members) };
+  });
+  return rows.sort((first, second) => first.key.localeCompare(second.key, "en", { numeric: true }));
+}

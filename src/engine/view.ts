@@ -1,0 +1,157 @@
+import { costOf, type Message, needsPerson, patched, type Run, type RunState, tokensUsed } from "../model/run.ts";
+import type { DeniedHost, PortBlock } from "../model/sandbox.ts";
+import type { Removal } from "../model/worktree.ts";
+import type { LastQueue } from "../store/queue.ts";
+import type { Crew } from "./crew.ts";
+import { Loop, type Pass } from "./loop.ts";
+
+/** A run as every interface shows it, and as `--json` prints it. Times are RFC 3339. */
+export interface RunView {
+  ticket: string;
+  title: string;
+  url: string;
+  run: string;
+  state: RunState;
+  reason: string;
+  needsPerson: boolean;
+  question: string | undefined;
+  summary: string | undefined;
+  model: string;
+  host: string;
+  repository: string;
+  branch: string | undefined;
+  worktree: string | undefined;
+  head: string | undefined;
+  attempt: number;
+  createdAt: string;
+  since: string;
+  retryAt: string | undefined;
+  lastActivityAt: string | undefined;
+  ports: PortBlock;
+  tokens: number;
+  costUsd: number | undefined;
+  /** Those that have not reached the agent. */
+  messages: Pick<Message, "from" | "text" | "state">[];
+  /** Of the last launch, once it has ended. */
+  exitCode: number | undefined;
+  lastFailure: Run["lastFailure"];
+  removal: Removal | undefined;
+  /** Filled in by `withDeniedHosts`. */
+  deniedHosts: DeniedHost[];
+}
+
+export interface QueuedView {
+  ticket: string;
+  title: string;
+  url: string;
+  reason: string;
+  /** Only a person can end this wait. */
+  held: boolean;
+}
+
+export interface CrewView {
+  runs: RunView[];
+  /** In the order in which they would start. */
+  queue: QueuedView[];
+  /** When the tracker was last asked. */
+  queueAsOf: string | undefined;
+  launchesHeld: boolean;
+  problems: string[];
+}
+
+function time(ms: number | undefined): string | undefined {
+  return ms === undefined ? undefined : new Date(ms).toISOString();
+}
+
+export function viewRun(run: Run, activeAt?: number): RunView {
+  return {
+    ticket: run.ticket.identifier,
+    title: run.ticket.title,
+    url: run.ticket.url,
+    run: run.name,
+    state: run.state,
+    reason: run.reason,
+    needsPerson: needsPerson(run),
+    question: run.attention?.question,
+    summary: run.summary,
+    model: run.model,
+    host: run.host,
+    repository: run.repository,
+    branch: run.worktree?.branch,
+    worktree: run.worktree?.path,
+    head: run.head,
+    attempt: run.attempt,
+    createdAt: new Date(run.createdAt).toISOString(),
+    since: new Date(run.since).toISOString(),
+    retryAt: time(run.retryAt),
+    lastActivityAt: time(activeAt),
+    ports: run.ports,
+    tokens: tokensUsed(run.usage),
+    costUsd: costOf(run.usage),
+    messages: run.messages
+      .filter(({ state }) => state !== "delivered")
+      .map(({ from, text, state }) => ({ from, text, state })),
+    exitCode: run.launch?.exitCode,
+    lastFailure: run.lastFailure,
+    removal: run.removal,
+    deniedHosts: [],
+  };
+}
+
+/** Each run as the pass is about to leave it, so that the view is current even when nothing is acting on the plan. */
+function currentRuns({ world, plan }: Pass): Run[] {
+  const planned = new Map(plan.work.map(({ name, actions }) => [name, actions]));
+  return world.runs.map((stored) =>
+    (planned.get(stored.name) ?? []).reduce(
+      (run, action) => (action.type === "change" ? patched(run, action.patch, world.now) : run),
+      stored,
+    ),
+  );
+}
+
+/** `lastQueue` stands in for the plan's own waits while the tracker is unknown. */
+export function viewOf(pass: Pass, lastQueue: () => LastQueue): CrewView {
+  const { world, plan } = pass;
+  const { at, waits } = world.board ? { at: world.board.askedAt, waits: plan.waits } : lastQueue();
+  const runs = currentRuns(pass);
+  const underWay = new Set(
+    runs.filter(({ state }) => state === "preparing" || state === "working").map(({ ticket }) => ticket.id),
+  );
+  return {
+    runs: runs.map((run) => viewRun(run, world.observations.get(run.name)?.launch?.activeAt)),
+    queue: waits
+      .filter(({ ticket }) => !underWay.has(ticket.id))
+      .map(({ ticket: { identifier, title, url }, reason, held }) => ({
+        ticket: identifier,
+        title,
+        url,
+        reason,
+        held,
+      })),
+    queueAsOf: time(at),
+    launchesHeld: world.launchesHeld,
+    problems: [
+      ...world.damaged.map(
+        ({ name, problem }) => `${problem}. Its worktree is kept; \`crew cleanup ${name}\` saves and clears it.`,
+      ),
+      ...pass.problems,
+      ...pass.failures.map(({ identifier, action, reason }) => `${identifier}: ${action} failed: ${reason}`),
+    ],
+  };
+}
+
+export async function withDeniedHosts(crew: Crew, view: CrewView): Promise<CrewView> {
+  const runs = view.runs.map(async (run) => {
+    const denied = crew.site(run.host).then((site) => site.egress.denied(run.run));
+    return { ...run, deniedHosts: await denied.catch(() => []) };
+  });
+  return { ...view, runs: await Promise.all(runs) };
+}
+
+/** The view as of now, without asking the tracker. Its one effect is to import the agents' commits. */
+export async function currentView(crew: Crew, only?: string): Promise<CrewView> {
+  const scope = only === undefined ? undefined : { name: only };
+  const pass = await new Loop(crew, { tracker: false, perform: ["sync"], only: scope }).run();
+  const view = viewOf(pass, crew.queue.last);
+  return withDeniedHosts(crew, { ...view, runs: view.runs.filter(({ run }) => (only ?? run) === run) });
+}

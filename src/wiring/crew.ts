@@ -1,0 +1,52 @@
+import { hostname } from "node:os";
+import { localHost } from "../adapters/hosts/local.ts";
+import { openNotifier } from "../adapters/notifiers/registry.ts";
+import { openTracker } from "../adapters/trackers/registry.ts";
+import { codexbarMeter } from "../adapters/usage/codexbar.ts";
+import type { Crew } from "../engine/crew.ts";
+import type { ResolvedConfig } from "../model/config.ts";
+import { CrewError } from "../model/errors.ts";
+import { LOCAL_HOST } from "../model/host.ts";
+import { openLog } from "../os/log.ts";
+import { once } from "../os/memo.ts";
+import { redactor, secretValues } from "../os/secrets.ts";
+import { openJournal } from "../store/journal/journal.ts";
+import { openQueueStore } from "../store/queue.ts";
+import { openRunStore } from "../store/runs.ts";
+import { openLocalSite } from "./site.ts";
+
+export interface CrewOptions {
+  env?: NodeJS.ProcessEnv;
+  /** False keeps the log file untouched. */
+  logToFile?: boolean;
+  print(level: "info" | "warn" | "error", line: string): void;
+}
+
+/** Puts the adapters that the config names behind the engine's ports. */
+export function openCrew(config: ResolvedConfig, { env = process.env, logToFile = true, print }: CrewOptions): Crew {
+  const host = localHost(env);
+  const { secretNames } = config.remote;
+  const secrets = secretValues(env, secretNames);
+  const redact = redactor(secrets);
+  const log = openLog({ file: logToFile ? config.logging.file : undefined, secrets, print });
+  const tracker = once<void, Awaited<ReturnType<Crew["tracker"]>>>(() => openTracker(config, { env, log }));
+  const site: Crew["site"] = once(async (name) => {
+    if (name === LOCAL_HOST) return openLocalSite(host, config, env);
+    throw new CrewError(`The runner ${name} is not in the config`, { kind: "unavailable" });
+  });
+  return {
+    config,
+    machine: `${host.user}@${hostname()}`,
+    stateDir: host.stateDir,
+    runs: openRunStore(host.stateDir),
+    queue: openQueueStore(host.stateDir),
+    journal: openJournal(host.stateDir, { redact }),
+    log,
+    meter: codexbarMeter(host, config.models.definitions),
+    notify: async (notice) => openNotifier(host, config.notifications, (await site(LOCAL_HOST)).terminal.kind)(notice),
+    buildSecrets: Object.fromEntries(secretNames.flatMap((name) => (env[name] ? [[name, env[name]]] : []))),
+    redact,
+    tracker,
+    site,
+  };
+}
