@@ -1,4 +1,5 @@
 import type { CommandSpec } from "./command.ts";
+import { DELIVERY_COMMANDS } from "./specs/delivery.ts";
 import { EVERYDAY_COMMANDS } from "./specs/everyday.ts";
 import { JOURNAL_COMMANDS } from "./specs/journal.ts";
 import { RUN_COMMANDS } from "./specs/runs.ts";
@@ -7,6 +8,7 @@ import { SETTING_UP_COMMANDS } from "./specs/setting-up.ts";
 /** In the order that help shows them. */
 export const COMMAND_GROUPS: Record<string, readonly CommandSpec[]> = {
   "Every day": EVERYDAY_COMMANDS,
+  "Finished work": DELIVERY_COMMANDS,
   Runs: [...RUN_COMMANDS, ...JOURNAL_COMMANDS],
   "Setting up": SETTING_UP_COMMANDS,
 };

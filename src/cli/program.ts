@@ -10,6 +10,15 @@ function toOption(spec: OptionSpec): Option {
   return option;
 }
 
+/** An option typed before a subcommand counts for it, or is refused: it is never dropped in silence. */
+function inheritedOptions(parent: Command, command: Command): object {
+  const typed = parent.opts();
+  const takes = (name: string): boolean => command.options.some((option) => option.attributeName() === name);
+  const stray = parent.options.find((option) => option.attributeName() in typed && !takes(option.attributeName()));
+  if (stray) command.error(`error: ${command.name()} does not take ${stray.long}`);
+  return typed;
+}
+
 function addCommand(parent: Command, spec: CommandSpec): void {
   const command = parent.command(spec.usage).description(spec.summary);
   command.addHelpText("after", `\nExample:\n  ${spec.example}`);
@@ -18,8 +27,8 @@ function addCommand(parent: Command, spec: CommandSpec): void {
   const { load } = spec;
   if (load === undefined) return;
   command.action(async () => {
-    const handler = await load();
-    process.exitCode = await handler(command.args, command.opts() as never);
+    const options = { ...inheritedOptions(parent, command), ...command.opts() };
+    process.exitCode = await (await load())(command.args, options as never);
   });
 }
 

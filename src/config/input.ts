@@ -47,6 +47,8 @@ export interface Config {
     maximumInProgress?: number;
     /** Time between full polls under `--watch`. Default 120000. */
     pollIntervalMilliseconds?: number;
+    /** Time between looks at the open pull requests under `--watch`. Default 30. */
+    pullRequestPollSeconds?: number;
     /** A model whose session use is over this is skipped. Default 85. */
     sessionLimitPercentage?: number;
     /** Relaunches of an agent that fails. Default 2. */
@@ -86,6 +88,33 @@ export interface Config {
     /** An agent's first prompt. May use `{{ticket}}`, `{{worktree}}`, `{{title}}` and `{{description}}`. */
     initial?: string;
   };
+  /** Who works on a ticket besides the developer agent. Each role is off until it is written, even as `{}`. */
+  team?: {
+    /** Turns the ticket into acceptance criteria first, and asks on the ticket when it must. */
+    lead?: TeamMember;
+    /** Writes a UI spec first. */
+    designer?: TeamMember;
+    /** Checks the acceptance criteria. */
+    tester?: TeamMember;
+    /** Reads the change, in a read-only worktree. */
+    reviewer?: TeamMember;
+    /** Findings this serious, or more, go back to the developer agent. Default `major`. */
+    fixThreshold?: "nit" | "minor" | "major" | "critical";
+    /** Rounds of checks, the first included, before a person is asked. Default 3. */
+    maxRounds?: number;
+    /** Times that a pull request's feedback goes to the agent before a person is asked. Default 5. */
+    maxFeedbackTries?: number;
+    /** For one role's turn. Default 30. */
+    timeoutMinutes?: number;
+  };
+  gates?: {
+    /** For each gate. Default 20. */
+    timeoutMinutes?: number;
+    /** By repository, then gate name: a command that replaces or adds to the repository's own, or `false` for none. */
+    repositories?: Record<string, Record<string, string | false>>;
+  };
+  /** What becomes of work that passes: a draft pull request (the default), one after `crew approve`, or a local branch. */
+  delivery?: "pull-request" | "approve" | "branch";
   /** The terminal. Default `auto`: cmux when it is usable, else tmux. */
   workspaceKind?: "auto" | "tmux" | "cmux";
   sandbox?: {
@@ -115,4 +144,15 @@ export interface Config {
     /** Default `groundcrew.log` in crew's state folder. */
     file?: string;
   };
+}
+
+export interface TeamMember {
+  /** A name in `models.definitions`. Default: `models.default`. */
+  agent?: string;
+  /** The agent's own name for a model, such as `opus`. */
+  model?: string;
+  /** Such as `high`, for an agent that has the setting. */
+  effort?: string;
+  /** Added to the role's prompt. */
+  instructions?: string;
 }

@@ -11,11 +11,12 @@ import { gitSection } from "./sections/git.ts";
 import { modelMistakes, modelsSection } from "./sections/models.ts";
 import { orchestratorSection } from "./sections/orchestrator.ts";
 import { remoteSection, sandboxMistakes, sandboxSection } from "./sections/sandbox.ts";
+import { gatesSection, teamMistakes, teamSection } from "./sections/team.ts";
 import { linearSection, trackerMistakes } from "./sections/tracker.ts";
 import { workspaceSection } from "./sections/workspace.ts";
 
 /** They read the raw config, because zod skips a check across keys once any one key is wrong. */
-const CROSS_CHECKS = [trackerMistakes, modelMistakes, sandboxMistakes];
+const CROSS_CHECKS = [trackerMistakes, modelMistakes, sandboxMistakes, teamMistakes];
 
 function configSchema(places: Places): z.ZodType<ResolvedConfig, Config> {
   const logFile = join(stateDir({ ...places.env, HOME: places.home }), "groundcrew.log");
@@ -29,6 +30,9 @@ function configSchema(places: Places): z.ZodType<ResolvedConfig, Config> {
     prompts: section({
       initial: template(["ticket", "worktree", "title", "description"]).default(DEFAULT_PROMPT),
     }).prefault({}),
+    team: teamSection.prefault({}),
+    gates: gatesSection.prefault({}),
+    delivery: z.enum(["pull-request", "approve", "branch"]).default("pull-request"),
     workspaceKind: z.enum(["auto", "tmux", "cmux"]).default("auto"),
     sandbox: sandboxSection(places).prefault({}),
     remote: remoteSection.prefault({}),

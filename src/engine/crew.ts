@@ -1,6 +1,8 @@
 import type { QuotaMeter } from "../model/agent.ts";
+import type { Branches } from "../model/branches.ts";
 import type { ResolvedConfig } from "../model/config.ts";
 import type { CrewEvent, Journal } from "../model/event.ts";
+import type { Forge } from "../model/forge.ts";
 import type { Log } from "../model/log.ts";
 import type { Site } from "../model/site.ts";
 import type { Notifier } from "../model/terminal.ts";
@@ -18,12 +20,14 @@ export interface Crew {
   queue: QueueStore;
   journal: Journal;
   log: Log;
+  branches: Branches;
   meter: QuotaMeter;
   notify: Notifier;
   /** Those of `remote.secretNames` that are set. */
   buildSecrets: Readonly<Record<string, string>>;
   redact(text: string): string;
   tracker(): Promise<Tracker>;
+  forge(): Promise<Forge>;
   site(host: string): Promise<Site>;
 }
 

@@ -1,9 +1,11 @@
+import type { Round } from "../model/round.ts";
 import { costOf, type Message, needsPerson, patched, type Run, type RunState, tokensUsed } from "../model/run.ts";
 import type { DeniedHost, PortBlock } from "../model/sandbox.ts";
 import type { Removal } from "../model/worktree.ts";
 import type { LastQueue } from "../store/queue.ts";
 import type { Crew } from "./crew.ts";
 import { Loop, type Pass } from "./loop.ts";
+import { overlapFinder } from "./overlaps.ts";
 
 /** A run as every interface shows it, and as `--json` prints it. Times are RFC 3339. */
 export interface RunView {
@@ -22,6 +24,16 @@ export interface RunView {
   branch: string | undefined;
   worktree: string | undefined;
   head: string | undefined;
+  /** Those that the branch's commits change. */
+  changedFiles: string[];
+  /** Other live runs that change the same files. `conflict` is undefined when git cannot tell. Filled in by `withDetails`. */
+  overlaps: { ticket: string; files: string[]; conflict: boolean | undefined }[];
+  pullRequest: string | undefined;
+  /** The number of the latest round; 0 before the first. */
+  round: number;
+  rounds: Round[];
+  criteria: string[] | undefined;
+  spec: string | undefined;
   attempt: number;
   createdAt: string;
   since: string;
@@ -36,7 +48,7 @@ export interface RunView {
   exitCode: number | undefined;
   lastFailure: Run["lastFailure"];
   removal: Removal | undefined;
-  /** Filled in by `withDeniedHosts`. */
+  /** Filled in by `withDetails`. */
   deniedHosts: DeniedHost[];
 }
 
@@ -80,6 +92,13 @@ export function viewRun(run: Run, activeAt?: number): RunView {
     branch: run.worktree?.branch,
     worktree: run.worktree?.path,
     head: run.head,
+    changedFiles: run.change?.files ?? [],
+    overlaps: [],
+    pullRequest: run.pullRequest?.url,
+    round: run.checking.rounds.at(-1)?.number ?? 0,
+    rounds: run.checking.rounds,
+    criteria: run.checking.criteria,
+    spec: run.checking.spec,
     attempt: run.attempt,
     createdAt: new Date(run.createdAt).toISOString(),
     since: new Date(run.since).toISOString(),
@@ -140,10 +159,13 @@ export function viewOf(pass: Pass, lastQueue: () => LastQueue): CrewView {
   };
 }
 
-export async function withDeniedHosts(crew: Crew, view: CrewView): Promise<CrewView> {
+/** Adds what costs a read or a process, and so is not worth having on every pass. */
+export async function withDetails(crew: Crew, view: CrewView): Promise<CrewView> {
+  const overlapsOf = overlapFinder(crew.branches, view.runs);
   const runs = view.runs.map(async (run) => {
     const denied = crew.site(run.host).then((site) => site.egress.denied(run.run));
-    return { ...run, deniedHosts: await denied.catch(() => []) };
+    const [deniedHosts, overlaps] = await Promise.all([denied.catch(() => []), overlapsOf(run)]);
+    return { ...run, deniedHosts, overlaps };
   });
   return { ...view, runs: await Promise.all(runs) };
 }
@@ -152,6 +174,6 @@ export async function withDeniedHosts(crew: Crew, view: CrewView): Promise<CrewV
 export async function currentView(crew: Crew, only?: string): Promise<CrewView> {
   const scope = only === undefined ? undefined : { name: only };
   const pass = await new Loop(crew, { tracker: false, perform: ["sync"], only: scope }).run();
-  const view = viewOf(pass, crew.queue.last);
-  return withDeniedHosts(crew, { ...view, runs: view.runs.filter(({ run }) => (only ?? run) === run) });
+  const view = await withDetails(crew, viewOf(pass, crew.queue.last));
+  return { ...view, runs: view.runs.filter(({ run }) => (only ?? run) === run) };
 }

@@ -1,10 +1,18 @@
 import type { ResolvedConfig } from "./config.ts";
 import type { Actor } from "./event.ts";
+import type { FailingCheck, ReviewComment } from "./forge.ts";
+import type { JobKind } from "./round.ts";
 import type { RunPatch } from "./run.ts";
 import type { TargetStatus, Ticket, TicketRef } from "./ticket.ts";
 
 /** How many runs may hold a slot for this one to get one too; undefined when a person asked for it by name. */
 type SlotLimit = { slotLimit: number | undefined };
+
+export type Feedback = { id: string } & (
+  | { kind: "check"; check: FailingCheck }
+  | { kind: "comment"; comment: ReviewComment }
+  | { kind: "conflict" }
+);
 
 export type Action =
   /** Begins an attempt at a ticket: takes a slot, then prepares. */
@@ -19,12 +27,22 @@ export type Action =
   | { type: "sync" }
   | { type: "measure" }
   | { type: "deliver"; messageId: string }
+  /** Imports the agent's commits and looks for work that it left uncommitted. */
+  | { type: "inspect" }
+  | { type: "start-job"; kind: JobKind; gates?: Record<string, string> }
+  | { type: "end-job"; id: number; collect: boolean }
+  /** Pushes the commit and opens its pull request. */
+  | { type: "publish"; commit: string }
+  /** Passes a pull request's feedback to the agent. */
+  | { type: "relay"; feedback: Feedback[] }
   /** Takes back what a failed start made. */
   | { type: "unmake" }
   | { type: "cleanup" }
   | { type: "archive" }
-  | { type: "move"; status: TargetStatus }
+  /** With `noteOnly`, the ticket is there or further already. */
+  | { type: "move"; status: TargetStatus; noteOnly: boolean }
   | { type: "comment" }
+  | { type: "link" }
   | { type: "label" }
   | { type: "notify" }
   | { type: "note-hold"; reason: string | undefined };

@@ -1,3 +1,5 @@
+import type { FindingSeverity, TeamRole } from "./round.ts";
+
 /** The user's config after checking: defaults filled in, `~` expanded, paths absolute. */
 export interface ResolvedConfig {
   /** Exactly one of `linear` and `tickets` is set. */
@@ -8,6 +10,9 @@ export interface ResolvedConfig {
   orchestrator: OrchestratorConfig;
   models: { default: string; definitions: Record<string, ModelDefinition> };
   prompts: { initial: string };
+  team: TeamConfig;
+  gates: { timeoutMinutes: number; repositories: Record<string, Record<string, string | false>> };
+  delivery: "pull-request" | "approve" | "branch";
   workspaceKind: "auto" | "tmux" | "cmux";
   sandbox: SandboxConfig;
   remote: { secretNames: string[] };
@@ -40,6 +45,7 @@ export interface WorkspaceConfig {
 export interface OrchestratorConfig {
   maximumInProgress: number;
   pollIntervalMilliseconds: number;
+  pullRequestPollSeconds: number;
   sessionLimitPercentage: number;
   /** Relaunches of an agent that fails. */
   retries: number;
@@ -58,6 +64,21 @@ export interface ModelDefinition {
   /** `#rrggbb`. */
   color: string;
   usage?: { codexbar: { provider: string; source: string } };
+}
+
+export interface RoleConfig {
+  /** A name in `models.definitions`; the default one unless given. */
+  agent?: string;
+  model?: string;
+  effort?: string;
+  instructions?: string;
+}
+
+export interface TeamConfig extends Partial<Record<TeamRole, RoleConfig>> {
+  fixThreshold: FindingSeverity;
+  maxRounds: number;
+  maxFeedbackTries: number;
+  timeoutMinutes: number;
 }
 
 export interface SandboxConfig {

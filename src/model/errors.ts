@@ -36,3 +36,8 @@ export function explain(error: unknown): string {
   const joiner = error.message.includes("\n") ? "\n" : /[.!?]$/.test(error.message) ? " " : ". ";
   return `${error.message}${joiner}${error.remedy}`;
 }
+
+/** Whether the same call may well succeed later. */
+export function isPassing(error: unknown): error is CrewError {
+  return error instanceof CrewError && (error.kind === "unavailable" || error.kind === "rate-limited");
+}

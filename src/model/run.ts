@@ -1,4 +1,7 @@
 import type { Role, TokenUsage } from "./agent.ts";
+import { CrewError } from "./errors.ts";
+import type { PullRequestRef } from "./forge.ts";
+import type { Change, Checking, Job } from "./round.ts";
 import type { PortBlock } from "./sandbox.ts";
 import type { TargetStatus, TicketRef } from "./ticket.ts";
 import type { Claim } from "./tracker.ts";
@@ -48,7 +51,8 @@ export interface Message {
   launch?: number;
 }
 
-export const ATTENTION_CAUSES = ["question", "stall", "diverged"] as const;
+/** `stopped` is for finished work that cannot go on: out of rounds, no change, no verdict, or not deliverable. */
+export const ATTENTION_CAUSES = ["question", "stall", "diverged", "lead", "stopped"] as const;
 
 /** Why a run in `needs-input` needs a person. */
 export interface Attention {
@@ -67,6 +71,7 @@ export interface Reported {
   status?: TargetStatus;
   movedAt?: number;
   comment?: string;
+  link?: string;
   settled?: boolean;
   /** The state that the terminal shows. */
   label?: RunState;
@@ -98,7 +103,7 @@ export interface Run {
 
   attempt: number;
   claim?: Claim;
-  /** Where the ticket should be. Unset until this attempt's agent has started. */
+  /** Where the ticket should be. Unset until an agent has started on this attempt. */
   targetStatus?: TargetStatus;
   reported: Reported;
 
@@ -112,16 +117,29 @@ export interface Run {
   briefed: boolean;
   fingerprint?: string;
   head?: string;
+  change?: Change;
   divergedRef?: string;
   removal?: Removal;
 
   launch?: Launch;
+  /** The developer agent has been given this attempt's prompt. */
+  introduced: boolean;
+  /** Its last turn is finished, so what the run owes is checking, not more work. */
+  turnOver: boolean;
   sessionId?: string;
+  /** What its agents need on top of the allow-list. */
+  allowedHosts: string[];
   /** The agent's last words when it finished. */
   summary?: string;
   /** Kept from the last agent or install step that ended badly. */
   lastFailure?: { exitCode?: number; output: string };
   messages: Message[];
+
+  jobs: Job[];
+  checking: Checking;
+  /** The commit that crew last pushed, which it may replace. */
+  pushed?: string;
+  pullRequest?: PullRequestRef;
 
   usage: RoleUsage[];
   measuredAt?: number;
@@ -139,8 +157,30 @@ export interface DamagedRun {
   problem: string;
 }
 
+export function newRun(
+  choices: Pick<Run, "name" | "ticket" | "repository" | "host" | "model" | "ports" | "checking">,
+  now: number,
+): Run {
+  const counts = { revision: 0, attempt: 1, retries: 0, workedMs: 0 };
+  const flags = { worked: false, installed: false, briefed: false, introduced: false, turnOver: false };
+  const lists = { allowedHosts: [], messages: [], jobs: [], usage: [] };
+  return {
+    ...choices,
+    state: "preparing",
+    reason: "",
+    createdAt: now,
+    since: now,
+    reported: {},
+    ...counts,
+    ...flags,
+    ...lists,
+  };
+}
+
 export function holdsSlot(run: Run): boolean {
-  return ["preparing", "working", "needs-input", "verifying"].includes(run.state);
+  // Only an agent that is stopped in the middle of a turn keeps its slot while it waits for a person.
+  if (run.state === "needs-input") return !run.turnOver && isLaunched(run);
+  return ["preparing", "working", "verifying"].includes(run.state);
 }
 
 export function needsPerson(run: Run): boolean {
@@ -153,6 +193,23 @@ export function hasStarted(run: Run): boolean {
 
 export function isLaunched(run: Run): boolean {
   return run.launch !== undefined && run.launch.phase !== "ended";
+}
+
+function required<T>(run: Run, value: T | undefined, what: string): T {
+  if (value === undefined) throw new CrewError(`${run.ticket.identifier} has no ${what}`, { kind: "input" });
+  return value;
+}
+
+export function worktreeOf(run: Run): Worktree {
+  return required(run, run.worktree, "worktree");
+}
+
+export function baseOf(run: Run): Base {
+  return required(run, run.base, "worktree");
+}
+
+export function changeOf(run: Run): Change {
+  return required(run, run.change, "commits yet");
 }
 
 export function workedMs(run: Run, now: number): number {
@@ -172,5 +229,14 @@ export function costOf(usage: readonly TokenUsage[]): number | undefined {
 /** The one way a run changes, so that what belongs to a state never outlives it. */
 export function patched(run: Run, patch: RunPatch, now: number): Run {
   if (patch.state === undefined || patch.state === run.state) return { ...run, ...patch };
-  return { ...run, since: now, workedMs: workedMs(run, now), attention: undefined, retryAt: undefined, ...patch };
+  const turnOver = patch.state !== "working" && run.turnOver;
+  return {
+    ...run,
+    since: now,
+    workedMs: workedMs(run, now),
+    attention: undefined,
+    retryAt: undefined,
+    turnOver,
+    ...patch,
+  };
 }

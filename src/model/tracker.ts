@@ -47,6 +47,8 @@ export interface RunComment {
   body: string;
   /** The ticket has left the todo status under this claim, or the run is over: seen in todo again, it is free. */
   settled: boolean;
+  /** The run has been cleaned up, so the ticket is free in any status. */
+  over?: boolean;
 }
 
 export interface TicketImage {

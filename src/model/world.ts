@@ -1,4 +1,5 @@
 import type { AgentReport } from "./agent.ts";
+import type { PullRequest } from "./forge.ts";
 import type { DamagedRun, Run } from "./run.ts";
 import type { Ticket, TicketRef } from "./ticket.ts";
 import type { TicketMessage } from "./tracker.ts";
@@ -35,6 +36,8 @@ export interface RunObservation {
   revision: number;
   fingerprint: string | undefined;
   launch: LaunchObservation | undefined;
+  /** By id. */
+  jobs: ReadonlyMap<number, "running" | "ended" | "lost">;
 }
 
 export interface ModelObservation {
@@ -55,6 +58,8 @@ export interface World {
   board: BoardObservation | undefined;
   /** By run name. */
   observations: ReadonlyMap<string, RunObservation>;
+  /** By URL. */
+  pullRequests: ReadonlyMap<string, PullRequest>;
   /** Whether each host that has been asked answers. */
   hosts: ReadonlyMap<string, boolean>;
   models: ReadonlyMap<string, ModelObservation>;

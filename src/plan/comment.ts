@@ -1,15 +1,6 @@
 import { LOCAL_HOST } from "../model/host.ts";
 import type { Run } from "../model/run.ts";
-
-const LONGEST_QUOTE = 4000;
-
-/** A fenced block, so that an agent's or a tool's words can neither mention people nor load images. */
-export function fenced(text: string): string {
-  const shown = text.length > LONGEST_QUOTE ? `…${text.slice(-LONGEST_QUOTE)}` : text;
-  const longestRun = Math.max(2, ...(shown.match(/`+/g) ?? []).map((run) => run.length));
-  const fence = "`".repeat(longestRun + 1);
-  return `${fence}\n${shown}\n${fence}`;
-}
+import { fenced } from "./fence.ts";
 
 function messageLines({ messages }: Run): string[] {
   const count = (...states: string[]): number =>
@@ -34,11 +25,18 @@ export function renderComment(run: Run, machine: string): string {
     `- Agent: \`${run.model}\``,
     ...(run.worktree ? [`- Branch: \`${run.worktree.branch}\` in \`${run.repository}\``] : []),
     ...(run.state === "waiting" && run.retryAt ? [`- Continues at: ${new Date(run.retryAt).toISOString()}`] : []),
+    ...(run.pullRequest ? [`- Pull request: ${run.pullRequest.url}`] : []),
     ...messageLines(run),
     ...(run.removal?.saved ?? []).map(({ ref }) => `- Saved on that machine: \`${ref}\``),
   ];
-  const reason = run.reason === "" || run.attention?.question !== undefined ? [] : [fenced(run.reason)];
-  return [`**crew: ${run.state}**`, ...reason, ...questionLines(run), facts.join("\n")].join("\n\n");
+  const saidElsewhere = run.attention?.question !== undefined || run.reason === run.pullRequest?.url;
+  const reason = run.reason === "" || saidElsewhere ? [] : [fenced(run.reason)];
+  // With no pull request to carry them, the agent's last words go here.
+  const summary =
+    run.summary && run.turnOver && !run.pullRequest && run.state !== "verifying"
+      ? ["The agent said:", fenced(run.summary)]
+      : [];
+  return [`**crew: ${run.state}**`, ...reason, ...questionLines(run), ...summary, facts.join("\n")].join("\n\n");
 }
 
 export function renderHold(reason: string): string {

@@ -1,5 +1,6 @@
 import { CrewError } from "../model/errors.ts";
 import { type Run, type RunPatch, tokensUsed, workedMs } from "../model/run.ts";
+import { withChecking } from "./rounds/changes.ts";
 import { paused, queued } from "./transitions.ts";
 
 export const LONGEST_MESSAGE = 100_000;
@@ -23,7 +24,7 @@ export const pause: Intent = (run) => {
 
 export const resume: Intent = (run, now) => {
   requireActive(run);
-  if (!["paused", "failed", "waiting"].includes(run.state)) return undefined;
+  if (!["paused", "failed", "waiting"].includes(run.state) && run.attention?.cause !== "stopped") return undefined;
   const budgetFrom = { ms: workedMs(run, now), tokens: tokensUsed(run.usage) };
   return { state: "waiting", reason: "resumed by a person", retryAt: now, retries: 0, cleanup: undefined, budgetFrom };
 };
@@ -43,5 +44,29 @@ export function send(message: { id: string; from: string; text: string }): Inten
       );
     }
     return queued(run, message, now);
+  };
+}
+
+function requireAwaitingApproval(run: Run): void {
+  if (run.state === "awaiting-approval") return;
+  refuse(run, `is ${run.state}, not awaiting approval`, `\`crew status ${run.ticket.identifier}\` says why.`);
+}
+
+/** With `seen`, the approval is for that commit only. */
+export function approve(seen?: string): Intent {
+  return (run) => {
+    requireAwaitingApproval(run);
+    const approved = run.checking.rounds.at(-1)?.commit;
+    if (seen !== undefined && seen !== approved) refuse(run, "has changed since you looked", "Read the change again.");
+    return { state: "verifying", reason: "approved", ...withChecking(run, { approved }) };
+  };
+}
+
+export function reject(message: { id: string; from: string; text: string }): Intent {
+  return (run, now) => {
+    requireAwaitingApproval(run);
+    if (message.text.trim() === "") refuse(run, "was rejected with no reason", "Say what the agent should change.");
+    const text = `The change was rejected. Mend this, and commit:\n\n${message.text}`;
+    return { ...send({ ...message, text })(run, now), reason: "rejected" };
   };
 }

@@ -13,6 +13,7 @@ function started(run: Run, launch: Launch, generation: string | undefined, now: 
     state: "working",
     reason: "",
     installed: true,
+    introduced: true,
     worked: true,
     retries: run.targetStatus === undefined ? 0 : run.retries,
     targetStatus: run.targetStatus ?? "inProgress",

@@ -1,5 +1,6 @@
 import type { Message, Run } from "../model/run.ts";
 import type { Ticket } from "../model/ticket.ts";
+import { groundworkSections } from "./rounds/role-prompts.ts";
 
 const CONTINUE = "You were interrupted. Look at the state of the worktree, then carry on with the ticket.";
 const EARLIER_WORK = "This worktree may already hold work on this ticket. Look at it first, and continue from there.";
@@ -31,10 +32,10 @@ export function messagesToCarry(run: Run, interactive: boolean): Message[] {
 
 export function launchPrompt(run: Run, brief: string, messages: readonly Message[], interactive: boolean): string {
   const texts = messages.map(({ text }) => text);
-  if (!interactive)
-    return texts.length > 0 && run.targetStatus !== undefined ? texts.join("\n\n") : [brief, ...texts].join("\n\n");
+  const opening = [brief, ...groundworkSections(run.checking)];
+  if (!interactive) return (texts.length > 0 && run.introduced ? texts : [...opening, ...texts]).join("\n\n");
   // The lead keeps a message that starts with `!` or `/` from being taken for a command.
   const followUps = texts.map((text) => `A message for you:\n\n${text}`);
   if (run.sessionId !== undefined) return followUps.join("\n\n") || CONTINUE;
-  return [brief, ...(run.worked ? [EARLIER_WORK] : []), ...followUps].join("\n\n");
+  return [...opening, ...(run.worked ? [EARLIER_WORK] : []), ...followUps].join("\n\n");
 }

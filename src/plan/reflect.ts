@@ -1,5 +1,6 @@
 import type { Action, Policy } from "../model/action.ts";
 import { hasStarted, needsPerson, type Run } from "../model/run.ts";
+import type { Ticket } from "../model/ticket.ts";
 import type { World } from "../model/world.ts";
 import { renderComment } from "./comment.ts";
 import { change } from "./transitions.ts";
@@ -22,14 +23,19 @@ function tellTracker(run: Run, world: World, policy: Policy): Action[] {
   if (identifier !== run.ticket.identifier || title !== run.ticket.title || url !== run.ticket.url) {
     return change({ ticket: { id: ticket.id, identifier, title, url } });
   }
+  if (run.pullRequest && run.reported.link !== run.pullRequest.url)
+    return [{ type: "link" }, ...moveAndComment(run, ticket, world, policy)];
+  return moveAndComment(run, ticket, world, policy);
+}
+
+function moveAndComment(run: Run, ticket: Ticket, world: World, policy: Policy): Action[] {
   const status = run.targetStatus;
   if (status === undefined || status === run.reported.status || run.state === "done") {
     return owesComment(run, policy) ? [{ type: "comment" }] : [];
   }
   // A late write must not take back what a person or an integration has done since.
   const passed = ticket.status === "terminal" || (status === "inProgress" && ticket.status === "inReview");
-  const noted = change({ reported: { ...run.reported, status, movedAt: world.now } });
-  return [...(passed || ticket.status === status ? noted : [{ type: "move", status } as const]), { type: "comment" }];
+  return [{ type: "move", status, noteOnly: passed || ticket.status === status }, { type: "comment" }];
 }
 
 function tellPerson(run: Run): Action[] {

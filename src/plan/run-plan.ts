@@ -1,44 +1,26 @@
-import type { Action, Policy } from "../model/action.ts";
-import { hasStarted, holdsSlot, isLaunched, type Run, type RunPatch } from "../model/run.ts";
-import type { RunObservation, World } from "../model/world.ts";
+import type { Action } from "../model/action.ts";
+import { hasStarted, holdsSlot, isLaunched } from "../model/run.ts";
 import { followLaunch } from "./launching.ts";
 import { canTypeNow, confirmMessages, nextMessage, receiveMessages } from "./messages.ts";
-import { isMemoryLow, whyNoRoom } from "./placement.ts";
+import { isMemoryLow } from "./placement.ts";
 import { reflect } from "./reflect.ts";
-import type { Slots } from "./slots.ts";
+import { followPullRequest } from "./rounds/feedback.ts";
+import { groundwork, owedGroundwork } from "./rounds/groundwork.ts";
+import { followJobs } from "./rounds/jobs.ts";
+import { verify } from "./rounds/verify.ts";
+import { type Rule, type Situation, withSlot } from "./situation.ts";
 import { supervise } from "./supervise.ts";
 import { change, ending } from "./transitions.ts";
 
 const MEASURE_INTERVAL_MS = 10_000;
 
-interface Situation {
-  run: Run;
-  seen: RunObservation | undefined;
-  world: World;
-  policy: Policy;
-  slots: Slots;
-  /** Notes why the run cannot have a slot yet. */
-  wait(reason: string): void;
-}
-
-type Rule = (situation: Situation) => Action[];
-
-function withSlot({ run, world, policy, slots, wait }: Situation, patch: RunPatch): Action[] {
-  if (holdsSlot(run)) return change(patch);
-  const reason = slots.whyNone() ?? whyNoRoom(run.host, slots.loads, world, policy.config);
-  if (reason !== undefined) {
-    wait(reason);
-    return [];
-  }
-  slots.take(run.host);
-  return [{ type: "admit", patch, slotLimit: slots.limit }];
-}
-
 const cleanUp: Rule = ({ run, world }) => {
   if (run.cleanup === "requested") return [{ type: "cleanup" }];
   const ticket = world.board?.tickets.get(run.ticket.id);
-  if (ticket?.status !== "terminal" || run.cleanup === "blocked") return [];
-  return [...change({ cleanup: "requested", reason: `the ticket is ${ticket.statusName}` }), { type: "cleanup" }];
+  const merged = run.reported.status === "done";
+  if ((ticket?.status !== "terminal" && !merged) || run.cleanup === "blocked") return [];
+  const reason = merged ? "the pull request was merged" : `the ticket is ${ticket?.statusName}`;
+  return [...change({ cleanup: "requested", reason }), { type: "cleanup" }];
 };
 
 const followAgent: Rule = ({ run, seen, world, policy }) => {
@@ -53,6 +35,7 @@ const prepare: Rule = ({ run, world, policy }) => {
   if (isLaunched(run)) return [];
   if (run.state === "failed" && !run.worked && run.worktree !== undefined) return [{ type: "unmake" }];
   const ticket = world.board?.tickets.get(run.ticket.id);
+  if (run.briefed && owedGroundwork(run, policy.config)) return [];
   const answered = ticket !== undefined || world.board?.followed.has(run.ticket.id);
   if (run.state !== "preparing" || (!run.briefed && !answered)) return [];
   // The base must be no older than the news that the ticket is ready, such as a blocker's merge.
@@ -60,14 +43,14 @@ const prepare: Rule = ({ run, world, policy }) => {
   return [{ type: "prepare", ticket, baseNotBefore }];
 };
 
-const askAboutDivergence: Rule = ({ run }) => {
+const askAboutDivergence: Rule = (situation) => {
+  const { run } = situation;
   const asked = run.attention?.cause === "diverged";
   if (run.divergedRef === undefined) {
-    // With no agent to follow, the run is left for a person to resume.
-    const state = isLaunched(run) ? "working" : "paused";
-    return asked ? change({ state, reason: isLaunched(run) ? "" : "the branch is whole again" }) : [];
+    const state = run.turnOver ? "verifying" : isLaunched(run) ? "working" : "preparing";
+    return asked ? withSlot(situation, { state, reason: "the branch is whole again" }) : [];
   }
-  if (asked || !["working", "verifying", "in-review"].includes(run.state)) return [];
+  if (asked || !["working", "verifying", "awaiting-approval", "in-review"].includes(run.state)) return [];
   const remedy = `the agent's is kept at ${run.divergedRef}: merge that in the worktree`;
   const reason = `you and the agent have both committed to the branch; ${remedy}`;
   return change({ state: "needs-input", reason, attention: { cause: "diverged" } });
@@ -75,19 +58,20 @@ const askAboutDivergence: Rule = ({ run }) => {
 
 const wake: Rule = (situation) => {
   const { run, world } = situation;
-  if (run.state !== "waiting" || isLaunched(run) || (run.retryAt ?? 0) > world.now) return [];
-  return withSlot(situation, { state: "preparing", reason: "resuming" });
+  if (run.state !== "waiting" || (isLaunched(run) && !run.turnOver) || (run.retryAt ?? 0) > world.now) return [];
+  return withSlot(situation, { state: run.turnOver ? "verifying" : "preparing", reason: "resuming" });
 };
 
 const passOnMessage: Rule = (situation) => {
   const { run, seen } = situation;
   const message = nextMessage(run);
   if (message === undefined || !hasStarted(run) || ["preparing", "waiting", "paused"].includes(run.state)) return [];
+  if (run.attention?.cause === "lead") return [];
   if (!isLaunched(run)) {
     // A message from before the failure is no request to try again.
     if (run.state === "failed" && !run.messages.some(({ state, at }) => state === "queued" && at > run.since))
       return [];
-    return withSlot(situation, { state: "preparing", reason: "resuming for a message", retries: 0 });
+    return withSlot(situation, { state: "preparing", reason: "resuming for a message", retries: 0, turnOver: false });
   }
   if (!canTypeNow(run, seen?.launch)) return [];
   return holdsSlot(run) ? [{ type: "deliver", messageId: message.id }] : takeTurn(situation, message.id);
@@ -100,17 +84,21 @@ function takeTurn(situation: Situation, messageId: string): Action[] {
 
 /** An agent that has finished stays open for a person, unless its memory is needed. A message resumes it. */
 const freeMemory: Rule = ({ run, world, policy }) =>
-  run.state === "in-review" && isLaunched(run) && isMemoryLow(world, policy.config) ? change(ending(run)) : [];
+  run.turnOver && !holdsSlot(run) && isLaunched(run) && isMemoryLow(world, policy.config) ? change(ending(run)) : [];
 
 /** In order of precedence. Each builds on the record as it is, so only the first that has something to do acts. */
 const RULES: readonly Rule[] = [
   ({ run, seen, world }) => confirmMessages(run, seen?.launch, world.now),
   ({ run, world }) => receiveMessages(run, world),
   followAgent,
+  followJobs,
+  groundwork,
   prepare,
   askAboutDivergence,
   wake,
+  followPullRequest,
   passOnMessage,
+  verify,
   freeMemory,
 ];
 

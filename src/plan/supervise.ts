@@ -3,7 +3,8 @@ import type { Activity } from "../model/agent.ts";
 import type { OrchestratorConfig } from "../model/config.ts";
 import { type Launch, type Run, type RunPatch, tokensUsed, workedMs } from "../model/run.ts";
 import type { LaunchObservation } from "../model/world.ts";
-import { finished } from "./finish.ts";
+import { nextMessage } from "./messages.ts";
+import { finished } from "./rounds/changes.ts";
 import { change, ending, failed, paused, queued, withLaunch } from "./transitions.ts";
 
 const INTERRUPTED = 130;
@@ -82,6 +83,7 @@ function stalled({ run, launch, seen, now, limits }: Situation): RunPatch | unde
 function onWorking(situation: Situation): RunPatch | undefined {
   const { run, seen } = situation;
   if (run.state === "working") return overBudget(situation) ?? stalled(situation);
+  // A person has typed in its terminal.
   const stirred = run.attention?.cause === "question" || (seen.activeAt ?? 0) > run.since;
   return stirred && run.attention?.cause !== "diverged" ? { state: "working", reason: "" } : undefined;
 }
@@ -92,6 +94,8 @@ function onActivity(situation: Situation, activity: Activity): RunPatch | undefi
   if (!isMidTurn(run)) return undefined;
   switch (activity.kind) {
     case "finished":
+      // An agent that is about to be sent a message has not finished.
+      if (nextMessage(run) !== undefined) return undefined;
       return { ...withLaunch(run, { nudgedAt: undefined }), ...finished(run, activity.summary) };
     case "out-of-quota":
       return outOfQuota(situation, activity.resetsAt);

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ROLES } from "../model/agent.ts";
+import { FINDING_SEVERITIES, JOB_KINDS, JUDGE_ROLES, ROUND_OUTCOMES } from "../model/round.ts";
 import { ATTENTION_CAUSES, LAUNCH_PHASES, MESSAGE_STATES, RUN_STATES, type Run } from "../model/run.ts";
 
 /** Goes up, with a migration, when a record of the last release would no longer pass. */
@@ -53,6 +54,7 @@ const reported = z.object({
   status: targetStatus.optional(),
   movedAt: number.optional(),
   comment: text.optional(),
+  link: text.optional(),
   settled: flag.optional(),
   label: z.enum(RUN_STATES).optional(),
   notified: number.optional(),
@@ -62,6 +64,40 @@ const removal = z.object({
   saved: z.array(z.object({ what: text, ref: text, restore: text })),
   keptFiles: z.array(text),
   leftBecause: maybeText,
+});
+
+const finding = z.object({
+  severity: z.enum(FINDING_SEVERITIES),
+  file: text.optional(),
+  line: number.optional(),
+  message: text,
+});
+
+const round = z.object({
+  number,
+  commit: text,
+  at: number,
+  gates: z.array(z.object({ name: text, command: text, passed: flag, ending: text, output: text })).optional(),
+  verdicts: z.array(z.object({ role: z.enum(JUDGE_ROLES), summary: text, findings: z.array(finding) })),
+  outcome: z.enum(ROUND_OUTCOMES).optional(),
+});
+
+const checking = z.object({
+  request: z.object({ reviewer: text.optional(), rounds: number.optional(), design: flag.optional() }),
+  criteria: z.array(text).optional(),
+  spec: text.optional(),
+  leadExchanges: z.array(z.object({ question: text, answer: text.optional() })),
+  inspection: z.object({ commit: text, uncommitted: z.array(text) }).optional(),
+  rounds: z.array(round),
+  roundsUsed: number,
+  reminders: number,
+  baseGates: z.record(text, z.object({ fails: flag, shown: flag })),
+  misfires: z.record(text, z.array(text)),
+  approved: text.optional(),
+  delivered: text.optional(),
+  deliveryFailures: number,
+  relayed: z.array(text),
+  feedbackTries: number,
 });
 
 export const runSchema: z.ZodType<Run> = z.object({
@@ -93,13 +129,23 @@ export const runSchema: z.ZodType<Run> = z.object({
   briefed: flag,
   fingerprint: text.optional(),
   head: text.optional(),
+  change: z.object({ from: text, commit: text, files: z.array(text) }).optional(),
   divergedRef: text.optional(),
   removal: removal.optional(),
   launch: launch.optional(),
+  introduced: flag,
+  turnOver: flag,
   sessionId: text.optional(),
+  allowedHosts: z.array(text),
   summary: text.optional(),
   lastFailure: z.object({ exitCode: number.optional(), output: text }).optional(),
   messages: z.array(message),
+  jobs: z.array(z.object({ id: number, kind: z.enum(JOB_KINDS), at: number, gates: z.record(text, text).optional() })),
+  checking,
+  pushed: text.optional(),
+  pullRequest: z
+    .object({ repository: z.object({ host: text, owner: text, name: text }), number, url: text })
+    .optional(),
   usage: z.array(usage),
   measuredAt: number.optional(),
   workedMs: number,

@@ -6,13 +6,17 @@ import { codexbarMeter } from "../adapters/usage/codexbar.ts";
 import type { Crew } from "../engine/crew.ts";
 import type { ResolvedConfig } from "../model/config.ts";
 import { CrewError } from "../model/errors.ts";
+import type { Forge } from "../model/forge.ts";
 import { LOCAL_HOST } from "../model/host.ts";
+import type { Tracker } from "../model/tracker.ts";
+import { readIfPresent } from "../os/files.ts";
 import { openLog } from "../os/log.ts";
 import { once } from "../os/memo.ts";
 import { redactor, secretValues } from "../os/secrets.ts";
 import { openJournal } from "../store/journal/journal.ts";
 import { openQueueStore } from "../store/queue.ts";
 import { openRunStore } from "../store/runs.ts";
+import { openBranches } from "../worktree/branches.ts";
 import { openLocalSite } from "./site.ts";
 
 export interface CrewOptions {
@@ -26,10 +30,11 @@ export interface CrewOptions {
 export function openCrew(config: ResolvedConfig, { env = process.env, logToFile = true, print }: CrewOptions): Crew {
   const host = localHost(env);
   const { secretNames } = config.remote;
-  const secrets = secretValues(env, secretNames);
+  const keyFile = config.linear?.apiKeyFile;
+  const secrets = secretValues({ ...env, KEY_FILE_SECRET: keyFile && readIfPresent(keyFile) }, secretNames);
   const redact = redactor(secrets);
   const log = openLog({ file: logToFile ? config.logging.file : undefined, secrets, print });
-  const tracker = once<void, Awaited<ReturnType<Crew["tracker"]>>>(() => openTracker(config, { env, log }));
+  const tracker = once<void, Tracker>(() => openTracker(config, { env, log }));
   const site: Crew["site"] = once(async (name) => {
     if (name === LOCAL_HOST) return openLocalSite(host, config, env);
     throw new CrewError(`The runner ${name} is not in the config`, { kind: "unavailable" });
@@ -42,6 +47,8 @@ export function openCrew(config: ResolvedConfig, { env = process.env, logToFile 
     queue: openQueueStore(host.stateDir),
     journal: openJournal(host.stateDir, { redact }),
     log,
+    branches: openBranches(host, config.workspace.projectDir),
+    forge: once<void, Forge>(async () => (await import("../adapters/forges/github/github.ts")).openGithub(host)),
     meter: codexbarMeter(host, config.models.definitions),
     notify: async (notice) => openNotifier(host, config.notifications, (await site(LOCAL_HOST)).terminal.kind)(notice),
     buildSecrets: Object.fromEntries(secretNames.flatMap((name) => (env[name] ? [[name, env[name]]] : []))),

@@ -16,7 +16,10 @@ const tickets = fc
       status: fc.constantFrom("todo", "todo", "todo", "inProgress", "other", "terminal"),
       labels: fc.subarray(["agent-claude", "agent-any", "agent-nonsense", "bug"]),
       description: fc.constantFrom("In acme/shop", "In acme/shop", "shop and api", ""),
-      blockers: fc.array(fc.record({ identifier: fc.constant("X-1"), statusName: fc.constant("S"), terminal: fc.boolean() }), { maxLength: 1 }),
+      blockers: fc.array(
+        fc.record({ identifier: fc.constant("X-1"), statusName: fc.constant("S"), terminal: fc.boolean() }),
+        { maxLength: 1 },
+      ),
     }),
     { maxLength: 40, size: "max" },
   )
@@ -25,20 +28,38 @@ const isLabelled = ({ labels }) => labels.some((label) => label.startsWith("agen
 
 test("exactly the most urgent ready tickets start, up to the cap, and every other one has a reason", () => {
   fc.assert(
-    fc.property(tickets, fc.array(fc.constantFrom(...RUN_STATES), { maxLength: 5 }), fc.integer({ min: 1, max: 12 }), (board, states, cap) => {
-      const runs = states.map((state, index) => run(100 + index, { state, retryAt: NOW + 1 }));
-      const planned = plan(world(board, runs.map((each) => [each])), policyWith({ orchestrator: { maximumInProgress: cap } }));
-      const todo = board.filter((each) => each.status === "todo" && isLabelled(each));
-      const ready = todo
-        .filter((each) => !each.hasChildren && each.blockers.every(({ terminal }) => terminal) && each.description === "In acme/shop")
-        .sort((a, b) => (a.priority || 9) - (b.priority || 9) || a.createdAt - b.createdAt);
-      const elsewhere = board.filter((each) => each.status === "inProgress" && isLabelled(each) && !each.hasChildren);
-      const free = Math.max(0, cap - elsewhere.length - runs.filter(holdsSlot).length);
+    fc.property(
+      tickets,
+      fc.array(fc.constantFrom(...RUN_STATES), { maxLength: 5 }),
+      fc.integer({ min: 1, max: 12 }),
+      (board, states, cap) => {
+        const runs = states.map((state, index) => run(100 + index, { state, retryAt: NOW + 1 }));
+        const planned = plan(
+          world(
+            board,
+            runs.map((each) => [each]),
+          ),
+          policyWith({ orchestrator: { maximumInProgress: cap } }),
+        );
+        const todo = board.filter((each) => each.status === "todo" && isLabelled(each));
+        const ready = todo
+          .filter(
+            (each) =>
+              !each.hasChildren &&
+              each.blockers.every(({ terminal }) => terminal) &&
+              each.description === "In acme/shop",
+          )
+          .sort((a, b) => (a.priority || 9) - (b.priority || 9) || a.createdAt - b.createdAt);
+        const elsewhere = board.filter((each) => each.status === "inProgress" && isLabelled(each) && !each.hasChildren);
+        const free = Math.max(0, cap - elsewhere.length - runs.filter(holdsSlot).length);
 
-      const started = startsOf(planned).map((action) => action.ticket.id);
-      expect(started).toEqual(ready.slice(0, free).map(({ id }) => id));
-      expect([...started, ...planned.waits.map((wait) => wait.ticket.id)].sort()).toEqual(todo.map(({ id }) => id).sort());
-    }),
+        const started = startsOf(planned).map((action) => action.ticket.id);
+        expect(started).toEqual(ready.slice(0, free).map(({ id }) => id));
+        expect([...started, ...planned.waits.map((wait) => wait.ticket.id)].sort()).toEqual(
+          todo.map(({ id }) => id).sort(),
+        );
+      },
+    ),
   );
 });
 
@@ -47,7 +68,9 @@ test("with the tracker and the terminal unknown, nothing is cleaned up or relaun
     fc.property(fc.constantFrom("working", "needs-input", "in-review"), fc.boolean(), (state, observed) => {
       const unknown = observed ? seen({ terminal: "unknown", activeAt: undefined, report: undefined }) : undefined;
       const { work } = plan(world(undefined, [[run(1, { state }), unknown]]), policyWith());
-      expect(work.flatMap(({ actions }) => actions).filter(({ type }) => type !== "label" && type !== "notify")).toEqual([]);
+      expect(
+        work.flatMap(({ actions }) => actions).filter(({ type }) => type !== "label" && type !== "notify"),
+      ).toEqual([]);
     }),
   );
 });
@@ -67,8 +90,12 @@ test.each([
 });
 
 test("agent-any passes over a model that is not installed", () => {
-  const models = new Map(Object.entries({ claude: { installed: false, sessionUse: 0 }, codex: { installed: true, sessionUse: 50 } }));
-  expect(startsOf(plan(world([ticket(1, { labels: ["agent-any"] })], [], { models }), policyWith()))[0].model).toBe("codex");
+  const models = new Map(
+    Object.entries({ claude: { installed: false, sessionUse: 0 }, codex: { installed: true, sessionUse: 50 } }),
+  );
+  expect(startsOf(plan(world([ticket(1, { labels: ["agent-any"] })], [], { models }), policyWith()))[0].model).toBe(
+    "codex",
+  );
 });
 
 test("two model labels hold the ticket", () => {
@@ -91,10 +118,14 @@ test("a board read before crew moved the ticket is not taken for a move back to 
 });
 
 test("any title and description reach the prompt unchanged", () => {
-  const text = fc.array(fc.oneof(fc.string({ unit: "binary" }), fc.constantFrom("{{title}}", "{{worktree}}", "$&", "$1"))).map((parts) => parts.join(""));
+  const text = fc
+    .array(fc.oneof(fc.string({ unit: "binary" }), fc.constantFrom("{{title}}", "{{worktree}}", "$&", "$1")))
+    .map((parts) => parts.join(""));
   fc.assert(
     fc.property(text, text, (title, description) => {
-      expect(renderBrief("{{title}}|{{description}}|{{ticket}}", ticket(1, { title, description }), "/w", [])).toBe(`${title}|${description}|ENG-1`);
+      expect(renderBrief("{{title}}|{{description}}|{{ticket}}", ticket(1, { title, description }), "/w", [])).toBe(
+        `${title}|${description}|ENG-1`,
+      );
     }),
   );
 });

@@ -1,5 +1,6 @@
 import { resolveConfig } from "../../src/config/schema.ts";
 import type { Policy } from "../../src/model/action.ts";
+import { freshChecking } from "../../src/model/round.ts";
 import type { Run } from "../../src/model/run.ts";
 import type { Ticket } from "../../src/model/ticket.ts";
 import type { LaunchObservation, World } from "../../src/model/world.ts";
@@ -61,6 +62,11 @@ export function run(number: number, changes: Partial<Run> = {}): Run {
     briefed: true,
     launch: { sequence: 1, phase: "running", at: NOW - 60_000, startedAt: NOW - 59_000, generation: "g" },
     messages: [],
+    introduced: true,
+    turnOver: false,
+    allowedHosts: [],
+    jobs: [],
+    checking: freshChecking({}),
     usage: [],
     measuredAt: NOW,
     workedMs: 0,
@@ -80,7 +86,11 @@ export function seen(changes: Partial<LaunchObservation> = {}): LaunchObservatio
   };
 }
 
-export function world(tickets: Ticket[] | undefined, runs: [Run, LaunchObservation?][] = [], changes: Partial<World> = {}): World {
+export function world(
+  tickets: Ticket[] | undefined,
+  runs: [Run, LaunchObservation?][] = [],
+  changes: Partial<World> = {},
+): World {
   const free = { installed: true, sessionUse: undefined };
   return {
     now: NOW,
@@ -92,7 +102,13 @@ export function world(tickets: Ticket[] | undefined, runs: [Run, LaunchObservati
       followed: new Set(runs.map(([each]) => each.ticket.id)),
       messages: new Map(),
     },
-    observations: new Map(runs.map(([each, launch]) => [each.name, { revision: each.revision, fingerprint: undefined, launch }])),
+    observations: new Map(
+      runs.map(([each, launch]) => [
+        each.name,
+        { revision: each.revision, fingerprint: undefined, launch, jobs: new Map() },
+      ]),
+    ),
+    pullRequests: new Map(),
     hosts: new Map([["local", true]]),
     models: new Map(Object.entries({ claude: free, codex: free })),
     resources: { memoryMegabytes: 8000, diskMegabytes: 50_000 },

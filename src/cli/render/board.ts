@@ -15,6 +15,14 @@ export function deniedNote({ deniedHosts }: RunView): string {
   return deniedHosts.map(({ host, port, count }) => `${host}${port === 443 ? "" : `:${port}`} (${count})`).join(", ");
 }
 
+export function overlapNotes({ overlaps }: RunView): string[] {
+  return overlaps.map(({ ticket, files, conflict }) => {
+    const more = files.length > 3 ? ` and ${files.length - 3} more` : "";
+    const verdict = conflict === undefined ? "" : conflict ? "; they would conflict" : "; they merge cleanly";
+    return `changes ${files.slice(0, 3).join(", ")}${more}, as ${ticket} does${verdict}`;
+  });
+}
+
 function runLines(runs: readonly RunView[]): string[] {
   if (runs.length === 0) return ["No runs."];
   const rows = runs.map((run) => [
@@ -31,6 +39,7 @@ function runLines(runs: readonly RunView[]): string[] {
   // Reasons go under their run, whole: a cut one would lose its remedy.
   const notes = (run: RunView): string[] => [
     runNote(run),
+    ...overlapNotes(run),
     run.deniedHosts.length === 0 ? "" : `denied: ${deniedNote(run)}; \`crew allow <host>\` lets one through`,
     run.messages.some(({ state }) => state === "undelivered") ? "a message was not delivered" : "",
   ];

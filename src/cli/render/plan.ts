@@ -23,8 +23,16 @@ function describe(action: Action): string | undefined {
       return "launch its agent";
     case "deliver":
       return "send a message";
+    case "inspect":
+      return "check its work";
+    case "start-job":
+      return `run the ${action.kind}`;
+    case "publish":
+      return `push ${action.commit.slice(0, 7)} and open or update its pull request`;
+    case "relay":
+      return "pass the pull request's feedback to its agent";
     case "move":
-      return `move the ticket to ${action.status}`;
+      return action.noteOnly ? undefined : `move the ticket to ${action.status}`;
     default:
       return undefined;
   }

@@ -1,12 +1,28 @@
 import type { RunView } from "../../engine/view.ts";
-import { inert, oneLine } from "../../os/text.ts";
-import { deniedNote, runNote } from "./board.ts";
+import { describeFinding, type Round } from "../../model/round.ts";
+import { inert, lastLines, oneLine } from "../../os/text.ts";
+import { deniedNote, overlapNotes, runNote } from "./board.ts";
 import { STATE_STYLES, styled } from "./style.ts";
 import { type Cell, table } from "./table.ts";
 import { age, count, dollars } from "./units.ts";
 
 function block(heading: string, text: string | undefined): string[] {
   return text ? ["", styled("bold", heading), inert(text).replace(/^/gm, "  ")] : [];
+}
+
+function roundBlock({ number, commit, outcome, gates = [], verdicts }: Round, latest: boolean): string[] {
+  const lines = [
+    ...gates.flatMap(({ name, passed, ending, output }) =>
+      passed
+        ? `${name}: passed`
+        : [`${name}: failed (${ending})`, ...(latest && output ? [lastLines(output, 15).replace(/^/gm, "  ")] : [])],
+    ),
+    ...verdicts.flatMap(({ role, summary, findings }) => [
+      `${role}: ${summary}`,
+      ...findings.map((finding) => `  ${describeFinding(finding)}`),
+    ]),
+  ];
+  return block(`Round ${number}, ${commit.slice(0, 7)}: ${outcome ?? "under way"}`, lines.join("\n") || "nothing ran");
 }
 
 export function renderRun(run: RunView): string {
@@ -17,6 +33,7 @@ export function renderRun(run: RunView): string {
     ["Agent", `${run.model} on ${run.host}`],
     ["Ticket", run.url],
     ["Branch", run.branch && `${run.branch} in ${run.repository}${run.head ? `, at ${run.head.slice(0, 7)}` : ""}`],
+    ["Pull request", run.pullRequest],
     ["Worktree", run.worktree],
     ["Ports", run.worktree && `${ports.first}-${ports.first + ports.count - 1}`],
     ["Last active", run.lastActivityAt && `${age(run.lastActivityAt)} ago`],
@@ -28,6 +45,9 @@ export function renderRun(run: RunView): string {
     styled("bold", oneLine(`${run.ticket} ${run.title}`)),
     ...table(facts.flatMap(([name, value]) => (value ? [[{ text: name, style: "dim" } as const, value]] : []))),
     ...block("Question", run.question),
+    ...block("Acceptance criteria", run.criteria?.map((criterion) => `- ${criterion}`).join("\n")),
+    ...block("Overlaps", overlapNotes(run).join("\n")),
+    ...run.rounds.flatMap((round) => roundBlock(round, round.number === run.round)),
     ...block("The agent's summary", run.summary),
     ...run.messages.flatMap(({ from, state, text }) => block(oneLine(`Message from ${from}, ${state}`), text)),
     ...block(`Last failure${exit}`, lastFailure && (lastFailure.output || "(no output)")),

@@ -20,6 +20,20 @@ export const EVERYDAY_COMMANDS: readonly CommandSpec[] = [
     load: async () => (await import("../commands/status.ts")).status,
   },
   {
+    usage: "new <task...>",
+    summary: "file a ticket and start it",
+    example: 'crew new "Add a CSV export" --repo acme/shop --reviewer codex',
+    options: [
+      { flags: "--repo <name>", help: "the repository; by default the one that the task names, or that you are in" },
+      { flags: "--agent <model>", help: "who develops it" },
+      { flags: "--reviewer <model>", help: "who reviews it" },
+      { flags: "--rounds <count>", help: "rounds of checks before you are asked" },
+      { flags: "--design", help: "have a UI spec written first" },
+      DRY_RUN_OPTION,
+    ],
+    load: async () => (await import("../commands/new.ts")).newTicket,
+  },
+  {
     usage: "attach <ID>",
     summary: "go to a run's terminal",
     example: "crew attach ENG-12",

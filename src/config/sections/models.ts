@@ -47,6 +47,11 @@ function nameProblem(name: string, earlier: ReadonlySet<string>): string | undef
   return earlier.has(name) ? "is defined twice; letter case makes no difference" : undefined;
 }
 
+export function definedModels(raw: unknown): string[] {
+  const written = Object.keys(peek(raw, "models", "definitions") ?? {}).map((name) => name.toLowerCase());
+  return [...new Set([...BUILT_IN_COLORS.keys(), ...written])];
+}
+
 export function modelMistakes(raw: unknown): Mistake[] {
   const mistakes: Mistake[] = [];
   const names = new Set<string>();
@@ -62,10 +67,10 @@ export function modelMistakes(raw: unknown): Mistake[] {
     }
     names.add(name);
   }
-  const defined = new Set([...BUILT_IN_COLORS.keys(), ...names]);
+  const defined = definedModels(raw);
   const chosen = peek(raw, "models", "default");
-  if (typeof chosen === "string" && !defined.has(chosen.trim().toLowerCase())) {
-    mistakes.push({ key: "models.default", problem: `must be a defined model: ${[...defined].join(", ")}` });
+  if (typeof chosen === "string" && !defined.includes(chosen.trim().toLowerCase())) {
+    mistakes.push({ key: "models.default", problem: `must be a defined model: ${defined.join(", ")}` });
   }
   return mistakes;
 }

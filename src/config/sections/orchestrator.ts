@@ -6,6 +6,7 @@ const LAST_PORT = 65_535;
 export const orchestratorSection = section({
   maximumInProgress: z.int().min(1).default(4),
   pollIntervalMilliseconds: duration(1).default(120_000),
+  pullRequestPollSeconds: duration(1000).default(30),
   sessionLimitPercentage: z.number().positive().max(100).default(85),
   retries: z.int().min(0).default(2),
   retryDelaySeconds: z.number().min(0).default(30),

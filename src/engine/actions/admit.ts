@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import PQueue from "p-queue";
 import type { ActionOf } from "../../model/action.ts";
-import { holdsSlot, patched, type Run, type RunPatch } from "../../model/run.ts";
+import { freshChecking } from "../../model/round.ts";
+import { holdsSlot, newRun, patched, type Run, type RunPatch } from "../../model/run.ts";
 import { withLock } from "../../os/lock.ts";
+import { requestedTeam } from "../../plan/rounds/team.ts";
 import { ending } from "../../plan/transitions.ts";
 import { freePortBlock } from "../launch/ports.ts";
 import type { RunHandle } from "../run-handle.ts";
@@ -41,6 +43,8 @@ function nextAttempt(run: Run): RunPatch {
     claim: undefined,
     targetStatus: undefined,
     reported: {},
+    introduced: false,
+    turnOver: false,
     sessionId: undefined,
     summary: undefined,
     cleanup: undefined,
@@ -63,25 +67,25 @@ export async function start(handle: RunHandle, action: ActionOf<"start">): Promi
     reason,
   } as const;
 
+  const checking = freshChecking(requestedTeam(action.ticket.description));
   const outcome = await withFreeSlot(handle, action.slotLimit, async (others) => {
     const now = Date.now();
     if (stored)
-      return handle.save(patched(stored, { ...(again ? nextAttempt(stored) : {}), ...chosen, briefed: false }, now));
+      return handle.save(
+        patched(
+          stored,
+          {
+            ...(again ? nextAttempt(stored) : {}),
+            ...chosen,
+            briefed: false,
+            checking: { ...checking, relayed: stored.checking.relayed },
+          },
+          now,
+        ),
+      );
     const taken = others.map((run) => run.ports);
     const ports = await freePortBlock(crew.config.orchestrator.ports, taken, `${crew.stateDir}/${name}`);
-    const untouched = { worked: false, installed: false, briefed: false, retries: 0, workedMs: 0, reported: {} };
-    handle.save({
-      name,
-      revision: 0,
-      createdAt: now,
-      since: now,
-      attempt: 1,
-      ports,
-      messages: [],
-      usage: [],
-      ...untouched,
-      ...chosen,
-    });
+    handle.save(newRun({ name, ports, checking, ...chosen }, now));
   });
   if (outcome === "stop") return outcome;
   for (const warning of action.warnings) handle.event("run.warning", warning, { severity: "warning" });

@@ -6,6 +6,7 @@ import { endProcesses } from "../../os/processes.ts";
 import { processToken } from "../launch/confine.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { halt } from "./halt.ts";
+import { endJob } from "./jobs.ts";
 
 /** Ends all that is left of a run on a site, and removes its worktree once its work is safe. */
 export async function tearDown(
@@ -32,6 +33,7 @@ export async function tearDown(
 }
 
 async function removeAll(handle: RunHandle): Promise<Removal | undefined> {
+  for (const { id } of handle.run.jobs) await endJob(handle, { id, collect: false });
   await halt(handle);
   const { crew, run } = handle;
   // A run that made nothing has nothing on its host, which may be one that never answered.

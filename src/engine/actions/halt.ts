@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import type { Agent, Role } from "../../model/agent.ts";
+import { type RoleUsage, type Run, worktreeOf } from "../../model/run.ts";
 import { agentPlace, runPaths } from "../../model/run-paths.ts";
 import type { Site } from "../../model/site.ts";
 import { replaceFile } from "../../os/files.ts";
@@ -24,17 +26,18 @@ export async function readScreen(site: Site, run: string): Promise<string | unde
   return site.terminal.capture(run, KEPT_SCROLLBACK).catch(() => undefined);
 }
 
-/** Reads the developer agent's use of tokens, and lets it look after its login. */
+/** The run's usage, with this role's read afresh. Its agent also gets to look after its login. */
+export async function usageWith(site: Site, run: Run, role: Role, agent: Agent): Promise<RoleUsage[]> {
+  const place = agentPlace(runPaths(site.host.stateDir, run.name), role, worktreeOf(run).path);
+  const [usage] = await Promise.all([agent.usage(place), agent.tend(place)]);
+  return [...run.usage.filter((each) => each.role !== role), ...usage.map((each) => ({ ...each, role }))];
+}
+
 export async function measure(handle: RunHandle): Promise<void> {
   const { run } = handle;
-  if (run.worktree === undefined) return;
   const measuredAt = Date.now();
   const site = await handle.site();
-  const agent = await site.agent(run.model);
-  const place = agentPlace(runPaths(site.host.stateDir, run.name), "developer", run.worktree.path);
-  const [usage] = await Promise.all([agent.usage(place), agent.tend(place)]);
-  const others = run.usage.filter(({ role }) => role !== "developer");
-  handle.update({ measuredAt, usage: [...usage.map((each) => ({ ...each, role: "developer" as const })), ...others] });
+  handle.update({ measuredAt, usage: await usageWith(site, run, "developer", await site.agent(run.model)) });
 }
 
 export async function halt(handle: RunHandle): Promise<void> {

@@ -4,8 +4,11 @@ import { admit, start } from "./admit.ts";
 import { archive, cleanup, unmake } from "./cleanup.ts";
 import { deliver } from "./deliver.ts";
 import { halt, measure } from "./halt.ts";
+import { inspect } from "./inspect.ts";
+import { endJob, startJob } from "./jobs.ts";
 import { prepare } from "./prepare.ts";
-import { comment, label, move, noteHold, notify } from "./report.ts";
+import { publish, relay } from "./publish.ts";
+import { comment, label, link, move, noteHold, notify } from "./report.ts";
 import { sync } from "./sync.ts";
 
 type Performers = { [Type in Action["type"]]: (handle: RunHandle, action: ActionOf<Type>) => unknown };
@@ -19,11 +22,17 @@ const PERFORMERS: Performers = {
   sync,
   measure,
   deliver,
+  inspect,
+  "start-job": startJob,
+  "end-job": endJob,
+  publish,
+  relay,
   unmake,
   cleanup,
   archive,
   move,
   comment,
+  link,
   label,
   notify,
   "note-hold": noteHold,

@@ -1,22 +1,22 @@
 import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
 import type { ActionOf } from "../../model/action.ts";
-import { CrewError, explain } from "../../model/errors.ts";
+import { explain, isPassing } from "../../model/errors.ts";
 import { hasStarted, isLaunched, type RunPatch } from "../../model/run.ts";
-import { runPaths } from "../../model/run-paths.ts";
 import type { Site } from "../../model/site.ts";
 import type { Ticket } from "../../model/ticket.ts";
 import type { Base } from "../../model/worktree.ts";
 import { renderComment } from "../../plan/comment.ts";
-import { renderBrief } from "../../plan/prompt.ts";
+import { owedGroundwork } from "../../plan/rounds/groundwork.ts";
 import { failed, paused } from "../../plan/transitions.ts";
+import { requireAgent } from "../launch/agent.ts";
 import { freshBase } from "../launch/bases.ts";
+import { briefFor, known } from "../launch/brief.ts";
 import { requireSandbox } from "../launch/confine.ts";
-import { type Brief, openLaunch } from "../launch/open.ts";
+import { openLaunch } from "../launch/open.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { claimantOf } from "./report.ts";
 
-const LONGEST_BRIEF = 64 * 1024 * 1024;
 const UNANSWERED_RETRY_MS = 30_000;
 
 // Past this, checkouts only slow each other, and the first agents start later.
@@ -24,11 +24,6 @@ const checkouts = new PQueue({ concurrency: Math.max(8, availableParallelism() *
 
 /** Another crew has the ticket. It is no failure, and is not asked again for a while. */
 export class ClaimLost extends Error {}
-
-function known(ticket: Ticket | undefined): Ticket {
-  if (ticket === undefined) throw new CrewError("the tracker no longer has the ticket");
-  return ticket;
-}
 
 async function claim(handle: RunHandle, ticket: Ticket | undefined): Promise<void> {
   const { crew, run } = handle;
@@ -61,44 +56,24 @@ async function makeWorktree(handle: RunHandle, site: Site, base: Base): Promise<
   });
 }
 
-async function writeBrief(handle: RunHandle, site: Site, ticket: Ticket | undefined): Promise<Brief> {
-  const { crew, run } = handle;
-  const paths = runPaths(site.host.stateDir, run.name);
-  const path = `${paths.control}/brief`;
-  const kept = run.briefed ? await site.host.read(path, { limit: LONGEST_BRIEF }) : undefined;
-  if (kept) return { text: kept.content.toString(), files: [] };
-
-  const { images, warnings } = await (await crew.tracker()).images(known(ticket));
-  for (const warning of warnings) handle.event("run.warning", warning, { severity: "warning" });
-  const placed = images.map((image) => ({ ...image, path: `${paths.input}/${image.name}` }));
-  const worktree = run.worktree ?? site.worktrees.locate(run.repository, run.name);
-  const text = renderBrief(crew.config.prompts.initial, known(ticket), worktree.path, placed);
-  return { text, files: [{ path, content: text }, ...placed] };
-}
-
 async function bringToLaunch(handle: RunHandle, { ticket, baseNotBefore }: ActionOf<"prepare">): Promise<void> {
   const { run } = handle;
   const site = await handle.site();
-  const keptBase = run.briefed && run.installed ? run.base : undefined;
+  const keptBase = run.briefed && (run.installed || run.launch === undefined) ? run.base : undefined;
   const base = keptBase ?? freshBase(site, run.repository, baseNotBefore);
-  const agent = await site.agent(run.model);
-  const [, installed] = await Promise.all([requireSandbox(site), agent.installed()]);
-  if (!installed) {
-    throw new CrewError(`the command of the model ${run.model} was not found`, {
-      remedy: `Install it, or correct models.definitions.${run.model}.cmd.`,
-    });
-  }
+  const [agent] = await Promise.all([requireAgent(site, run.model), requireSandbox(site)]);
   await claim(handle, ticket);
-  const brief = await writeBrief(handle, site, ticket);
+  const brief = await briefFor(handle, site, ticket);
   await makeWorktree(handle, site, await base);
-  await openLaunch(handle, site, agent, brief);
+  if (owedGroundwork(handle.run, handle.crew.config) === undefined) return openLaunch(handle, site, agent, brief);
+  await site.host.write(brief.files);
+  handle.update({ briefed: true });
 }
 
 function afterError(handle: RunHandle, error: unknown): RunPatch {
   const { crew, run } = handle;
   const now = Date.now();
-  const unanswered = error instanceof CrewError && ["unavailable", "rate-limited"].includes(error.kind);
-  if (unanswered && hasStarted(run)) {
+  if (isPassing(error) && hasStarted(run)) {
     return { state: "waiting", reason: explain(error), retryAt: error.retryAt ?? now + UNANSWERED_RETRY_MS };
   }
   return failed(run, explain(error), crew.config.orchestrator, now);

@@ -20,7 +20,13 @@ export async function commentOn(crew: Crew, run: Run): Promise<void> {
   if (run.claim === undefined) return;
   const body = crew.redact(renderComment(run, crew.machine));
   const [tracker, claimant] = await Promise.all([crew.tracker(), claimantOf(crew)]);
-  await tracker.comment(run.ticket, { claim: run.claim, claimant, body, settled: isSettled(run) });
+  await tracker.comment(run.ticket, {
+    claim: run.claim,
+    claimant,
+    body,
+    settled: isSettled(run),
+    over: run.state === "done",
+  });
 }
 
 export async function comment(handle: RunHandle): Promise<void> {
@@ -30,10 +36,20 @@ export async function comment(handle: RunHandle): Promise<void> {
   handle.event("ticket.commented", `the comment says ${run.state}`, { routine: true });
 }
 
-export async function move(handle: RunHandle, { status }: ActionOf<"move">): Promise<void> {
-  const moved = await (await handle.crew.tracker()).move(handle.run.ticket, status);
+export async function move(handle: RunHandle, { status, noteOnly }: ActionOf<"move">): Promise<void> {
+  const moved = !noteOnly && (await (await handle.crew.tracker()).move(handle.run.ticket, status));
   reported(handle, { status, movedAt: Date.now() });
   if (moved) handle.event("ticket.moved", `moved to ${status}`, { routine: true, payload: { status } });
+}
+
+export async function link(handle: RunHandle): Promise<void> {
+  const { ticket, pullRequest } = handle.run;
+  if (pullRequest === undefined) return;
+  await (await handle.crew.tracker()).link(ticket, {
+    url: pullRequest.url,
+    title: `Pull request #${pullRequest.number}`,
+  });
+  reported(handle, { link: pullRequest.url });
 }
 
 export async function noteHold(handle: RunHandle, { reason }: ActionOf<"note-hold">): Promise<void> {

@@ -1,4 +1,4 @@
-import { worktreeOf } from "../launch/confine.ts";
+import { baseOf, worktreeOf } from "../../model/run.ts";
 import type { RunHandle } from "../run-handle.ts";
 
 export async function sync(handle: RunHandle): Promise<void> {
@@ -7,7 +7,9 @@ export async function sync(handle: RunHandle): Promise<void> {
   // Taken first, so that a commit made meanwhile still shows as a change.
   const fingerprint = await worktrees.fingerprint(worktreeOf(run));
   const { commit, divergedRef } = await worktrees.sync(worktreeOf(run));
-  handle.update({ fingerprint, head: commit, divergedRef });
+  const change =
+    run.change?.commit === commit ? run.change : await handle.crew.branches.change(run.repository, baseOf(run), commit);
+  handle.update({ fingerprint, head: commit, change, divergedRef });
   if (commit === run.head) return;
   handle.event("worktree.imported", `the branch is at ${commit.slice(0, 7)}`, { routine: true, payload: { commit } });
 }

@@ -1,20 +1,14 @@
 import { createHash } from "node:crypto";
 import { CrewError } from "../../model/errors.ts";
 import type { Command, PreparedCommand } from "../../model/host.ts";
-import type { Run } from "../../model/run.ts";
+import { type Run, worktreeOf } from "../../model/run.ts";
 import { runPaths } from "../../model/run-paths.ts";
 import type { NetworkGrant } from "../../model/sandbox.ts";
 import type { Site } from "../../model/site.ts";
-import type { Worktree } from "../../model/worktree.ts";
 
 /** Marks a run's processes. It is derived, so that they can be found even when the record is lost. */
 export function processToken(site: Site, run: string): string {
   return `${run}-${createHash("sha256").update(site.host.stateDir).digest("hex").slice(0, 12)}`;
-}
-
-export function worktreeOf(run: Run): Worktree {
-  if (run.worktree === undefined) throw new CrewError(`${run.ticket.identifier} has no worktree`);
-  return run.worktree;
 }
 
 const provenSites = new WeakMap<Site, Promise<void>>();
@@ -31,9 +25,15 @@ export function requireSandbox(site: Site): Promise<void> {
   return proof;
 }
 
-export async function grantNetwork(site: Site, run: Run, hosts: readonly string[]): Promise<NetworkGrant | undefined> {
+export async function grantNetwork(site: Site, run: Run): Promise<NetworkGrant | undefined> {
   if (!site.sandbox.usesProxy) return undefined;
-  return site.egress.grant({ run: run.name, ticket: run.ticket.identifier, hosts, ports: run.ports });
+  return site.egress.grant({ run: run.name, ticket: run.ticket.identifier, hosts: run.allowedHosts, ports: run.ports });
+}
+
+/** For a sandbox beside the developer agent's, which keeps the run's dev servers. */
+export async function outboundNetwork(site: Site, run: Run): Promise<NetworkGrant | undefined> {
+  const grant = await grantNetwork(site, run);
+  return grant && (site.sandbox.canMount ? { ...grant, ports: undefined } : grant);
 }
 
 export interface Confinement {
@@ -41,16 +41,22 @@ export interface Confinement {
   readable?: readonly string[];
   writable?: readonly string[];
   agentCommand?: string;
+  /** Less than all of the worktree: its `files` but not its git store, or only to `read` it. */
+  worktree?: "files" | "read";
+  /** In place of the run's own. */
+  home?: string;
+  token?: string;
 }
 
 /** The command as it runs for this run: in its worktree, in its sandbox, marked as its own. */
 export function confine(site: Site, run: Run, command: Command, confinement: Confinement): PreparedCommand {
   const worktree = worktreeOf(run);
   const paths = runPaths(site.host.stateDir, run.name);
-  const access = site.worktrees.access(worktree, "write");
+  const access = site.worktrees.access(worktree, confinement.worktree === undefined ? "write" : "read");
+  const files = confinement.worktree === "files" ? [worktree.path] : [];
   const env = {
     ...command.env,
-    CREW_RUN: processToken(site, run.name),
+    CREW_RUN: confinement.token ?? processToken(site, run.name),
     CREW_TICKET: run.ticket.identifier,
     CREW_PORT: String(run.ports.first),
     CREW_PORT_COUNT: String(run.ports.count),
@@ -60,8 +66,8 @@ export function confine(site: Site, run: Run, command: Command, confinement: Con
     {
       ...access,
       readable: [...access.readable, paths.input, ...(confinement.readable ?? [])],
-      writable: [...access.writable, ...(confinement.writable ?? [])],
-      home: paths.home,
+      writable: [...access.writable, ...files, ...(confinement.writable ?? [])],
+      home: confinement.home ?? paths.home,
       controlDir: paths.control,
       network: confinement.network,
       agentCommand: confinement.agentCommand,

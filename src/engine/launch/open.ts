@@ -1,6 +1,5 @@
 import type { Agent } from "../../model/agent.ts";
-import type { FileWrite } from "../../model/host.ts";
-import type { Launch, Run, RunState } from "../../model/run.ts";
+import { type Launch, type Run, type RunState, worktreeOf } from "../../model/run.ts";
 import { agentPlace, runPaths } from "../../model/run-paths.ts";
 import type { Site } from "../../model/site.ts";
 import type { TerminalLabel } from "../../model/terminal.ts";
@@ -8,7 +7,8 @@ import { shellCommand } from "../../os/shell.ts";
 import { launchPrompt, messagesToCarry } from "../../plan/prompt.ts";
 import type { Crew } from "../crew.ts";
 import type { RunHandle } from "../run-handle.ts";
-import { confine, grantNetwork, worktreeOf } from "./confine.ts";
+import type { Brief } from "./brief.ts";
+import { confine, grantNetwork } from "./confine.ts";
 import { launchFiles, launchScript } from "./script.ts";
 
 const UNKNOWN_MODEL_COLOR = "#808080";
@@ -16,12 +16,6 @@ const UNKNOWN_MODEL_COLOR = "#808080";
 export function terminalLabel({ config }: Crew, run: Run, state: RunState): TerminalLabel {
   const color = config.models.definitions[run.model]?.color ?? UNKNOWN_MODEL_COLOR;
   return { title: run.ticket.identifier, state, model: run.model, color };
-}
-
-export interface Brief {
-  text: string;
-  /** Not yet on the host. */
-  files: FileWrite[];
 }
 
 /** Writes the next launch's scripts and runs them in the run's terminal. */
@@ -36,7 +30,8 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
 
   const confined = site.sandbox.kind !== "none";
   const started = await agent.launch({ ...place, sequence, prompt, sessionId: run.sessionId, confined });
-  const network = await grantNetwork(site, run, started.hosts);
+  const allowedHosts = [...new Set([...run.allowedHosts, ...started.hosts])];
+  const network = await grantNetwork(site, { ...run, allowedHosts });
   const agentStep = confine(site, run, started.command, {
     network,
     readable: [place.inputDir, ...started.readable],
@@ -66,7 +61,9 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
   const label = installStep ? "preparing" : "working";
   handle.update({
     launch,
+    allowedHosts,
     briefed: true,
+    turnOver: false,
     reported: { ...run.reported, label },
     messages: run.messages.map((message) =>
       carried.includes(message) ? { ...message, state: "sent", at: launch.at, launch: sequence } : message,

@@ -31,11 +31,11 @@ export interface LaunchSteps {
   afterwards: Command;
 }
 
-function stepFile(path: string, command: Command): FileWrite {
+export function stepFile(path: string, command: Command): FileWrite {
   return { path, content: `/bin/rm -f "$0"\n${execScript(command)}` };
 }
 
-function runStep(path: string): string {
+export function runStep(path: string): string {
   return `/usr/bin/env -i TERM="\${TERM:-xterm-256color}" \${COLORTERM:+COLORTERM="$COLORTERM"} /bin/sh ${quote(path)}`;
 }
 

@@ -1,4 +1,3 @@
-import { CrewError } from "../../model/errors.ts";
 import type { Run } from "../../model/run.ts";
 import type { Ticket } from "../../model/ticket.ts";
 import type { Followed, TicketMessage } from "../../model/tracker.ts";
@@ -38,8 +37,7 @@ export class BoardWatch {
     if (source.pending || (source.settledAt !== undefined && !again)) return;
     if (source.failures > 0) {
       const pause = Math.min(FIRST_RETRY_MS * 2 ** (source.failures - 1), LONGEST_RETRY_MS);
-      const limitedUntil = source.error instanceof CrewError ? source.error.retryAt : undefined;
-      if (source.age(now) < pause || now < (limitedUntil ?? 0)) return;
+      if (source.age(now) < pause || source.isLimited(now)) return;
     }
     const last = source.value;
     if (

@@ -1,10 +1,11 @@
 import { CrewError } from "../../model/errors.ts";
-import { isLaunched, type Launch, type Run } from "../../model/run.ts";
+import type { Job } from "../../model/round.ts";
+import { isLaunched, type Launch, type Run, worktreeOf } from "../../model/run.ts";
 import { agentPlace, runPaths } from "../../model/run-paths.ts";
 import type { Site } from "../../model/site.ts";
 import type { TerminalListing } from "../../model/terminal.ts";
 import type { LaunchObservation, RunObservation } from "../../model/world.ts";
-import { worktreeOf } from "../launch/confine.ts";
+import { hasEnded, jobFiles } from "../jobs/script.ts";
 import { launchFiles, parseNotes } from "../launch/script.ts";
 
 interface Listed {
@@ -24,6 +25,8 @@ export interface Freshness {
 
 /** A script that has been quiet for this long is looked for among the processes, in case it was killed. */
 const QUIET_MS = 30_000;
+
+const JOB_START_MS = 1000;
 
 const lastListed = new WeakMap<Site, Listed>();
 
@@ -82,13 +85,28 @@ async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Fr
   };
 }
 
+async function observeJob(
+  site: Site,
+  run: Run,
+  job: Job,
+  { listedAfter }: Freshness,
+): Promise<"running" | "ended" | "lost"> {
+  const files = jobFiles(site.host, run.name, job.id);
+  const ended = async (): Promise<boolean> => hasEnded((await site.host.read(files.notes))?.content.toString() ?? "");
+  if (await ended()) return "ended";
+  if (Date.now() - job.at < JOB_START_MS) return "running";
+  const alive = await isScriptAlive(site, listed(site, Math.max(listedAfter, job.at + JOB_START_MS)), files.script);
+  return alive !== false ? "running" : (await ended()) ? "ended" : "lost";
+}
+
 async function observeRun(site: Site, run: Run, freshness: Freshness): Promise<RunObservation> {
   const { launch, worktree } = run;
-  const [fingerprint, observed] = await Promise.all([
+  const [jobs, fingerprint, observed] = await Promise.all([
+    Promise.all(run.jobs.map(async (job) => [job.id, await observeJob(site, run, job, freshness)] as const)),
     worktree && run.worked && run.state !== "preparing" ? site.worktrees.fingerprint(worktree) : undefined,
     launch && isLaunched(run) && launch.phase !== "ending" ? observeLaunch(site, run, launch, freshness) : undefined,
   ]);
-  return { revision: run.revision, fingerprint, launch: observed };
+  return { revision: run.revision, fingerprint, launch: observed, jobs: new Map(jobs) };
 }
 
 /** What one host shows of its runs. Rejects only when the host does not answer; a run that cannot be read is unknown. */
@@ -100,7 +118,7 @@ export async function observeHost(
   const entries = runs.map(async (run): Promise<[string, RunObservation]> => {
     const observation = await observeRun(site, run, freshness).catch((error: unknown) => {
       if (error instanceof CrewError && error.kind === "unavailable") throw error;
-      return { revision: run.revision, fingerprint: undefined, launch: undefined };
+      return { revision: run.revision, fingerprint: undefined, launch: undefined, jobs: new Map() };
     });
     return [run.name, observation];
   });

@@ -1,5 +1,6 @@
 import type { Needs, Policy } from "../../model/action.ts";
 import { explain } from "../../model/errors.ts";
+import type { PullRequest } from "../../model/forge.ts";
 import { LOCAL_HOST } from "../../model/host.ts";
 import type { Run } from "../../model/run.ts";
 import type { ModelObservation, Resources, RunObservation, World } from "../../model/world.ts";
@@ -43,6 +44,7 @@ export class Observer {
   private readonly hosts = new Map<string, Source<Map<string, RunObservation>>>();
   private readonly models = new Map<string, Source<ModelObservation>>();
   private readonly resources: Source<Resources>;
+  private readonly pullRequests: Source<Map<string, PullRequest>>;
   private readonly lastProblems = new Map<Source<unknown>, string>();
 
   constructor(crew: Crew, policy: Policy, options: ObserverOptions) {
@@ -51,10 +53,17 @@ export class Observer {
     this.options = options;
     this.board = new BoardWatch(crew, policy.only?.ticket, this.settled);
     this.resources = new Source<Resources>(this.settled);
+    this.pullRequests = new Source<Map<string, PullRequest>>(this.settled);
   }
 
   get pending(): boolean {
-    const sources = [this.board.source, this.resources, ...this.hosts.values(), ...this.models.values()];
+    const sources = [
+      this.board.source,
+      this.resources,
+      this.pullRequests,
+      ...this.hosts.values(),
+      ...this.models.values(),
+    ];
     return sources.some(({ pending }) => pending);
   }
 
@@ -66,7 +75,10 @@ export class Observer {
     const { crew, options } = this;
     const now = Date.now();
     const { runs, damaged } = crew.runs.list();
-    if (options.tracker) this.board.askIfDue(runs, now, options.watching);
+    if (options.tracker) {
+      this.board.askIfDue(runs, now, options.watching);
+      this.askForgeIfDue(runs, now);
+    }
     if (this.resources.age(now) > RESOURCES_INTERVAL_MS)
       this.resources.ask(() => freeResources(crew.config.workspace.projectDir));
     const observed = runs.filter(
@@ -87,6 +99,7 @@ export class Observer {
       damaged,
       board: this.board.source.value,
       observations: new Map(answered.flatMap(([, source]) => [...(source.value ?? [])])),
+      pullRequests: this.pullRequests.value ?? new Map(),
       hosts: new Map(answered.map(([name, source]) => [name, source.failures === 0])),
       models: new Map(
         fresh.map(([name, source]) => [name, source.value ?? { installed: true, sessionUse: undefined }]),
@@ -106,6 +119,17 @@ export class Observer {
       if (source.age(now) > MODEL_INTERVAL_MS) source.ask(() => this.observeModel(model));
     }
     for (const host of needs.hosts) this.askHostIfDue(host, [], now);
+  }
+
+  private askForgeIfDue(runs: readonly Run[], now: number): void {
+    const source = this.pullRequests;
+    const open = runs.flatMap((run) => (run.state !== "done" && run.targetStatus !== "done" && run.pullRequest) || []);
+    // What was seen of a pull request that is no longer followed must not be taken for news if it is reopened.
+    for (const url of source.value?.keys() ?? []) if (!open.some((each) => each.url === url)) source.value?.delete(url);
+    const interval = this.crew.config.orchestrator.pullRequestPollSeconds * 1000;
+    const due = source.settledAt === undefined || (this.options.watching && source.age(now) >= interval);
+    if (open.length > 0 && due && !source.isLimited(now))
+      source.ask(async () => (await this.crew.forge()).follow(open));
   }
 
   private async observeModel(model: string): Promise<ModelObservation> {

@@ -1,3 +1,5 @@
+import { CrewError } from "../../model/errors.ts";
+
 /** Something that takes time to ask. A pass takes its last answer and never waits, so one slow source holds up no other. */
 export class Source<T> {
   /** Undefined before the first answer and after a failure. */
@@ -16,6 +18,10 @@ export class Source<T> {
 
   age(now: number): number {
     return this.settledAt === undefined ? Number.POSITIVE_INFINITY : now - this.settledAt;
+  }
+
+  isLimited(now: number): boolean {
+    return this.error instanceof CrewError && now < (this.error.retryAt ?? 0);
   }
 
   ask(read: () => Promise<T>): void {

@@ -1,5 +1,5 @@
 import type { Ticket } from "../../../model/ticket.ts";
-import type { Claimant, ClaimResult } from "../../../model/tracker.ts";
+import type { Claimant, ClaimResult, RunComment } from "../../../model/tracker.ts";
 import { digest } from "./digest.ts";
 
 /** How one tracker keeps the run comments of one ticket. */
@@ -11,22 +11,26 @@ export interface ClaimStore {
   statusNameNow(): Promise<string | undefined>;
 }
 
-const MARKER = /crew claim ([0-9a-f]{12}) (open|settled) ([\w@.-]*)/g;
+const MARKER = /crew claim ([0-9a-f]{12}) (open|settled|over) ([\w@.-]*)/g;
 
 function fingerprint(claimant: Claimant): string {
   return digest(claimant.id).slice(0, 12);
 }
 
 /** The marker is inline code, the one kind of text that Linear's Markdown rewriting leaves alone. */
-export function withClaimMarker(body: string, claimant: Claimant, settled: boolean): string {
+export function withClaimMarker(
+  body: string,
+  claimant: Claimant,
+  { settled, over }: Pick<RunComment, "settled" | "over">,
+): string {
   const name = claimant.name.replace(/[^\w@.-]/g, "-");
-  return `${body}\n\n\`crew claim ${fingerprint(claimant)} ${settled ? "settled" : "open"} ${name}\``;
+  return `${body}\n\n\`crew claim ${fingerprint(claimant)} ${over ? "over" : settled ? "settled" : "open"} ${name}\``;
 }
 
-export function readClaimMarker(text: string): { owner: string; settled: boolean; name: string } | undefined {
+export function readClaimMarker(text: string): { owner: string; state: string; name: string } | undefined {
   // The last one counts: the body above it may quote an agent.
-  const [, owner, state, name = ""] = [...text.matchAll(MARKER)].at(-1) ?? [];
-  return owner === undefined ? undefined : { owner, settled: state === "settled", name };
+  const [, owner, state = "", name = ""] = [...text.matchAll(MARKER)].at(-1) ?? [];
+  return owner === undefined ? undefined : { owner, state, name };
 }
 
 export async function takeClaim(
@@ -38,11 +42,13 @@ export async function takeClaim(
 ): Promise<ClaimResult> {
   for (let attempt = firstAttempt; ; attempt += 1) {
     const won = { won: true, attempt, commentId: store.commentId(attempt) } as const;
-    if (await store.create(attempt, withClaimMarker(body, claimant, false))) return won;
+    if (await store.create(attempt, withClaimMarker(body, claimant, { settled: false }))) return won;
     // A comment that was deleted, or lost its marker, counts as settled: that is how a person frees a ticket.
     const marker = readClaimMarker((await store.read(attempt)) ?? "");
-    if (marker?.settled === false) {
-      if (marker.owner === fingerprint(claimant)) return won;
+    const ours = marker?.owner === fingerprint(claimant);
+    if (ours && marker?.state === "open") return won;
+    // Out of the todo status, as when a person names it, a ticket is its claimant's until that run is over.
+    if (marker && !ours && (marker.state === "open" || (marker.state === "settled" && ticket.status !== "todo"))) {
       return { won: false, reason: `Claimed by ${marker.name}. If that crew is gone, delete its comment.` };
     }
     // Read after the comment, because a claim is settled after its ticket moves.

@@ -47,8 +47,8 @@ export function runComments(
       return takeClaim(store, ticket, claimant, body, firstAttempt);
     },
 
-    async comment(ticket, { claim, claimant, body: text, settled }): Promise<void> {
-      const body = withClaimMarker(text, claimant, settled);
+    async comment(ticket, { claim, claimant, body: text, ...state }): Promise<void> {
+      const body = withClaimMarker(text, claimant, state);
       for (const id of withReplacements(claim.commentId)) {
         if (await unlessRefused("not-found", write({ kind: "updateComment", values: { id, body } }))) return;
         // Undefined when the ticket itself is gone, and there is nowhere left to write.

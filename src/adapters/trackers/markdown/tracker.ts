@@ -143,8 +143,8 @@ export function markdownTracker(directory: string): Tracker {
     },
     claim: (ticket, claimant, body, firstAttempt) =>
       takeClaim(claimStore(ticket), ticket, claimant, body, firstAttempt),
-    comment: async (_ticket, { claim, claimant, body, settled }) =>
-      side.write(claim.commentId, withClaimMarker(body, claimant, settled)),
+    comment: async (_ticket, { claim, claimant, body, ...state }) =>
+      side.write(claim.commentId, withClaimMarker(body, claimant, state)),
     noteHold: async ({ id }, body) =>
       body === undefined ? side.remove(`${id}/held.md`) : side.write(`${id}/held.md`, `${body}\n`),
     images: ({ description }) => collectImages(description, localImages(directory)),

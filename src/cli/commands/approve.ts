@@ -1,0 +1,19 @@
+import { randomUUID } from "node:crypto";
+import { requireRun } from "../../engine/steer.ts";
+import * as intents from "../../plan/intents.ts";
+import type { Handler } from "../command.ts";
+import { withCrew } from "../session.ts";
+import { steerOrDescribe } from "../steering.ts";
+
+export const approve: Handler<{ dryRun?: boolean }> = ([identifier = ""], { dryRun }) =>
+  withCrew({ quiet: dryRun }, async (crew) => {
+    const run = requireRun(crew, identifier);
+    const code = await steerOrDescribe(crew, run, intents.approve(), dryRun);
+    return dryRun || crew.runs.get(run.name)?.state === "in-review" ? code : 1;
+  });
+
+export const reject: Handler<{ dryRun?: boolean }> = ([identifier = "", ...why], { dryRun }) =>
+  withCrew({ quiet: dryRun }, (crew) => {
+    const intent = intents.reject({ id: randomUUID(), from: crew.machine, text: why.join(" ") });
+    return steerOrDescribe(crew, requireRun(crew, identifier), intent, dryRun);
+  });

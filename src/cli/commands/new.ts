@@ -1,0 +1,30 @@
+import { draftTicket, fileTicket } from "../../engine/new-ticket.ts";
+import type { Handler } from "../command.ts";
+import { currentRepository } from "../current-repository.ts";
+import { say } from "../output.ts";
+import { withCrew } from "../session.ts";
+import { startTicket } from "./setup.ts";
+
+interface Options {
+  repo?: string;
+  agent?: string;
+  reviewer?: string;
+  rounds?: string;
+  design?: boolean;
+  dryRun?: boolean;
+}
+
+export const newTicket: Handler<Options> = (words, { repo, rounds, dryRun, ...team }) =>
+  withCrew({ quiet: dryRun }, async (crew) => {
+    const where = { repository: repo, fallbackRepository: currentRepository(crew.config.workspace) };
+    const task = {
+      text: words.join(" "),
+      rounds: rounds === undefined ? undefined : Number(rounds),
+      ...where,
+      ...team,
+    };
+    const draft = draftTicket(task, crew.config);
+    if (!dryRun) return startTicket(crew, await fileTicket(crew, draft), false);
+    say(`Would file and start "${draft.title}", labelled ${draft.labels.join(", ")}:\n\n${draft.description}`);
+    return 0;
+  });

@@ -1,0 +1,41 @@
+import { explain, isPassing } from "../../model/errors.ts";
+import { baseOf } from "../../model/run.ts";
+import { execOrThrow } from "../../os/exec.ts";
+import { askPerson, withChecking } from "../../plan/rounds/changes.ts";
+import { confine } from "../launch/confine.ts";
+import type { RunHandle } from "../run-handle.ts";
+import { sync } from "./sync.ts";
+
+const MOST_LINES = 50;
+
+async function uncommittedWork(handle: RunHandle): Promise<string[]> {
+  const { run } = handle;
+  const site = await handle.site();
+  // The files that `copy` brought, such as .env, are the last thing to ask an agent to commit.
+  const copied = baseOf(run).settings.copy.map((pattern) => `:(exclude,glob)${pattern}`);
+  const argv = [
+    "git",
+    "--no-optional-locks",
+    "status",
+    "--porcelain",
+    "--untracked-files=normal",
+    "--",
+    ".",
+    ...copied,
+  ];
+  // In the sandbox, because what git runs in a worktree is up to whoever wrote it.
+  const { command, files } = confine(site, run, { argv }, { network: undefined });
+  await site.host.write(files);
+  const status = await execOrThrow(site.host, command, "the worktree's status could not be read");
+  return status.split("\n").filter(Boolean).slice(0, MOST_LINES);
+}
+
+export async function inspect(handle: RunHandle): Promise<void> {
+  try {
+    const [uncommitted] = await Promise.all([uncommittedWork(handle), sync(handle)]);
+    handle.update(withChecking(handle.run, { inspection: { commit: handle.run.head ?? "", uncommitted } }));
+  } catch (error) {
+    if (isPassing(error)) throw error;
+    handle.update(askPerson(handle.run, explain(error).replace(/\.$/, "")));
+  }
+}

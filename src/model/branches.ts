@@ -1,0 +1,29 @@
+import type { Change } from "./round.ts";
+
+export interface BaseRef {
+  remote: string;
+  branch: string;
+  commit: string;
+}
+
+export interface PushRequest {
+  remote: string;
+  branch: string;
+  commit: string;
+  /** Commits of this run, which the push may replace. */
+  own: readonly string[];
+}
+
+/** Imported commits, in the clones on this machine. It never looks at a worktree, which an agent can write. */
+export interface Branches {
+  /** Undefined when there is no such commit. */
+  resolve(repository: string, revision: string): Promise<string | undefined>;
+  change(repository: string, base: BaseRef, commit: string): Promise<Change>;
+  /** Cut at `limit` bytes, with `cut` set. */
+  diff(repository: string, from: string, commit: string, limit: number): Promise<{ text: string; cut: boolean }>;
+  /** Undefined when git cannot tell. */
+  wouldConflict(repository: string, first: string, second: string): Promise<boolean | undefined>;
+  remoteUrl(repository: string, remote: string): Promise<string>;
+  /** Pushes that commit to that branch and nothing else. `foreign` when the branch holds someone else's commits. */
+  push(repository: string, request: PushRequest): Promise<"pushed" | "foreign">;
+}

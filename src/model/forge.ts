@@ -1,0 +1,67 @@
+import type { Check } from "./check.ts";
+
+export interface ForgeRepository {
+  host: string;
+  owner: string;
+  name: string;
+}
+
+export interface PullRequestRef {
+  repository: ForgeRepository;
+  number: number;
+  url: string;
+}
+
+export interface FailingCheck {
+  name: string;
+  url: string | undefined;
+  /** What `checkLog` needs. */
+  logId: string | undefined;
+  /** What the check says about itself. */
+  summary: string;
+}
+
+export interface ReviewComment {
+  id: string;
+  author: string;
+  path: string | undefined;
+  line: number | undefined;
+  text: string;
+}
+
+export interface PullRequest {
+  state: "open" | "merged" | "closed";
+  head: string;
+  /** False while the forge has not worked it out. */
+  conflicting: boolean;
+  /** Of the head alone, and of each check's latest attempt. */
+  failingChecks: FailingCheck[];
+  /**
+   * Submitted comments in unresolved threads, and the text of standing requests for changes. Only an owner's,
+   * member's or collaborator's: nobody else's words leave the adapter.
+   */
+  comments: ReviewComment[];
+}
+
+export interface NewPullRequest {
+  branch: string;
+  base: string;
+  title: string;
+  body: string;
+}
+
+/** Runs on this machine, with the user's own login. Rejections say whether to try again. */
+export interface Forge {
+  /** Undefined for a remote that is not this forge's. */
+  locate(remoteUrl: string): Promise<ForgeRepository | undefined>;
+  /**
+   * Opens a draft, or adopts the branch's open pull request. Safe to repeat. crew's own part of the body is brought
+   * up to date, and whatever others wrote there is kept.
+   */
+  open(repository: ForgeRepository, request: NewPullRequest): Promise<PullRequestRef>;
+  /** By URL, in one query. One that cannot be read is left out, and the rest still come. */
+  follow(pullRequests: readonly PullRequestRef[]): Promise<Map<string, PullRequest>>;
+  /** The tail of the check's log, or undefined when there is none to be had. */
+  checkLog(repository: ForgeRepository, check: FailingCheck): Promise<string | undefined>;
+  check(repositories: readonly ForgeRepository[]): Promise<Check[]>;
+}

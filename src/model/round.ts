@@ -1,0 +1,118 @@
+import type { Role } from "./agent.ts";
+
+/** Least serious first. */
+export const FINDING_SEVERITIES = ["nit", "minor", "major", "critical"] as const;
+export type FindingSeverity = (typeof FINDING_SEVERITIES)[number];
+
+export const JUDGE_ROLES = ["tester", "reviewer"] as const;
+export type JudgeRole = (typeof JUDGE_ROLES)[number];
+export type TeamRole = Exclude<Role, "developer">;
+
+export interface Finding {
+  severity: FindingSeverity;
+  file?: string;
+  line?: number;
+  message: string;
+}
+
+export interface Verdict {
+  role: JudgeRole;
+  summary: string;
+  findings: Finding[];
+}
+
+export interface GateResult {
+  name: string;
+  command: string;
+  passed: boolean;
+  /** Such as "exit code 1" or "timed out after 20 min". */
+  ending: string;
+  /** Its tail. */
+  output: string;
+}
+
+export const MOST_ROUNDS = 10;
+export const ROUND_OUTCOMES = ["passed", "failed", "void"] as const;
+
+/** One commit's checks. */
+export interface Round {
+  number: number;
+  commit: string;
+  at: number;
+  gates?: GateResult[];
+  verdicts: Verdict[];
+  outcome?: (typeof ROUND_OUTCOMES)[number];
+}
+
+/** The worktree as the agent's last turn left it. */
+export interface Inspection {
+  commit: string;
+  /** As `git status --short` prints them. */
+  uncommitted: string[];
+}
+
+/** What a branch changes, measured from where it left the base. */
+export interface Change {
+  from: string;
+  commit: string;
+  files: string[];
+}
+
+export const JOB_KINDS = ["gates", "base-gates", "lead", "designer", "tester", "reviewer"] as const;
+export type JobKind = (typeof JOB_KINDS)[number];
+
+/** Slow work that runs on the host by itself, and that later passes observe. */
+export interface Job {
+  id: number;
+  kind: JobKind;
+  at: number;
+  /** Shell text by name, for the jobs that run gates. */
+  gates?: Record<string, string>;
+}
+
+/** What one ticket asks for on top of the config's `team`. */
+export interface TeamRequest {
+  reviewer?: string;
+  rounds?: number;
+  design?: boolean;
+}
+
+/** Everything about checking and delivering one attempt's work. */
+export interface Checking {
+  request: TeamRequest;
+  /** The lead's and the designer's work; empty when there was nothing to add. */
+  criteria?: string[];
+  spec?: string;
+  leadExchanges: { question: string; answer?: string }[];
+  inspection?: Inspection;
+  rounds: Round[];
+  /** Rounds that have counted against `team.maxRounds` since a person, or a delivery, last had a say. */
+  roundsUsed: number;
+  /** Times in a row that uncommitted work was sent back. */
+  reminders: number;
+  /** By gate name: whether it fails on the base too, and whether the agent has been shown that. */
+  baseGates: Record<string, { fails: boolean; shown: boolean }>;
+  /** By role: why its answers for the present step could not be used. */
+  misfires: Partial<Record<TeamRole, string[]>>;
+  approved?: string;
+  /** The last commit that was handed over. */
+  delivered?: string;
+  deliveryFailures: number;
+  /** The ids of the checks, comments and conflicts that the agent has been sent. */
+  relayed: string[];
+  feedbackTries: number;
+}
+
+export function freshChecking(request: TeamRequest): Checking {
+  const counts = { roundsUsed: 0, reminders: 0, deliveryFailures: 0, feedbackTries: 0 };
+  return { request, leadExchanges: [], rounds: [], baseGates: {}, misfires: {}, relayed: [], ...counts };
+}
+
+export function isAtLeast(severity: FindingSeverity, threshold: FindingSeverity): boolean {
+  return FINDING_SEVERITIES.indexOf(severity) >= FINDING_SEVERITIES.indexOf(threshold);
+}
+
+export function describeFinding({ severity, file, line, message }: Finding): string {
+  const place = file === undefined ? "" : ` ${file}${line === undefined ? "" : `:${line}`}`;
+  return `[${severity}]${place}: ${message}`;
+}

@@ -1,0 +1,48 @@
+import type { Checking, Round } from "../../model/round.ts";
+import type { Run, RunPatch } from "../../model/run.ts";
+import { queued } from "../transitions.ts";
+
+export function withChecking(run: Run, changes: Partial<Checking>): { checking: Checking } {
+  return { checking: { ...run.checking, ...changes } };
+}
+
+export function lastRoundWith({ checking }: Run, changes: Partial<Round>): Round[] {
+  return checking.rounds.map((round) => (round === checking.rounds.at(-1) ? { ...round, ...changes } : round));
+}
+
+/** What becomes of a run whose agent has finished its turn. */
+export function finished(run: Run, summary: string): RunPatch {
+  const kept = summary === "" ? run.summary : summary;
+  return {
+    state: "verifying",
+    reason: "",
+    summary: kept,
+    retries: 0,
+    turnOver: true,
+    ...withChecking(run, { inspection: undefined }),
+  };
+}
+
+/** Nothing more happens until a person says so, and then with a fresh set of tries. */
+export function askPerson(run: Run, why: string, changes: Partial<Checking> = {}): RunPatch {
+  const id = run.ticket.identifier;
+  const fresh = {
+    roundsUsed: 0,
+    reminders: 0,
+    misfires: {},
+    deliveryFailures: 0,
+    feedbackTries: 0,
+    inspection: undefined,
+  };
+  return {
+    state: "needs-input",
+    reason: `${why}. \`crew send ${id} <text>\` tells the agent what to do; \`crew resume ${id}\` tries again`,
+    attention: { cause: "stopped" },
+    ...withChecking(run, { ...changes, ...fresh }),
+  };
+}
+
+export function sendBack(run: Run, reason: string, text: string, changes: Partial<Checking>, now: number): RunPatch {
+  const message = { id: `back-${run.revision}`, from: "crew", text };
+  return { reason, ...queued(run, message, now), ...withChecking(run, changes) };
+}

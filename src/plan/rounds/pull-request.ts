@@ -1,0 +1,68 @@
+import { describeFinding, type Round } from "../../model/round.ts";
+import { costOf, type Run, tokensUsed } from "../../model/run.ts";
+import { fenced } from "../fence.ts";
+
+const LONGEST_TITLE = 250;
+const GATE_SOURCES = /^(\.crew\.yaml|package\.json|pyproject\.toml|Makefile|\.github\/workflows\/.*)$/;
+
+function code(text: string): string {
+  return `\`${text.replace(/[`|\s]+/g, " ")}\``;
+}
+
+function warnings({ change, base }: Run, round: Round): string[] {
+  const inherited = (round.gates ?? []).filter(({ passed }) => !passed).map(({ name }) => code(name));
+  const sources = (change?.files ?? []).filter((file) => GATE_SOURCES.test(file)).map(code);
+  return [
+    ...(inherited.length > 0
+      ? [`> [!WARNING]\n> Failing here, and on ${code(base?.branch ?? "the base")} too: ${inherited.join(", ")}.`]
+      : []),
+    ...(sources.length > 0
+      ? [`> [!NOTE]\n> This changes files that can define checks: ${sources.slice(0, 10).join(", ")}.`]
+      : []),
+  ];
+}
+
+function gateTable({ gates = [] }: Round): string {
+  if (gates.length === 0) return "The repository has no gates, so none ran.";
+  const rows = gates.map(
+    ({ name, command, passed, ending }) =>
+      `| ${code(name)} | ${code(command)} | ${passed ? "passed" : `failed (${ending})`} |`,
+  );
+  return ["| Gate | Command | Result |", "| --- | --- | --- |", ...rows].join("\n");
+}
+
+function verdictSections({ verdicts }: Round): string[] {
+  return verdicts.flatMap(({ role, summary, findings }) => [
+    `### The ${role}: ${findings.length === 0 ? "no findings" : `${findings.length} left open`}`,
+    ...(summary === "" && findings.length === 0
+      ? []
+      : [fenced([summary, ...findings.map(describeFinding)].join("\n").trim(), 12_000)]),
+  ]);
+}
+
+function usageLine(run: Run): string {
+  const tokens = tokensUsed(run.usage);
+  const cost = costOf(run.usage);
+  const used = tokens === 0 ? "no tokens reported" : `${tokens.toLocaleString("en")} tokens`;
+  return `Agent ${code(run.model)}; ${used}${cost === undefined ? "" : `, $${cost.toFixed(2)}`}.`;
+}
+
+export function pullRequestText(run: Run, round: Round): { title: string; body: string } {
+  const { identifier, title, url } = run.ticket;
+  const { criteria = [] } = run.checking;
+  const body = [
+    ...warnings(run, round),
+    `Ticket: ${/^https?:/.test(url) ? `[${identifier}](${url})` : identifier}`,
+    "## Summary",
+    fenced(run.summary || title, 12_000),
+    ...(criteria.length > 0
+      ? ["## Acceptance criteria", fenced(criteria.map((criterion) => `- ${criterion}`).join("\n"))]
+      : []),
+    `## Checks of ${round.commit.slice(0, 7)}, round ${round.number}`,
+    gateTable(round),
+    ...verdictSections(round),
+    "## Usage",
+    usageLine(run),
+  ];
+  return { title: `${identifier}: ${title}`.replace(/\s+/g, " ").slice(0, LONGEST_TITLE), body: body.join("\n\n") };
+}

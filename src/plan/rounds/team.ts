@@ -1,0 +1,38 @@
+import type { ResolvedConfig, RoleConfig } from "../../model/config.ts";
+import { MOST_ROUNDS, type TeamRequest, type TeamRole } from "../../model/round.ts";
+import type { Run } from "../../model/run.ts";
+
+export type Player = RoleConfig & { agent: string };
+
+/** Who plays a role in this run; undefined when nobody does. */
+export function roleOf(role: TeamRole, request: TeamRequest, { team, models }: ResolvedConfig): Player | undefined {
+  const configured = team[role] ?? (role === "designer" && request.design ? {} : undefined);
+  const player = configured && { ...configured, agent: configured.agent ?? models.default };
+  if (role !== "reviewer" || request.reviewer === undefined || request.reviewer === player?.agent) return player;
+  // The configured model and effort are another agent's.
+  return { agent: request.reviewer, instructions: player?.instructions };
+}
+
+export function gatesOf(run: Run, { gates }: ResolvedConfig): Record<string, string> {
+  const merged = Object.entries({ ...run.base?.settings.gates, ...gates.repositories[run.repository] });
+  return Object.fromEntries(merged.filter((gate): gate is [string, string] => gate[1] !== false));
+}
+
+/** A line for a ticket's description, so that whichever crew takes the ticket does as was asked. */
+export function teamLine({ reviewer, rounds, design }: TeamRequest): string | undefined {
+  const words = [reviewer && `reviewer=${reviewer}`, rounds && `rounds=${rounds}`, design && "design"].filter(Boolean);
+  return words.length === 0 ? undefined : `Team: ${words.join(" ")}`;
+}
+
+export function requestedTeam(description: string): TeamRequest {
+  const word = "(?:reviewer=[\\w.-]+|rounds=\\d+|design)";
+  const line =
+    new RegExp(`^team:((?:[ ,]+${word})+)[ \\r]*$`, "m").exec(description.toLowerCase().replaceAll("\\", ""))?.[1] ??
+    "";
+  const rounds = Number(/rounds=(\d+)/.exec(line)?.[1]);
+  return {
+    reviewer: /reviewer=([\w.-]+)/.exec(line)?.[1],
+    rounds: rounds > 0 ? Math.min(rounds, MOST_ROUNDS) : undefined,
+    design: /[ ,]design\b/.test(line) || undefined,
+  };
+}

@@ -1,0 +1,99 @@
+import type { BaseRef, Branches, PushRequest } from "../model/branches.ts";
+import type { Command, Host } from "../model/host.ts";
+import type { Change } from "../model/round.ts";
+import { execOrThrow } from "../os/exec.ts";
+import { shellCommand } from "../os/shell.ts";
+
+const MOST_FILES = 5000;
+const PUSH_TIMEOUT_MS = 10 * 60_000;
+
+const CHANGE = `from=$(git merge-base "$1" "$2" $(git rev-parse --quiet --verify "$3")) || exit
+printf '%s\\0' "$from"
+exec git diff --name-only --no-renames -z "$from" "$1" --`;
+
+const DIFF = `limit=$1; shift
+git rev-parse --quiet --verify "$2^{commit}" >/dev/null || { echo "no commit $2" >&2; exit 1; }
+git diff --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/ "$1" "$2" -- | head -c "$limit"`;
+
+export function openBranches(host: Host, projectDir: string): Branches {
+  const inClone = (repository: string, command: Command): Command => ({
+    ...command,
+    cwd: `${projectDir}/${repository}`,
+    env: { GIT_TERMINAL_PROMPT: "0" },
+  });
+  const git = (repository: string, ...args: string[]): Command => inClone(repository, { argv: ["git", ...args] });
+
+  async function resolve(repository: string, revision: string): Promise<string | undefined> {
+    const result = await host.exec(
+      git(repository, "rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{commit}`),
+    );
+    return result.exitCode === 0 ? result.stdout.trim() : undefined;
+  }
+
+  async function change(repository: string, base: BaseRef, commit: string): Promise<Change> {
+    const script = shellCommand(CHANGE, commit, base.commit, `refs/remotes/${base.remote}/${base.branch}`);
+    const output = await execOrThrow(
+      host,
+      inClone(repository, script),
+      `Could not compare the branch with ${base.branch}`,
+    );
+    const [from = "", ...files] = output.split("\0").slice(0, -1);
+    return { from, commit, files: files.slice(0, MOST_FILES) };
+  }
+
+  async function push(repository: string, { remote, branch, commit, own }: PushRequest): Promise<"pushed" | "foreign"> {
+    const ref = `refs/heads/${branch}`;
+    const listed = await execOrThrow(host, git(repository, "ls-remote", remote, ref), `Could not reach ${remote}`);
+    const tip =
+      listed
+        .split("\n")
+        .find((line) => line.endsWith(`\t${ref}`))
+        ?.split("\t")[0] ?? "";
+    if (tip === commit) return "pushed";
+    const isBehind = async (): Promise<boolean> =>
+      (await host.exec(git(repository, "merge-base", "--is-ancestor", tip, commit))).exitCode === 0;
+    if (tip !== "" && !own.includes(tip) && !(await isBehind())) return "foreign";
+
+    // The lease refuses a push that lands meanwhile. The rest keeps the user's settings from sending anything more.
+    const only = ["--no-verify", "--no-follow-tags", "--recurse-submodules=no", `--force-with-lease=${ref}:${tip}`];
+    const command = git(
+      repository,
+      "-c",
+      `remote.${remote}.mirror=false`,
+      "push",
+      "--quiet",
+      ...only,
+      remote,
+      `${commit}:${ref}`,
+    );
+    await execOrThrow(host, command, `Could not push ${branch} to ${remote}`, { timeoutMs: PUSH_TIMEOUT_MS });
+    return "pushed";
+  }
+
+  return {
+    resolve,
+    change,
+    push,
+    diff: async (repository, from, commit, limit) => {
+      const script = shellCommand(DIFF, String(limit + 1), from, commit);
+      const text = await execOrThrow(host, inClone(repository, script), "Could not read the change");
+      const cut = Buffer.byteLength(text) > limit;
+      return { text: cut ? text.slice(0, text.lastIndexOf("\n") + 1) : text, cut };
+    },
+    wouldConflict: async (repository, first, second) => {
+      const { exitCode, stdout } = await host.exec(
+        git(repository, "merge-tree", "--write-tree", "--name-only", first, second),
+      );
+      return exitCode > 1 || stdout === "" ? undefined : exitCode === 1;
+    },
+    // As written, not as `insteadOf` rewrites it: that is where the forge's name is.
+    remoteUrl: async (repository, remote) =>
+      (
+        await execOrThrow(
+          host,
+          git(repository, "config", "--get", `remote.${remote}.url`),
+          `${repository} has no remote ${remote}`,
+        )
+      ).trim(),
+  };
+}
