@@ -40,6 +40,7 @@ test("reads a file as Windows saves it, and empty keys as none", async () => {
 
 test.each([
   ["Gates: {}", "did you mean gates"],
+  ["install: npm\u00a0ci", "no-break space"],
   ["copy: [../x]", "inside the clone"],
   ["copy: [/etc/x]", "inside the clone"],
   ["gates: {test: 1}", "gates.test"],
@@ -52,16 +53,18 @@ test.each([
 
 test("any text is read or refused with a CrewError", async () => {
   await fc.assert(
-    fc.asyncProperty(fc.string(), (text) =>
-      parseRepositoryFile(text).then(
-        () => true,
-        (error) => error instanceof CrewError,
-      ),
-    ),
+    fc.asyncProperty(fc.string(), async (text) => {
+      await parseRepositoryFile(text).catch((error) => expect(error).toBeInstanceOf(CrewError));
+    }),
   );
 });
 
 test("any user name gives a valid branch", () => {
-  const check = (user: string) => void execFileSync("git", ["check-ref-format", "--branch", branchName(user, "eng-1")]);
-  fc.assert(fc.property(fc.string(), check), { numRuns: 40 });
+  const branches = fc.string().map((user) => branchName(user, "eng-1"));
+  fc.assert(
+    fc.property(branches, (branch) => {
+      expect(execFileSync("git", ["check-ref-format", "--branch", branch], { encoding: "utf8" })).toBe(`${branch}\n`);
+    }),
+    { numRuns: 40 },
+  );
 });

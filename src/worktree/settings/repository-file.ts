@@ -69,10 +69,13 @@ export async function parseRepositoryFile(text: string, name = ".crew.yaml"): Pr
   const bytes = Buffer.from(text);
   if (bytes.length > MAX_BYTES) throw invalid([`it is larger than ${MAX_BYTES / 1024} KiB`]);
   if (/[\0\ufffd]/.test(text)) throw invalid(["it is not saved as UTF-8"]);
+  // Pasted from a web page, it looks like a space but joins a command's words into one.
+  const pasted = text.split("\n").findIndex((line) => /^[^#]*\u00a0/.test(line));
+  if (pasted >= 0) throw invalid([`line ${pasted + 1} has a no-break space; type a plain one`]);
   const { parse } = await import("yaml");
   let content: unknown;
   try {
-    content = parse(decodeText(bytes), { maxAliasCount: MAX_ALIASES, logLevel: "error" });
+    content = parse(decodeText(bytes).replace(/\r\n?/g, "\n"), { maxAliasCount: MAX_ALIASES, logLevel: "error" });
   } catch (error) {
     throw invalid([(error as Error).message.replace(/:?\n[\s\S]*/, "")]);
   }
