@@ -1,0 +1,75 @@
+import * as z from "zod";
+import type { Check } from "../../../model/check.ts";
+import { CrewError } from "../../../model/errors.ts";
+import type { ForgeRepository } from "../../../model/forge.ts";
+import type { Host } from "../../../model/host.ts";
+import { describeFailure } from "../../../os/exec.ts";
+import { type Answer, ask, INSTALL_REMEDY, read } from "./gh.ts";
+
+const WRITERS = new Set(["ADMIN", "MAINTAIN", "WRITE"]);
+const access = z.object({ viewerPermission: z.string().nullable(), isArchived: z.boolean() });
+
+export function fullName({ owner, name }: ForgeRepository): string {
+  return `${owner}/${name}`;
+}
+
+export function accessRemedy(repository: ForgeRepository): string {
+  return `Get write access to ${fullName(repository)}, or run \`gh auth login --hostname ${repository.host}\` with an account that has it.`;
+}
+
+/** A field of a query. A JSON string is also a GraphQL string. */
+export function repositoryField({ owner, name }: ForgeRepository): string {
+  return `repository(owner: ${JSON.stringify(owner)}, name: ${JSON.stringify(name)})`;
+}
+
+export function byServer<T>(items: readonly T[], serverOf: (item: T) => string): [string, T[]][] {
+  const servers = [...new Set(items.map(serverOf))];
+  return servers.map((server) => [server, items.filter((item) => serverOf(item) === server)]);
+}
+
+function checkRepository(repository: ForgeRepository, found: unknown): Check {
+  const name = `${repository.host}/${fullName(repository)}`;
+  const remedy = accessRemedy(repository);
+  const { data } = access.safeParse(found);
+  if (data === undefined) return { name, result: "fail", detail: "not found, or hidden from this login", remedy };
+  if (data.isArchived) return { name, result: "fail", detail: "archived", remedy: "Unarchive it in its settings." };
+  // GitHub names no permission for an app's token.
+  if (data.viewerPermission === null) return { name, result: "warn", detail: "write access is unknown", remedy };
+  if (!WRITERS.has(data.viewerPermission)) return { name, result: "fail", detail: "read-only for this login", remedy };
+  return { name, result: "pass", detail: "writable" };
+}
+
+async function checkServer(host: Host, server: string, repositories: ForgeRepository[]): Promise<Check[]> {
+  const name = `${server} login`;
+  const fields = repositories.map((each, at) => `r${at}: ${repositoryField(each)} { viewerPermission isArchived }`);
+  let answer: Answer;
+  let login: string;
+  try {
+    answer = await ask(host, server, { query: `query Access { viewer { login } ${fields.join(" ")} }`, variables: {} });
+    login = read(answer, z.object({ viewer: z.object({ login: z.string() }) }), "Could not read the login").viewer
+      .login;
+  } catch (error) {
+    if (!(error instanceof CrewError)) throw error;
+    const remedy = error.remedy ?? `See what \`gh auth status --hostname ${server}\` says, and try again later.`;
+    return [{ name, result: error.kind === "failed" ? "fail" : "warn", detail: error.message, remedy }];
+  }
+  return [
+    { name, result: "pass", detail: `logged in as ${login}` },
+    ...repositories.map((each, at) => checkRepository(each, answer.data[`r${at}`])),
+  ];
+}
+
+export async function checkAccess(host: Host, repositories: readonly ForgeRepository[]): Promise<Check[]> {
+  if (repositories.length === 0) return [];
+  const version = await host.exec({ argv: ["gh", "--version"] });
+  if (version.exitCode !== 0) {
+    const detail = version.exitCode === 127 ? "not installed" : describeFailure(version);
+    return [{ name: "gh", result: "fail", detail, remedy: INSTALL_REMEDY }];
+  }
+  const distinct = [...new Map(repositories.map((each) => [`${each.host}/${fullName(each)}`, each])).values()];
+  const servers = byServer(distinct, (each) => each.host).map(([server, list]) => checkServer(host, server, list));
+  return [
+    { name: "gh", result: "pass", detail: version.stdout.split("\n")[0] ?? "" },
+    ...(await Promise.all(servers)).flat(),
+  ];
+}

@@ -1,0 +1,124 @@
+import * as z from "zod";
+import { CrewError } from "../../../model/errors.ts";
+import type { Environment, ExecResult, Host } from "../../../model/host.ts";
+import { describeFailure } from "../../../os/exec.ts";
+import { oneLine } from "../../../os/text.ts";
+
+export const TIMEOUT_MS = 60_000;
+export const INSTALL_REMEDY = "Install the GitHub CLI from https://cli.github.com, then run `gh auth login`.";
+const DEFAULT_WAIT_MS = 60_000;
+const EXIT_NOT_LOGGED_IN = 4;
+const EXIT_NOT_INSTALLED = 127;
+
+const replyBody = z.object({
+  data: z.record(z.string(), z.unknown()).nullish(),
+  errors: z.array(z.object({ type: z.string().optional(), message: z.string() })).default([]),
+  message: z.string().optional(),
+});
+
+export interface Request {
+  query: string;
+  variables: Record<string, unknown>;
+}
+
+/** GraphQL answers what it can, so there may be both data and complaints. */
+export interface Answer {
+  data: Record<string, unknown>;
+  complaint: string;
+}
+
+interface Reply {
+  status: number;
+  headers: Map<string, string>;
+  body: z.infer<typeof replyBody> | undefined;
+}
+
+/** The server is named by `GH_HOST` because `--hostname` refuses a port. */
+export function ghVariables(server: string): Environment {
+  return {
+    GH_HOST: server,
+    GH_PROMPT_DISABLED: "1",
+    GH_NO_UPDATE_NOTIFIER: "1",
+    GH_TELEMETRY: "false",
+    GH_FORCE_TTY: "",
+    GH_DEBUG: "0",
+    NO_COLOR: "1",
+    CLICOLOR_FORCE: "0",
+  };
+}
+
+function parseBody(text: string): Reply["body"] {
+  try {
+    return replyBody.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+function parseReply(output: string): Reply | undefined {
+  const match = /^HTTP\/\S+ (\d{3}).*\r?\n((?:.+\r?\n)*)\r?\n/.exec(output);
+  if (match === null) return undefined;
+  const headers = new Map<string, string>();
+  for (const [, name = "", value = ""] of (match[2] ?? "").matchAll(/^([^:\n]+): *(.*)/gm)) {
+    headers.set(name.toLowerCase(), value);
+  }
+  return { status: Number(match[1]), headers, body: parseBody(output.slice(match[0].length)) };
+}
+
+function notLoggedIn(server: string): CrewError {
+  return new CrewError(`gh is not logged in to ${server}, or its token was refused`, {
+    remedy: `Run \`gh auth login --hostname ${server}\`, or correct the token in the environment, which overrides that login.`,
+  });
+}
+
+function withoutReply(server: string, result: ExecResult): CrewError {
+  if (result.exitCode === EXIT_NOT_INSTALLED) return new CrewError("gh is not installed", { remedy: INSTALL_REMEDY });
+  if (result.exitCode === EXIT_NOT_LOGGED_IN) return notLoggedIn(server);
+  return new CrewError(`gh could not reach ${server}: ${oneLine(describeFailure(result))}`, { kind: "unavailable" });
+}
+
+function retryAt(headers: Reply["headers"]): number {
+  const now = Date.now();
+  const wait = Number(headers.get("retry-after")) * 1000;
+  if (wait > 0) return now + wait;
+  // Every reply names the hourly reset, which says nothing about a secondary limit.
+  const reset = Number(headers.get("x-ratelimit-reset")) * 1000;
+  return headers.get("x-ratelimit-remaining") === "0" && reset > now ? reset : now + DEFAULT_WAIT_MS;
+}
+
+function answerOf(server: string, { status, headers, body }: Reply): Answer {
+  const errors = body?.errors ?? [];
+  const complaint = oneLine(body?.message ?? [...new Set(errors.map(({ message }) => message))].join("; "));
+  // A caller without a token is told that its allowance of nothing is used up.
+  if (status === 401 || headers.get("x-ratelimit-limit") === "0") throw notLoggedIn(server);
+  if (
+    status === 429 ||
+    errors.some(({ type }) => type?.startsWith("RATE_LIMIT")) ||
+    /rate limit|submitted too quickly|abuse detection/i.test(complaint)
+  ) {
+    throw new CrewError(`The rate limit of ${server} is reached`, { kind: "rate-limited", retryAt: retryAt(headers) });
+  }
+  if (status === 200 && body?.data) return { data: body.data, complaint };
+  const passing = status >= 500 || (status === 200 && (body === undefined || /went wrong|timeout/i.test(complaint)));
+  throw new CrewError(`${server} answered HTTP ${status}: ${complaint || "the reply could not be read"}`, {
+    kind: passing ? "unavailable" : "failed",
+  });
+}
+
+/** The request travels on stdin, so none of its text becomes an argument. */
+export async function ask(host: Host, server: string, request: Request): Promise<Answer> {
+  const result = await host.exec(
+    { argv: ["gh", "api", "graphql", "--include", "--input", "-"], env: ghVariables(server) },
+    { input: JSON.stringify(request), timeoutMs: TIMEOUT_MS },
+  );
+  const reply = result.timedOut ? undefined : parseReply(result.stdout);
+  if (reply === undefined) throw withoutReply(server, result);
+  return answerOf(server, reply);
+}
+
+/** `failure` opens the error's message when the answer lacks what `shape` asks for. */
+export function read<T>({ data, complaint }: Answer, shape: z.ZodType<T>, failure: string, remedy?: string): T {
+  const parsed = shape.safeParse(data);
+  if (parsed.success) return parsed.data;
+  throw new CrewError(`${failure}: ${complaint || "GitHub's answer was incomplete"}`, { remedy });
+}

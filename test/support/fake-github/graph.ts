@@ -1,0 +1,158 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { buildSchema, type GraphQLSchema, graphql } from "graphql";
+import { PROJECT_ROOT } from "../machine.ts";
+import type { FakePullRequest, FakeThread, Served, State } from "./state.ts";
+
+const SCHEMA_PATH = join(PROJECT_ROOT, "node_modules/@octokit/graphql-schema/schema.graphql");
+let schema: GraphQLSchema | undefined;
+
+interface Paging {
+  first?: number;
+  last?: number;
+  after?: string;
+}
+
+interface CreateInput {
+  repositoryId: string;
+  headRefName: string;
+  baseRefName: string;
+  title: string;
+  body?: string;
+  draft?: boolean;
+}
+
+function refuse(type: string, message: string): never {
+  throw Object.assign(new Error(message), { type });
+}
+
+function connection<T>(items: T[], { first, last, after }: Paging) {
+  const size = first ?? last ?? 0;
+  if (size < 1 || size > 100) refuse("EXCESSIVE_PAGINATION", "A connection needs `first` or `last`, from 1 to 100.");
+  const start = last === undefined ? Number(after ?? 0) : Math.max(0, items.length - last);
+  const nodes = items.slice(start, start + size);
+  const end = start + nodes.length;
+  return { nodes, pageInfo: { hasNextPage: end < items.length, endCursor: nodes.length > 0 ? String(end) : null } };
+}
+
+function checkText(title: string, body: string) {
+  if (title.trim() === "" || [...title].length > 256) refuse("UNPROCESSABLE", "Title is blank or too long");
+  if ([...body].length > 65_536) refuse("UNPROCESSABLE", "Body is too long (maximum is 65536 characters)");
+}
+
+function contextNode(check: State["checks"][number]) {
+  const { id, name, conclusion, summary } = check;
+  const url = `https://ci.example.com/${id}`;
+  if (check.status) {
+    const fields = { context: name, state: conclusion ?? "PENDING", targetUrl: url, description: summary };
+    return { __typename: "StatusContext", createdAt: new Date(id * 1000).toISOString(), ...fields };
+  }
+  const workflowRun = { event: "pull_request", workflow: { name: check.workflow ?? "CI" } };
+  const checkSuite = { app: { slug: "github-actions" }, workflowRun };
+  return { __typename: "CheckRun", databaseId: id, name, conclusion, summary, detailsUrl: url, checkSuite };
+}
+
+function threadNode(thread: FakeThread) {
+  const comments = (paging: Paging) => connection(thread.comments, paging);
+  return { ...thread, __typename: "PullRequestReviewThread", comments };
+}
+
+function createRoot(state: State) {
+  function rollupNode(oid: string) {
+    const contexts = state.checks.filter(({ commit }) => commit === oid).map(contextNode);
+    if (contexts.length === 0) return null;
+    return { __typename: "StatusCheckRollup", id: oid, contexts: (paging: Paging) => connection(contexts, paging) };
+  }
+
+  function pullRequestNode(pr: FakePullRequest) {
+    let head: Promise<string> | undefined;
+    const headRefOid = () => (head ??= state.headOf(pr));
+    return {
+      ...pr,
+      __typename: "PullRequest",
+      isCrossRepository: pr.fork,
+      headRefOid,
+      async mergeable() {
+        if (pr.state !== "OPEN" || pr.mergeable) return "UNKNOWN";
+        return (await state.mergedTree(pr)) ? "MERGEABLE" : "CONFLICTING";
+      },
+      reviewThreads: (paging: Paging) => connection(pr.threads.map(threadNode), paging),
+      reviews({ states, ...paging }: Paging & { states?: string[] }) {
+        const reviews = pr.reviews.filter((review) => states?.includes(review.state) ?? true);
+        return connection(reviews, paging);
+      },
+      async commits(paging: Paging) {
+        const oid = pr.lastListedCommit ?? (await headRefOid());
+        return connection([{ commit: { oid, statusCheckRollup: rollupNode(oid) } }], paging);
+      },
+    };
+  }
+
+  function repositoryNode(repository: Served) {
+    const own = state.pullRequests.filter((pr) => pr.repository === repository);
+    return {
+      id: repository.name,
+      viewerPermission: repository.permission,
+      isArchived: repository.archived,
+      pullRequest: ({ number }: { number: number }) =>
+        pullRequestNode(
+          own.find((pr) => pr.number === number) ??
+            refuse("NOT_FOUND", `Could not resolve to a PullRequest with the number of ${number}.`),
+        ),
+      pullRequests({ headRefName, states, ...paging }: Paging & { headRefName?: string; states?: string[] }) {
+        const onBranch = own.filter((pr) => pr.headRefName === (headRefName ?? pr.headRefName));
+        return connection(onBranch.filter((pr) => states?.includes(pr.state) ?? true).map(pullRequestNode), paging);
+      },
+    };
+  }
+
+  const served = (name: string) =>
+    state.served(name) ?? refuse("NOT_FOUND", `Could not resolve to a Repository with the name '${name}'.`);
+
+  return {
+    viewer: { login: "operator" },
+    repository: ({ owner, name }: { owner: string; name: string }) => repositoryNode(served(`${owner}/${name}`)),
+    node: ({ id }: { id: string }) =>
+      [
+        ...state.pullRequests.map(pullRequestNode),
+        ...state.pullRequests.flatMap((pr) => pr.threads.map(threadNode)),
+        rollupNode(id),
+      ].find((node) => node?.id === id),
+    async createPullRequest({ input }: { input: CreateInput }) {
+      const { headRefName: head, baseRefName: base } = input;
+      const repository = served(input.repositoryId);
+      checkText(input.title, input.body ?? "");
+      if (["READ", "TRIAGE"].includes(repository.permission)) refuse("UNPROCESSABLE", "must be a collaborator");
+      if (input.draft && !repository.drafts) {
+        refuse("UNPROCESSABLE", "Draft pull requests are not supported in this repository.");
+      }
+      const ahead = await state.git(repository, "rev-list", "-1", `refs/heads/${base}..refs/heads/${head}`);
+      if (ahead.stdout === "") refuse("UNPROCESSABLE", `No commits between ${base} and ${head}`);
+      const open = state.pullRequests.filter((pr) => pr.repository === repository && pr.state === "OPEN" && !pr.fork);
+      if (open.some((pr) => pr.headRefName === head && pr.baseRefName === base)) {
+        refuse("UNPROCESSABLE", `A pull request already exists for ${repository.name.split("/")[0]}:${head}.`);
+      }
+      const pr = await state.openPullRequest(repository, { ...input, isDraft: input.draft });
+      return { pullRequest: pullRequestNode(pr) };
+    },
+    updatePullRequest({ input }: { input: { pullRequestId: string; title?: string; body?: string } }) {
+      const pr = state.pullRequests.find(({ id }) => id === input.pullRequestId) ?? refuse("NOT_FOUND", "No such node");
+      const { title = pr.title, body = pr.body } = input;
+      checkText(title, body);
+      return { pullRequest: pullRequestNode(Object.assign(pr, { title, body })) };
+    },
+  };
+}
+
+export async function execute(state: State, source: string, variableValues: Record<string, unknown>) {
+  schema ??= buildSchema(readFileSync(SCHEMA_PATH, "utf8"), { assumeValid: true });
+  const { data, errors } = await graphql({ schema, source, variableValues, rootValue: createRoot(state) });
+  return {
+    data,
+    errors: errors?.map(({ message, path, originalError }) => ({
+      type: (originalError as { type?: string } | undefined)?.type,
+      message,
+      path,
+    })),
+  };
+}
