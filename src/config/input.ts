@@ -25,6 +25,8 @@ export interface Config {
     apiUrl?: string;
     /** A file that holds the API key, in place of `LINEAR_API_KEY`. */
     apiKeyFile?: string;
+    /** A loopback port on which `--watch` takes Linear's webhook, signed with `LINEAR_WEBHOOK_SECRET`. */
+    webhookPort?: number;
   };
   /** Take tickets from a folder of Markdown files. Set this or `linear`. */
   tickets?: { directory: string };
@@ -128,6 +130,13 @@ export interface Config {
     env?: string[];
     /** More hosts that agents may reach. */
     allowHosts?: string[];
+  };
+  /** Worktrees that `--watch` keeps checked out and installed for recently used repositories, so that launches are quick. */
+  spares?: {
+    /** Default 2. 0 turns them off. */
+    perRepository?: number;
+    /** For all of them together. Default 5000. */
+    maximumMegabytes?: number;
   };
   remote?: {
     /** Variables that only the install step sees. Default `NPM_TOKEN` and `BUF_TOKEN`. */

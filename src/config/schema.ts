@@ -35,6 +35,10 @@ function configSchema(places: Places): z.ZodType<ResolvedConfig, Config> {
     delivery: z.enum(["pull-request", "approve", "branch"]).default("pull-request"),
     workspaceKind: z.enum(["auto", "tmux", "cmux"]).default("auto"),
     sandbox: sandboxSection(places).prefault({}),
+    spares: section({
+      perRepository: z.int().min(0).max(32).default(2),
+      maximumMegabytes: z.number().min(0).default(5000),
+    }).prefault({}),
     remote: remoteSection.prefault({}),
     notifications: section({ desktop: z.boolean().default(true), command: text.optional() }).prefault({}),
     logging: section({ file: path(places).default(logFile) }).prefault({}),

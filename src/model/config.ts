@@ -15,6 +15,7 @@ export interface ResolvedConfig {
   delivery: "pull-request" | "approve" | "branch";
   workspaceKind: "auto" | "tmux" | "cmux";
   sandbox: SandboxConfig;
+  spares: { perRepository: number; maximumMegabytes: number };
   remote: { secretNames: string[] };
   notifications: NotificationsConfig;
   logging: { file: string };
@@ -29,6 +30,8 @@ export interface LinearConfig {
   assignee: "anyone" | "me";
   apiUrl: string;
   apiKeyFile?: string;
+  /** Where `--watch` listens, on the loopback, for Linear's webhook. */
+  webhookPort?: number;
 }
 
 export interface GitConfig {

@@ -24,11 +24,11 @@ function tellTracker(run: Run, world: World, policy: Policy): Action[] {
     return change({ ticket: { id: ticket.id, identifier, title, url } });
   }
   if (run.pullRequest && run.reported.link !== run.pullRequest.url)
-    return [{ type: "link" }, ...moveAndComment(run, ticket, world, policy)];
-  return moveAndComment(run, ticket, world, policy);
+    return [{ type: "link" }, ...moveAndComment(run, ticket, policy)];
+  return moveAndComment(run, ticket, policy);
 }
 
-function moveAndComment(run: Run, ticket: Ticket, world: World, policy: Policy): Action[] {
+function moveAndComment(run: Run, ticket: Ticket, policy: Policy): Action[] {
   const status = run.targetStatus;
   if (status === undefined || status === run.reported.status || run.state === "done") {
     return owesComment(run, policy) ? [{ type: "comment" }] : [];

@@ -48,7 +48,7 @@ export function openCrew(config: ResolvedConfig, { env = process.env, logToFile 
     journal: openJournal(host.stateDir, { redact }),
     log,
     branches: openBranches(host, config.workspace.projectDir),
-    forge: async () => ({ locate: async () => undefined }) as unknown as Forge,
+    forge: once<void, Forge>(async () => (await import("../adapters/forges/github/github.ts")).openGithub(host)),
     meter: codexbarMeter(host, config.models.definitions),
     notify: async (notice) => openNotifier(host, config.notifications, (await site(LOCAL_HOST)).terminal.kind)(notice),
     buildSecrets: Object.fromEntries(secretNames.flatMap((name) => (env[name] ? [[name, env[name]]] : []))),

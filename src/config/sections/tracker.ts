@@ -44,6 +44,7 @@ export function linearSection(places: Places): z.ZodType<LinearConfig, NonNullab
       .refine(keepsKeyPrivate, "must be an https URL (or http on loopback), because the key is sent there")
       .default("https://api.linear.app/graphql"),
     apiKeyFile: path(places).optional(),
+    webhookPort: z.int().min(1).max(65_535).optional(),
   }).transform((linear) => ({ ...linear, slugId: slugIdOf(linear.projectSlug) ?? "" }));
 }
 
