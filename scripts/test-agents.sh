@@ -49,6 +49,6 @@ fi
 
 # shellcheck disable=SC2086
 env -i PATH="$(dirname "$(command -v node)"):/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin" \
-  HOME="$scratch" LANG=C.UTF-8 CI="${CI:-}" REAL_AGENTS_BIN="$cache/node_modules/.bin" \
+  HOME="$scratch" LANG=C.UTF-8 NO_COLOR="${NO_COLOR:-}" CI="${CI:-}" REAL_AGENTS_BIN="$cache/node_modules/.bin" \
   $enter sh -c 'ip link set lo up && exec "$@"' sh \
   $drop node node_modules/vitest/vitest.mjs run --config vitest.agents.config.ts --configLoader runner "$@"

@@ -101,12 +101,16 @@ function answerClaude(response: ServerResponse, model: string, { kind, value }: 
   ]);
 }
 
-function answerCodex(response: ServerResponse, { kind, value }: Step) {
+function answerCodex(response: ServerResponse, tools: { name?: string }[] | undefined, { kind, value }: Step) {
   const id = randomUUID();
-  const input = `text(JSON.stringify(await tools.exec_command(${JSON.stringify({ cmd: value })})))`;
+  const command = JSON.stringify({ cmd: value });
+  // Codex's own models reach the shell only through JavaScript.
+  const call = tools?.some(({ name }) => name === "exec_command")
+    ? { type: "function_call", name: "exec_command", arguments: command }
+    : { type: "custom_tool_call", name: "exec", input: `text(JSON.stringify(await tools.exec_command(${command})))` };
   const item =
     kind === "run"
-      ? { type: "custom_tool_call", name: "exec", call_id: `call_${id}`, input }
+      ? { ...call, call_id: `call_${id}` }
       : { type: "message", role: "assistant", id: `msg_${id}`, content: [{ type: "output_text", text: value }] };
   const usage = {
     input_tokens: 140,
@@ -158,7 +162,7 @@ export async function startFakeModel(address = "127.0.0.2") {
     const step = steps[Math.min(toolResults, steps.length - 1)];
     if (step.kind === "hang") return;
     if (step.kind === "quota" || step.kind === "error") return refuse(response, api, step);
-    return api === "claude" ? answerClaude(response, model, step) : answerCodex(response, step);
+    return api === "claude" ? answerClaude(response, model, step) : answerCodex(response, tools, step);
   });
   await once(server.listen(0, address), "listening");
   const { port } = server.address() as AddressInfo;

@@ -4,39 +4,44 @@ import { resultClaim, toAnswer } from "../common/answer.ts";
 import { type CommandLine, hasOption, withoutAssignment } from "../common/command-line.ts";
 import { hookedObserver } from "../common/hooked-activity.ts";
 import { fields, text } from "../common/json.ts";
-import { AS_ARGUMENT, buildLaunch, option } from "../common/launch-script.ts";
+import { AS_ARGUMENT, buildLaunch, combine, type Invocation, option } from "../common/launch-script.ts";
 import { programChecks } from "../common/program-check.ts";
 import { failedTurn, quotaStop } from "../common/quota-stop.ts";
 import { readSignal, signalsDir } from "../common/signals.ts";
 import { prepare } from "./setup.ts";
-import { claudeUsage } from "./usage.ts";
+import { claudeUsage, noteRestoredCost } from "./usage.ts";
 import { carryLogin, findLogin, readUserConfig } from "./user-config.ts";
 
 export function claudeAgent(host: Host, userLine: CommandLine): Agent {
   const line = withoutAssignment(userLine, "CLAUDE_CONFIG_DIR");
-  const resume = (request: AgentRequest): string[] => option("--resume", request.sessionId);
+
+  async function start(request: AgentRequest, invocation: Invocation): Promise<AgentLaunch> {
+    const { setup, args } = await prepare(host, line, request);
+    return buildLaunch(host, line, request, combine(setup, { steps: noteRestoredCost(request) }), {
+      ...invocation,
+      args: [...args, ...option("--resume", request.sessionId), ...invocation.args],
+    });
+  }
 
   return {
     interactive: !hasOption(line, "-p", "--print"),
-    async launch(request): Promise<AgentLaunch> {
-      const { setup, args } = await prepare(host, line, request);
-      return buildLaunch(host, line, request, setup, {
-        args: [...args, ...resume(request), "--"],
-        prompt: AS_ARGUMENT,
-      });
-    },
-    async launchHeadless(request): Promise<AgentLaunch> {
-      const { setup, args } = await prepare(host, line, request);
-      const choices = [...option("--model", request.model), ...option("--effort", request.effort)];
-      return buildLaunch(host, line, request, setup, {
-        args: [...args, ...resume(request), ...choices, "-p", "--output-format", "json"],
+    launch: (request) => start(request, { args: ["--"], prompt: AS_ARGUMENT }),
+    launchHeadless: (request) =>
+      start(request, {
+        args: [
+          ...option("--model", request.model),
+          ...option("--effort", request.effort),
+          "-p",
+          "--output-format",
+          "json",
+        ],
         prompt: "stdin",
         keepOutput: `${signalsDir(request)}/status`,
-      });
-    },
+      }),
     readAnswer: (stdout, exitCode) => toAnswer(resultClaim(stdout), stdout, exitCode),
     observe: hookedObserver(host, {
       busyTitle: /^[◐◑◒◓\u2801-\u28ff]/,
+      idleTitle: /^✳/,
       conversation: '"type":"user"',
       async failure({ event, payload, at }, _transcript, request) {
         if (event !== "StopFailure") return undefined;

@@ -1,8 +1,10 @@
-import { basename, dirname } from "node:path/posix";
-import type { AgentPlace, TokenUsage } from "../../../model/agent.ts";
+import { dirname } from "node:path/posix";
+import type { AgentPlace, AgentRequest, TokenUsage } from "../../../model/agent.ts";
 import type { Host } from "../../../model/host.ts";
+import { quote } from "../../../os/shell.ts";
 import { resultObject } from "../common/answer.ts";
-import { amount, fields, readText, text } from "../common/json.ts";
+import { amount, type Fields, fields, readText, text } from "../common/json.ts";
+import { signalsDir } from "../common/signals.ts";
 import { findFiles, type LineReader, modelAndDay, transcriptUsage } from "../common/usage-ledger.ts";
 import { configDir } from "./setup.ts";
 
@@ -24,14 +26,22 @@ const readLine: LineReader = (line) => {
   };
 };
 
+/** A resumed session counts on from the cost that it saved when it last exited cleanly. This notes that cost. */
+export function noteRestoredCost(request: AgentRequest): string[] {
+  if (request.sessionId === undefined) return [];
+  const transcript = `${quote(configDir(request))}/projects/*/${quote(request.sessionId)}.jsonl`;
+  return [`grep -hs '^{"type":"cost-state"' ${transcript} | tail -n 1 >${quote(signalsDir(request))}/restored`];
+}
+
 /** Each launch leaves its cost in `status`: the status line's input, or a headless run's result. */
 async function reportedCost(host: Host, place: AgentPlace): Promise<number> {
-  const paths = await findFiles(host, `${place.stateDir}/signals`, "status");
-  paths.sort((a, b) => Number(basename(dirname(a))) - Number(basename(dirname(b))));
-  const reports = await Promise.all(paths.map((path) => readText(host, path, { within: place.stateDir })));
-  return reports
-    .map((report) => resultObject(report ?? ""))
-    .reduce((sum, report) => sum + amount(fields(report.cost).total_cost_usd ?? report.total_cost_usd), 0);
+  const read = async (path: string): Promise<Fields> =>
+    resultObject((await readText(host, path, { within: place.stateDir })) ?? "");
+  const costs = (await findFiles(host, `${place.stateDir}/signals`, "status")).map(async (path) => {
+    const [status, restored] = await Promise.all([read(path), read(`${dirname(path)}/restored`)]);
+    return amount(amount(fields(status.cost).total_cost_usd ?? status.total_cost_usd) - amount(restored.totalCostUSD));
+  });
+  return (await Promise.all(costs)).reduce((sum, cost) => sum + cost, 0);
 }
 
 /** How the kinds of token compare in price, which is much the same for every Claude model. */

@@ -3,7 +3,7 @@ import type { Host } from "../../../model/host.ts";
 import { clip, readClosingMessage } from "./closing-message.ts";
 import { type Fields, fields, list, text } from "./json.ts";
 import { dialogOn, showsBusy, showsInput, showsInterruption } from "./screen.ts";
-import { readSignals, type Signal, type Signals } from "./signals.ts";
+import { readSignal, readSignals, type Signal, type Signals } from "./signals.ts";
 
 /** A hook fires before the screen and the title catch up. */
 const SETTLE_MS = 2000;
@@ -17,6 +17,8 @@ const INTERRUPTED: Activity = {
 /** What differs between the agents that have hooks. */
 export interface HookDialect {
   busyTitle: RegExp;
+  /** For an agent with no hook for Esc. */
+  idleTitle?: RegExp;
   /** Found in a transcript that can be resumed. */
   conversation: string;
   /** How the turn failed, if it did. */
@@ -48,6 +50,10 @@ async function activityOf(request: ObserveRequest, dialect: HookDialect, signals
   const { turn, pulseAt, session } = signals;
   const busy = dialect.busyTitle.test(request.paneTitle ?? "");
   const fresh = Date.now() - Math.max(turn?.at ?? 0, pulseAt) < SETTLE_MS;
+  // Esc before the model's first word leaves no notice, only the message back in the input box.
+  const atRest = (screen: string): boolean =>
+    showsInterruption(screen) || (showsInput(screen) && dialect.idleTitle?.test(request.paneTitle ?? "") === true);
+  const midTurn = (screen: string): Activity => (!busy && !showsBusy(screen) && atRest(screen) ? INTERRUPTED : WORKING);
 
   if (turn?.event === "PermissionRequest" && turn.at >= pulseAt) {
     // No hook says that a dialog was answered or dismissed.
@@ -55,7 +61,7 @@ async function activityOf(request: ObserveRequest, dialect: HookDialect, signals
     if (screen === undefined || !(showsInput(screen) || showsBusy(screen))) {
       return { kind: "asking", question: describeRequest(turn.payload), dialog: true };
     }
-    return !busy && showsInterruption(screen) ? INTERRUPTED : WORKING;
+    return midTurn(screen);
   }
   // Also after a Stop: one of the user's own hooks can send the agent back to work.
   if (busy) return WORKING;
@@ -66,8 +72,7 @@ async function activityOf(request: ObserveRequest, dialect: HookDialect, signals
   if (fresh) return WORKING;
 
   const screen = (await request.screen()) ?? "";
-  const interrupted = turn !== undefined && !showsBusy(screen) && showsInterruption(screen);
-  return dialogOn(screen) ?? (interrupted ? INTERRUPTED : WORKING);
+  return dialogOn(screen) ?? (turn === undefined ? WORKING : midTurn(screen));
 }
 
 export function hookedObserver(host: Host, dialect: HookDialect): (request: ObserveRequest) => Promise<AgentReport> {
@@ -79,6 +84,8 @@ export function hookedObserver(host: Host, dialect: HookDialect): (request: Obse
       activityOf(request, dialect, signals),
       session && host.read(session.transcript, { within, limit: 16_384 }),
     ]);
+    // A turn that ended between the reading of the signals and of the screen only looks interrupted.
+    const overtaken = activity === INTERRUPTED && (await readSignal(host, request, "turn"))?.at !== turn?.at;
     // What comes before the first message is small, unless it quotes that message.
     const resumable =
       transcript !== undefined &&
@@ -87,7 +94,7 @@ export function hookedObserver(host: Host, dialect: HookDialect): (request: Obse
     const writtenAt = activity.kind === "working" ? (transcript?.modifiedAt ?? 0) : 0;
     const activeAt = Math.max(turn?.at ?? 0, pulseAt, writtenAt);
     return {
-      activity,
+      activity: overtaken ? WORKING : activity,
       activeAt: activeAt === 0 ? undefined : Math.floor(Math.min(activeAt, Date.now())),
       sessionId: resumable ? session?.id : undefined,
       received,

@@ -2,7 +2,7 @@ import type { Activity } from "../../../model/agent.ts";
 import { inert } from "../../../os/text.ts";
 import { clip } from "./closing-message.ts";
 
-const BUSY = /\b(esc|ctrl\+c)( again)?( to)? (interrupt|stop)\b|\(esc to cancel|^\s*[\u2801-\u28ff]/im;
+const BUSY = /\b(esc|ctrl\+c)( again)?( to)? (interrupt|stop)\b|\(esc to cancel|^[\u2801-\u28ff]{1,2} +[a-z]/im;
 const DIALOG_FOOTER =
   /\benter to (confirm|select|continue|submit)|\besc to (cancel|exit|go back)|\benter (continue|confirm|select)\b|\bpress (enter|any key) to|[([]y\/n[)\]]|paste (the )?code here|waiting for auth/i;
 const SELECTED_CHOICE = /^\s*[❯›>●] ?\d\. \S/;
@@ -27,7 +27,7 @@ export function showsBusy(screen: string): boolean {
 }
 
 export function showsInterruption(screen: string): boolean {
-  return /\bInterrupted\b|Conversation interrupted|User declined/.test(bottom(screen, 10).join("\n"));
+  return /\bInterrupted\b|Conversation interrupted|[Dd]eclined to answer/.test(bottom(screen, 10).join("\n"));
 }
 
 export function showsInput(screen: string): boolean {
