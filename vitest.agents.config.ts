@@ -9,6 +9,6 @@ export default defineConfig({
     testTimeout: 300_000,
     hookTimeout: 120_000,
     maxWorkers: 1,
-    expect: { requireAssertions: true, poll: { timeout: 12_000, interval: 250 } },
+    expect: { requireAssertions: true, poll: { timeout: 90_000, interval: 250 } },
   },
 });

@@ -68,6 +68,31 @@ describe.each([
     },
   );
 
+  test.runIf(program === "claude")(
+    "an MCP server's refreshed grant reaches the user, but not a new address",
+    async () => {
+      const { file, refresh, tend, users } = await setUp();
+      const withGrant = (age: number, serverUrl: string) => ({
+        ...login(1),
+        mcpOAuth: { docs: { serverUrl, ...claudeLogin(age).claudeAiOauth } },
+      });
+      writeFile(file, JSON.stringify(withGrant(1, "https://docs.example")));
+      await refresh(withGrant(2, "https://other.example"));
+      await tend();
+      expect(users()).toEqual(withGrant(2, "https://docs.example"));
+    },
+  );
+
+  test("one that is half saved is left for the agent to finish", async () => {
+    const { one, tend, users } = await setUp();
+    const json = JSON.stringify(login(2));
+    await one.run(`printf %s '${json.slice(0, 20)}' >"$0"`);
+    await tend();
+    await one.run(`printf %s '${json.slice(20)}' >>"$0"`);
+    await tend();
+    expect(users()).toEqual(login(2));
+  });
+
   test("a link left in its place is replaced, not followed", async () => {
     const { machine, one, agents } = await setUp();
     const other = writeFile(join(machine.home, "notes"), "mine");

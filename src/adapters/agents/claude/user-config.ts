@@ -17,16 +17,28 @@ export interface UserConfig {
   env: Environment;
 }
 
+/** One grant of the user's, with the agents' tokens if those are newer. */
+function newerGrant(users: unknown, agents: unknown): unknown {
+  const own = fields(users);
+  const { accessToken, refreshToken, expiresAt } = fields(agents);
+  const isNewer = amount(expiresAt) > amount(own.expiresAt) && amount(expiresAt) < Date.now() + LONGEST_TOKEN_LIFE_MS;
+  const isRefresh = isNewer && own.refreshToken !== undefined && isToken(accessToken) && isToken(refreshToken);
+  return isRefresh ? { ...own, accessToken, refreshToken, expiresAt } : users;
+}
+
+// The file also holds the grants of MCP servers, each refreshed on its own.
 const LOGIN: LoginFormat = {
   fileName: ".credentials.json",
-  age: (login) => amount(fields(login.claudeAiOauth).expiresAt),
-  adopt(user, shared): Fields | undefined {
-    const own = fields(user.claudeAiOauth);
-    const { accessToken, refreshToken, expiresAt } = fields(shared.claudeAiOauth);
-    const plausible =
-      isToken(accessToken) && isToken(refreshToken) && amount(expiresAt) < Date.now() + LONGEST_TOKEN_LIFE_MS;
-    if (!plausible || own.refreshToken === undefined) return undefined;
-    return { ...user, claudeAiOauth: { ...own, accessToken, refreshToken, expiresAt } };
+  adopt(user, shared): Fields {
+    const servers = Object.entries(fields(user.mcpOAuth)).map(([name, grant]) => [
+      name,
+      newerGrant(grant, fields(shared.mcpOAuth)[name]),
+    ]);
+    return {
+      ...user,
+      claudeAiOauth: newerGrant(user.claudeAiOauth, shared.claudeAiOauth),
+      ...(servers.length > 0 && { mcpOAuth: Object.fromEntries(servers) }),
+    };
   },
 };
 

@@ -16,17 +16,24 @@ function accountOf(login: Fields): string {
   return JSON.stringify([tokens.account_id, subjectOf(tokens.id_token), subjectOf(tokens.access_token)]);
 }
 
+function refreshedAt(login: Fields): number {
+  return Date.parse(text(login.last_refresh) ?? "") || 0;
+}
+
 const LOGIN: LoginFormat = {
   fileName: "auth.json",
-  age: (login) => Date.parse(text(login.last_refresh) ?? "") || 0,
-  adopt(user, shared): Fields | undefined {
+  adopt(user, shared): Fields {
     const own = fields(user.tokens);
     const { id_token, access_token, refresh_token } = fields(shared.tokens);
-    const plausible =
-      [id_token, access_token, refresh_token].every(isToken) && LOGIN.age(shared) < Date.now() + CLOCK_SLACK_MS;
-    if (!plausible || own.refresh_token === undefined || accountOf(user) !== accountOf(shared)) return undefined;
-    const last_refresh = new Date(LOGIN.age(shared)).toISOString();
-    return { ...user, tokens: { ...own, id_token, access_token, refresh_token }, last_refresh };
+    const at = refreshedAt(shared);
+    const isNewer = at > refreshedAt(user) && at < Date.now() + CLOCK_SLACK_MS;
+    const isSameLogin = own.refresh_token !== undefined && accountOf(user) === accountOf(shared);
+    if (!isNewer || !isSameLogin || ![id_token, access_token, refresh_token].every(isToken)) return user;
+    return {
+      ...user,
+      tokens: { ...own, id_token, access_token, refresh_token },
+      last_refresh: new Date(at).toISOString(),
+    };
   },
 };
 

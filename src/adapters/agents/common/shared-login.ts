@@ -2,16 +2,17 @@ import { createHash } from "node:crypto";
 import type { Host } from "../../../model/host.ts";
 import { execOrThrow } from "../../../os/exec.ts";
 import { shellCommand } from "../../../os/shell.ts";
+import { decodeText } from "../../../os/text.ts";
 import { type Fields, parseFields, readText } from "./json.ts";
 
 /** How one agent's login file is read. */
 export interface LoginFormat {
   fileName: string;
-  /** Grows with each refresh. */
-  age(login: Fields): number;
-  /** The user's login with only the tokens taken from the agents'; undefined unless those can be its refresh. */
-  adopt(user: Fields, shared: Fields): Fields | undefined;
+  /** The user's login, with those of the agents' tokens that can be a later refresh of it, and nothing else. */
+  adopt(user: Fields, shared: Fields): Fields;
 }
+
+const SAVING_MS = 5000;
 
 // Agents can plant links in the shared directory. A rename into it replaces a link and follows none.
 const SHARE = `umask 077
@@ -32,11 +33,12 @@ export function digest(content: string): string {
 
 async function reconcile(host: Host, format: LoginFormat, userFile: string, root: string): Promise<string | undefined> {
   const directory = `${root}/shared`;
-  const [userJson, sharedJson, agreed] = await Promise.all([
+  const [userJson, sharedFile, agreed] = await Promise.all([
     readText(host, userFile),
-    readText(host, `${directory}/${format.fileName}`, { within: root }),
+    host.read(`${directory}/${format.fileName}`, { within: root }),
     readText(host, `${root}/agreed`),
   ]);
+  const sharedJson = sharedFile && decodeText(sharedFile.content);
   const run = (script: string, args: string[], input?: string): Promise<string> =>
     execOrThrow(host, shellCommand(script, ...args), `Could not share the login in ${userFile}`, { input });
   if (userJson === undefined) {
@@ -48,10 +50,15 @@ async function reconcile(host: Host, format: LoginFormat, userFile: string, root
   if (sharedJson === userJson && !userChanged) return directory;
 
   const user = parseFields(userJson);
-  const refreshed = agreed === undefined ? undefined : format.adopt(user, parseFields(sharedJson));
+  const shared = parseFields(sharedJson);
+  // An agent may be halfway through saving the only valid token.
+  const age = Date.now() - (sharedFile?.modifiedAt ?? 0);
+  if (sharedJson?.trimEnd().endsWith("}") === false && Math.abs(age) < SAVING_MS) return directory;
+
+  const refreshed = format.adopt(user, shared);
   // After the user signs in again, what was last agreed on is stale however new it claims to be.
-  const agentsChanged = sharedJson !== undefined && agreed !== digest(sharedJson);
-  const agentsWin = refreshed !== undefined && agentsChanged && format.age(refreshed) > format.age(user);
+  const agentsChanged = agreed !== undefined && agreed !== digest(sharedJson ?? "");
+  const agentsWin = agentsChanged && JSON.stringify(refreshed) !== JSON.stringify(user);
   const newest = agentsWin ? JSON.stringify(refreshed, null, 2) : userJson;
   if (agentsWin) await run(GIVE_BACK, [userFile], newest);
   await run(SHARE, [root, format.fileName], newest);
