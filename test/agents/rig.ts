@@ -12,7 +12,8 @@ import { type Machine, writeFile } from "../support/machine.ts";
 interface RigOptions {
   confined?: boolean;
   name?: string;
-  worktree?: string;
+  /** Goes before the sandbox's command. */
+  prefix?: string[];
   grant?(run: string, hosts: string[]): Promise<NetworkGrant>;
 }
 
@@ -21,7 +22,7 @@ export async function agentRig(machine: Machine, cmd: string, options: RigOption
   const { confined = true, name = "run" } = options;
   const host = machine.host();
   const root = join(machine.stateDir, "work", name);
-  const worktree = options.worktree ?? join(machine.home, "dev", name);
+  const worktree = join(machine.home, "dev", name);
   const place = { worktree, inputDir: join(root, "input"), stateDir: join(root, "state") };
   for (const path of [worktree, place.stateDir, join(root, "home")]) mkdirSync(path, { recursive: true });
   const reopen = () => openAgent(host, { cmd, color: "#000000" });
@@ -47,7 +48,7 @@ export async function agentRig(machine: Machine, cmd: string, options: RigOption
       network: await options.grant?.(name, launch.hosts),
     });
     await host.write([...launch.files, ...files]);
-    return command;
+    return { ...command, argv: [...(options.prefix ?? []), ...command.argv] };
   }
 
   const screen = async () => (await terminal()).capture(name);

@@ -16,7 +16,7 @@ const MCP_SERVER = `require("readline").createInterface({ input: process.stdin }
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
 });`;
 
-async function setUp(cmd: string, { confined = true, prepare = (_machine, _model) => {} } = {}) {
+async function setUp(cmd: string, { confined = true, prefix = [], prepare = (_machine, _model) => {} } = {}) {
   const machine = useMachine();
   const model = await useRealAgents(machine);
   prepare(machine, model);
@@ -24,6 +24,7 @@ async function setUp(cmd: string, { confined = true, prepare = (_machine, _model
   machine.onDispose(() => egress.revoke("run"));
   const rig = await agentRig(machine, cmd, {
     confined,
+    prefix,
     grant: (run, hosts) => egress.grant({ run, ticket: "T-1", hosts, ports: { first: 42000, count: 5 } }),
   });
   await machine.git(rig.place.worktree, "init", "--quiet");
@@ -150,6 +151,13 @@ describe.each(AGENTS)("%s", (name) => {
       text: undefined,
       error: expect.stringContaining("No such thing."),
     });
+  });
+
+  test("meets no dialog when it runs as root", async () => {
+    const { machine, rig } = await setUp(name, { prefix: ["unshare", "--map-root-user"] });
+    await rig.start("@@run<<id -u >uid>>");
+    await expect.poll(rig.activity).toEqual({ kind: "finished", summary: "Done." });
+    expect((await machine.run(["cat", join(rig.place.worktree, "uid")])).stdout).toBe("0");
   });
 
   test("meets no dialog without a sandbox, beside the user's own settings or profile", async () => {
