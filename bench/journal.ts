@@ -1,20 +1,12 @@
 import { openJournal } from "../src/store/journal/journal.ts";
 import { CREW_BIN, createMachine, type Machine, writeFile } from "../test/support/machine.ts";
+import { interleaved, type Row, timeRow } from "./row.ts";
 
 const SAMPLES = 15;
 const MEMORY_LIMIT_MB = 150;
 const SLOWDOWN_LIMIT = 1.5;
 // "No slower", with room for the noise of starting a process.
 const APPEND_LIMIT = 1.15;
-
-interface Row {
-  work: string;
-  measured: string;
-  baseline: string;
-  ratio: number;
-  target: string;
-  met: boolean;
-}
 
 async function fill(machine: Machine, entries: number) {
   const journal = openJournal(machine.stateDir, { redact: (text) => text });
@@ -40,21 +32,10 @@ async function crew(machine: Machine, args: string[], nodeOptions: string[] = []
   return result;
 }
 
-/** Takes turns, so that a busy moment weighs on both sizes alike. */
-async function timeRow(
-  work: string,
-  limit: number,
-  machines: Machine[],
-  args: (index: number) => string[],
-): Promise<Row> {
-  const times: number[][] = machines.map(() => []);
-  for (let sample = 0; sample < SAMPLES; sample++) {
-    for (const [index, machine] of machines.entries()) times[index].push((await crew(machine, args(index))).durationMs);
-  }
-  const [small, large] = times.map((all) => all.sort((a, b) => a - b)[Math.floor(SAMPLES / 2)]);
-  const ratio = large / small;
-  const [measured, baseline] = [`${large.toFixed(0)} ms`, `${small.toFixed(0)} ms at a thousand`];
-  return { work, measured, baseline, ratio, target: `at most ${limit}x`, met: ratio <= limit };
+async function sizesRow(work: string, limit: number, machines: Machine[], args: (index: number) => string[]) {
+  const timings = machines.map((machine, index) => async () => (await crew(machine, args(index))).durationMs);
+  const [small, large] = await interleaved(SAMPLES, timings);
+  return timeRow(work, large, small, "at a thousand", limit);
 }
 
 async function verifyMegabytes(machine: Machine) {
@@ -71,7 +52,7 @@ export async function journalRows(): Promise<Row[]> {
   const machines = sizes.map(() => createMachine());
   try {
     for (const [index, machine] of machines.entries()) await fill(machine, sizes[index]);
-    const listing = await timeRow("Last 50 of a million journal entries", SLOWDOWN_LIMIT, machines, () => [
+    const listing = await sizesRow("Last 50 of a million journal entries", SLOWDOWN_LIMIT, machines, () => [
       "--lines",
       "50",
     ]);
@@ -85,7 +66,11 @@ export async function journalRows(): Promise<Row[]> {
       met: large < MEMORY_LIMIT_MB,
     };
     const markLast = (index: number) => ["priority", String(sizes[index]), "--mark", "high"];
-    return [listing, memory, await timeRow("Appending to a million journal entries", APPEND_LIMIT, machines, markLast)];
+    return [
+      listing,
+      memory,
+      await sizesRow("Appending to a million journal entries", APPEND_LIMIT, machines, markLast),
+    ];
   } finally {
     for (const machine of machines) await machine.dispose();
   }

@@ -1,0 +1,35 @@
+import { availableParallelism, cpus, loadavg, totalmem, type } from "node:os";
+import { journalRows } from "./journal.ts";
+import { largeLaunchRows, launchRows } from "./launch.ts";
+import type { Row } from "./row.ts";
+
+const GROUPS: Record<string, () => Promise<Row[]>> = {
+  launch: launchRows,
+  large: largeLaunchRows,
+  journal: journalRows,
+};
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !Object.hasOwn(GROUPS, name));
+if (unknown !== undefined) {
+  console.error(`There is no group ${unknown}. The groups are ${Object.keys(GROUPS).join(", ")}.`);
+  process.exit(2);
+}
+
+const printRow = (...cells: string[]) => console.log(`| ${cells.join(" | ")} |`);
+
+const hardware = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${(totalmem() / 2 ** 30).toFixed(0)} GiB`;
+console.log(`${hardware}, ${type()}, Node ${process.versions.node}, load ${loadavg()[0].toFixed(1)} at the start.\n`);
+printRow("Work", "Measured", "Baseline", "Ratio", "Target", "Met");
+printRow(...Array(6).fill("---"));
+for (const name of asked.length > 0 ? asked : Object.keys(GROUPS)) {
+  try {
+    for (const { work, measured, baseline, ratio, target, met } of await GROUPS[name]()) {
+      printRow(work, measured, baseline, `${ratio.toFixed(2)}x`, target, met ? "yes" : "**no**");
+      if (!met) process.exitCode = 1;
+    }
+  } catch (error) {
+    console.error(`The group ${name} failed:`, error);
+    process.exitCode = 1;
+  }
+}
