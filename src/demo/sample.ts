@@ -1,18 +1,17 @@
-export const DEMO_REPOSITORY = "shop";
+import type { SampleTicket } from "./throw-away.ts";
 
 export const DEMO_FILES: Record<string, string> = {
   "README.md": "# shop\n\nA sample for crew's demo. Prices are in cents. `node --test` runs the tests.\n",
+  ".crew.yaml": "gates:\n  test: node --test\n",
   "cart.mjs": "export const total = (items) => items.reduce((sum, item) => sum + item.price, 0);\n",
   "cart.test.mjs": testFile("cart", "total", "total([{ price: 250 }, { price: 100 }])", "350"),
 };
 
-export interface DemoTicket {
-  identifier: string;
-  title: string;
-  description: string;
-  blockedBy?: string;
+interface DemoTicket extends SampleTicket {
   /** The files that the scripted agent writes. */
   solution: Record<string, string>;
+  /** What it gets wrong at first, so that a gate fails. */
+  slip?: Record<string, string>;
 }
 
 function testFile(module: string, name: string, call: string, expected: string): string {
@@ -38,6 +37,7 @@ export const DEMO_TICKETS: readonly DemoTicket[] = [
     identifier: "DEMO-2",
     title: "Apply a percentage discount",
     description: "In shop, add `discount(cents, percent)` to discount.mjs, rounded to whole cents. Add a test.",
+    slip: { "discount.mjs": "export const discount = (cents, percent) => cents * (1 - percent / 100);\n" },
     solution: {
       "discount.mjs": "export const discount = (cents, percent) => Math.round(cents * (1 - percent / 100));\n",
       "discount.test.mjs": testFile("discount", "discount", "discount(999, 10)", "899"),

@@ -55,7 +55,7 @@ export class RunHandle {
         actor: state === "queued" ? actor : "crew",
         severity: state === "undelivered" ? "warning" : "info",
         payload: state === "sent" ? { id, prompt: text } : { id },
-        routine: state === "sent",
+        routine: state === "sent" || (from === "crew" && state !== "undelivered"),
       });
     }
   }
@@ -64,6 +64,13 @@ export class RunHandle {
     const { state, reason, attention } = run;
     const words = attention?.question ?? reason;
     const severity = state === "failed" ? "error" : needsPerson(run) || state === "waiting" ? "warning" : "info";
-    this.event("run.state", words === "" ? state : `${state}: ${words}`, { actor, severity, payload: { state } });
+    // A more telling line follows these at once.
+    const routine = (words === "" && (state === "preparing" || state === "verifying")) || run.cleanup === "requested";
+    this.event("run.state", words === "" ? state : `${state}: ${words}`, {
+      actor,
+      severity,
+      routine,
+      payload: { state },
+    });
   }
 }

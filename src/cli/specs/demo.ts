@@ -1,3 +1,11 @@
 import type { CommandSpec } from "../command.ts";
 
-export const DEMO_COMMANDS: readonly CommandSpec[] = [];
+export const DEMO_COMMANDS: readonly CommandSpec[] = [
+  {
+    usage: "demo",
+    summary: "watch three sample tickets get worked, with no account or config",
+    example: "crew demo --agent claude",
+    options: [{ flags: "--agent <name>", help: "use this real agent in place of the scripted one" }],
+    load: async () => (await import("../commands/demo.ts")).demo,
+  },
+];

@@ -88,7 +88,7 @@ function beginRound({ run, world }: Situation, commit: string): Action[] {
   const earlier = rounds.map((round): Round => ({ ...round, outcome: round.outcome ?? "void" }));
   const round = { number: (rounds.at(-1)?.number ?? 0) + 1, commit, at: world.now, verdicts: [] };
   const begun = withChecking(run, { rounds: [...earlier, round].slice(-ROUNDS_KEPT), misfires: {}, reminders: 0 });
-  return change({ reason: `round ${round.number}`, ...begun });
+  return change(begun);
 }
 
 /** Takes a finished turn through inspection, gates and verdicts to delivery, one step a pass. */

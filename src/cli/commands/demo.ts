@@ -1,0 +1,59 @@
+import { openDemo, playDemo } from "../../demo/demo.ts";
+import { DEMO_FILES, DEMO_TICKETS } from "../../demo/sample.ts";
+import { createThrowAway, type ThrowAway } from "../../demo/throw-away.ts";
+import type { Crew } from "../../engine/crew.ts";
+import type { Pass } from "../../engine/loop.ts";
+import { viewOf } from "../../engine/view.ts";
+import type { Handler } from "../command.ts";
+import { print, printLogLine, say } from "../output.ts";
+import { renderBoard } from "../render/board.ts";
+import { renderRun } from "../render/run.ts";
+import { styled } from "../render/style.ts";
+import { untilInterrupted } from "../signals.ts";
+
+const NEXT = `Try next:
+  crew demo --agent claude   the same with a real agent
+  crew init                  set crew up for your own tickets
+  crew run --watch           and let it work
+In a checkout of crew, write npx crew for crew.`;
+
+async function show(crew: Crew, sample: ThrowAway, stop: AbortSignal): Promise<boolean> {
+  let shownAtWork = false;
+  const showOnceAtWork = (pass: Pass): void => {
+    const { runs } = pass.world;
+    if (shownAtWork || runs.length === 0 || runs.some(({ state }) => state === "preparing")) return;
+    shownAtWork = true;
+    print(`\n${renderBoard(viewOf(pass, crew.queue.last))}\n`);
+  };
+  const { pass, delivered } = await playDemo(crew, sample, stop, showOnceAtWork);
+  const view = viewOf(pass, crew.queue.last);
+  print(`\n${renderBoard(view)}\n`);
+  for (const run of view.runs) if (run.needsPerson) print(`${renderRun(run)}\n`);
+  if (!delivered) return false;
+  print(styled("bold", "Delivered to the sample's remote:"));
+  say(
+    await sample.git(
+      "git fetch --quiet origin && git log --graph --remotes --format='%h %s%d' --decorate-refs=refs/remotes",
+    ),
+  );
+  return true;
+}
+
+export const demo: Handler<{ agent?: string }> = async (_, { agent }) => {
+  const stop = untilInterrupted();
+  const sample = await createThrowAway(DEMO_FILES);
+  let quiet = false;
+  let crew: Crew | undefined;
+  try {
+    const who = agent ?? "a scripted stand-in that calls no model";
+    say(`A demo with ${DEMO_TICKETS.length} tickets in a throw-away repository. The agent is ${who}.`);
+    crew = await openDemo(sample, agent, (level, line) => quiet || printLogLine(level, line));
+    say(`To look in, from another terminal: TMUX= TMUX_TMPDIR=${sample.root} tmux attach\n`);
+    const delivered = await show(crew, sample, stop);
+    print(delivered ? NEXT : "The demo stopped before every ticket was delivered.");
+    return delivered ? 0 : 1;
+  } finally {
+    quiet = true;
+    await sample.dispose(crew);
+  }
+};
