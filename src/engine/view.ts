@@ -1,8 +1,18 @@
 import type { Round } from "../model/round.ts";
-import { costOf, type Message, needsPerson, patched, type Run, type RunState, tokensUsed } from "../model/run.ts";
+import {
+  type Attention,
+  costOf,
+  type Message,
+  needsPerson,
+  patched,
+  type Run,
+  type RunState,
+  tokensUsed,
+} from "../model/run.ts";
 import type { DeniedHost, PortBlock } from "../model/sandbox.ts";
 import type { Removal } from "../model/worktree.ts";
 import type { LastQueue } from "../store/queue.ts";
+import { isWatching } from "../store/watcher.ts";
 import type { Crew } from "./crew.ts";
 import { Loop, type Pass } from "./loop.ts";
 import { overlapFinder } from "./overlaps.ts";
@@ -17,6 +27,12 @@ export interface RunView {
   reason: string;
   needsPerson: boolean;
   question: string | undefined;
+  /** Why a run in `needs-input` needs a person. */
+  cause: Attention["cause"] | undefined;
+  /** The question is a dialog, which only the terminal can answer. */
+  dialog: boolean;
+  /** Its cleanup could not save its work. */
+  cleanupBlocked: boolean;
   summary: string | undefined;
   model: string;
   host: string;
@@ -68,6 +84,8 @@ export interface CrewView {
   /** When the tracker was last asked. */
   queueAsOf: string | undefined;
   launchesHeld: boolean;
+  /** Whether a `crew run --watch` is running. Filled in by `withDetails`. */
+  watching?: boolean;
   problems: string[];
 }
 
@@ -85,6 +103,9 @@ export function viewRun(run: Run, activeAt?: number): RunView {
     reason: run.reason,
     needsPerson: needsPerson(run),
     question: run.attention?.question,
+    cause: run.attention?.cause,
+    dialog: run.attention?.dialog ?? false,
+    cleanupBlocked: run.cleanup === "blocked",
     summary: run.summary,
     model: run.model,
     host: run.host,
@@ -167,7 +188,7 @@ export async function withDetails(crew: Crew, view: CrewView): Promise<CrewView>
     const [deniedHosts, overlaps] = await Promise.all([denied.catch(() => []), overlapsOf(run)]);
     return { ...run, deniedHosts, overlaps };
   });
-  return { ...view, runs: await Promise.all(runs) };
+  return { ...view, watching: await isWatching(crew.stateDir), runs: await Promise.all(runs) };
 }
 
 /** The view as of now, without asking the tracker. Its one effect is to import the agents' commits. */

@@ -1,27 +1,119 @@
-import { Loop, type Pass } from "../../engine/loop.ts";
-import { viewOf } from "../../engine/view.ts";
+import { findConfig, loadConfig } from "../../config/load.ts";
+import { type Crew, record } from "../../engine/crew.ts";
+import type { ResolvedConfig } from "../../model/config.ts";
+import { explain } from "../../model/errors.ts";
 import { LOCAL_HOST } from "../../model/host.ts";
-import { print, say } from "../output.ts";
-import { renderBoard } from "../render/board.ts";
-import { withCrew } from "../session.ts";
+import { announceWatching } from "../../store/watcher.ts";
+import { openCrew } from "../../wiring/crew.ts";
+import { say } from "../output.ts";
 import { untilInterrupted } from "../signals.ts";
+import { edits, fileStamp } from "./config-changes.ts";
+import type { Display } from "./display.ts";
+import { Feed } from "./feed.ts";
+import { plainDisplay } from "./plain.ts";
+import { changedConfig } from "./reload.ts";
+import { Shift } from "./shift.ts";
+import { Webhook } from "./webhook.ts";
 
-export async function watch(): Promise<never> {
-  await withCrew({}, async (crew, configPath) => {
-    say(`Config: ${configPath}`);
-    await Promise.all([crew.tracker(), crew.site(LOCAL_HOST)]);
-    say("Watching. Ctrl-C stops crew and leaves the agents running.");
-    let shown: string | undefined;
-    const show = (pass: Pass): void => {
-      if (pass.world.board === undefined || pass.plan.work.length > 0 || pass.plan.needs.models.size > 0) return;
-      const view = viewOf(pass, crew.queue.last);
-      const digest = JSON.stringify([view.runs.map(({ run, state }) => [run, state]), view.queue, view.problems]);
-      if (digest !== shown) print(`\n${renderBoard(view)}\n`);
-      shown = digest;
-    };
-    await new Loop(crew, { watchUntil: untilInterrupted(), onPass: show }).run();
-    say("Stopped. The agents are still running.");
+/** One watch from start to stop, across every config that it takes up. */
+class Watch {
+  private readonly leading: boolean;
+  private readonly display: Display;
+  private readonly feed: Feed;
+  private readonly webhook = new Webhook(() => this.shift?.loop.pollNow());
+  private readonly onCrash: (error: unknown) => void;
+  /** Those of earlier configs, whose actions are still under way. */
+  private readonly retiring = new Set<Shift>();
+  private shift: Shift | undefined;
+  private refusal: string | undefined;
+
+  constructor(leading: boolean, display: Display, onCrash: (error: unknown) => void) {
+    this.leading = leading;
+    this.display = display;
+    this.feed = new Feed(display, leading);
+    this.onCrash = onCrash;
+  }
+
+  /** If it throws, the config that was in force still is. */
+  async takeUp(config: ResolvedConfig): Promise<Crew> {
+    const { leading, display, feed, onCrash } = this;
+    const crew = openCrew(config, { logToFile: leading, print: display.print });
+    if (leading) {
+      await Promise.all([crew.tracker(), crew.site(LOCAL_HOST)]);
+      await this.webhook.moveTo(config.linear?.webhookPort);
+    }
+    const last = this.shift;
+    if (last !== undefined) {
+      this.retiring.add(last);
+      await last.halt();
+      last
+        .retire()
+        .catch((error: unknown) => crew.log.warn(explain(error)))
+        .finally(() => this.retiring.delete(last));
+    }
+    this.shift = new Shift(crew, { leading, onPass: feed.onPass.bind(feed), onCrash });
+    return crew;
+  }
+
+  /** Gives the crew that is in force afterwards. */
+  async reload(path: string, crew: Crew): Promise<Crew> {
+    try {
+      const config = await changedConfig(path, crew);
+      if (config === undefined && this.refusal === undefined) return crew;
+      const next = config === undefined ? crew : await this.takeUp(config);
+      this.setRefusal(undefined);
+      const summary = "the config was reloaded";
+      if (this.leading) record(next, { type: "config.reloaded", severity: "info", actor: "person", summary });
+      return next;
+    } catch (error) {
+      const summary = crew.redact(`The config was not reloaded, and the last one stays. ${explain(error)}`);
+      if (this.leading && summary !== this.refusal)
+        record(crew, { type: "config.refused", severity: "warning", actor: "person", summary });
+      this.setRefusal(summary);
+      return crew;
+    }
+  }
+
+  async end(): Promise<void> {
+    await this.shift?.halt();
+    await this.webhook.moveTo(undefined);
+    await Promise.all([...this.retiring, this.shift].map((shift) => shift?.crew.journal.flush()));
+  }
+
+  private setRefusal(refusal: string | undefined): void {
+    this.refusal = refusal;
+    this.feed.setProblem(refusal);
+  }
+}
+
+/** Runs the crew until it is stopped, or without `leading` only shows it. */
+export async function watch({ leading = true } = {}): Promise<never> {
+  const quit = new AbortController();
+  const stop = AbortSignal.any([untilInterrupted(), quit.signal]);
+  // Before the file is read, so that an edit made meanwhile counts as one.
+  const stamp = fileStamp(findConfig() ?? "");
+  const { config, path } = await loadConfig();
+  if (leading) say(`Config: ${path}`);
+
+  const display = plainDisplay({ leading, quit: () => quit.abort() });
+  let crash: { error: unknown } | undefined;
+  const watching = new Watch(leading, display, (error) => {
+    crash = { error };
+    quit.abort();
   });
+  try {
+    let crew = await watching.takeUp(config);
+    if (leading) {
+      process.once("exit", await announceWatching(crew.stateDir));
+      display.print("info", "Watching. Ctrl-C stops crew and leaves the agents running.");
+    }
+    for await (const _ of edits(path, stamp, stop)) crew = await watching.reload(path, crew);
+  } finally {
+    display.close();
+    await watching.end();
+  }
+  if (crash) throw crash.error;
+  if (leading) say("Stopped. The agents are still running.");
   // Whatever is under way is left as a crash would leave it, and the next pass takes it up.
   process.exit(0);
 }

@@ -1,0 +1,43 @@
+import type { Crew } from "../../engine/crew.ts";
+import { Loop, type Pass } from "../../engine/loop.ts";
+
+export interface ShiftOptions {
+  leading: boolean;
+  onPass(pass: Pass, crew: Crew): void;
+  onCrash(error: unknown): void;
+}
+
+/** The loop, for as long as one config is in force. */
+export class Shift {
+  readonly crew: Crew;
+  readonly loop: Loop;
+  private readonly stop = new AbortController();
+  private readonly passing: Promise<unknown>;
+
+  constructor(crew: Crew, { leading, onPass, onCrash }: ShiftOptions) {
+    const watchUntil = this.stop.signal;
+    this.crew = crew;
+    this.loop = new Loop(crew, {
+      ...(leading ? {} : { tracker: false, perform: ["sync"] }),
+      watchUntil,
+      onPass(pass): void {
+        if (watchUntil.aborted) return;
+        onPass(pass, crew);
+      },
+    });
+    this.passing = this.loop.run().catch(onCrash);
+  }
+
+  /** Makes no more passes. */
+  async halt(): Promise<void> {
+    this.stop.abort();
+    await this.passing;
+  }
+
+  /** Lets the actions under way finish. They hold their runs' locks, which keeps the next shift off those runs. */
+  async retire(): Promise<void> {
+    await this.halt();
+    await this.loop.idle();
+    await this.crew.journal.flush();
+  }
+}
