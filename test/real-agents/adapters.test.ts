@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFailed, test } from "vitest";
+import { describe, expect, onTestFailed, test, vi } from "vitest";
 import { openEgress } from "../../src/egress/egress.ts";
 import { agentRig } from "../agents/rig.ts";
 import { writeFile } from "../support/machine.ts";
@@ -33,6 +33,11 @@ async function setUp(cmd: string, { confined = true, prefix = [], prepare = (_ma
   machine.onDispose(async () => {
     lastScreen = await rig.screen();
     await rig.close();
+    // Without a sandbox, an agent outlives its terminal while it saves its state.
+    await vi.waitUntil(
+      async () => !(await machine.run(["ps", "-Aww", "-o", "args="])).stdout.includes(rig.place.inputDir),
+      30_000,
+    );
   });
   onTestFailed(() => console.log(lastScreen));
   return { machine, model, rig };

@@ -4,19 +4,11 @@ import { expandHome } from "../../../os/paths.ts";
 import { type CommandLine, hasOption, unlessGiven } from "../common/command-line.ts";
 import { type Fields, fields, list, readText } from "../common/json.ts";
 import { combine, endpointHosts, hostsOf, pickVariables, type Setup } from "../common/launch-script.ts";
-import { hookCommand, hookedSetup, withHooks } from "../common/signals.ts";
+import { COMMON_EVENTS, hookCommand, hookedSetup, withHooks } from "../common/signals.ts";
 import { filesNamedIn, userFiles } from "../common/user-files.ts";
 import { carryLogin, readUserConfig, type UserConfig } from "./user-config.ts";
 
-const EVENTS = [
-  "SessionStart",
-  "UserPromptSubmit",
-  "PreToolUse",
-  "PostToolUse",
-  "PermissionRequest",
-  "Stop",
-  "StopFailure",
-];
+const EVENTS = [...COMMON_EVENTS, "StopFailure"];
 const CARRIED = [
   "*.md",
   "keybindings.json",

@@ -3,19 +3,11 @@ import type { Host } from "../../../model/host.ts";
 import { type CommandLine, unlessGiven } from "../common/command-line.ts";
 import { readText, readUserJson } from "../common/json.ts";
 import { combine, endpointHosts, hostsOf, pickVariables, type Setup } from "../common/launch-script.ts";
-import { hookedSetup, withHooks } from "../common/signals.ts";
+import { COMMON_EVENTS, hookedSetup, withHooks } from "../common/signals.ts";
 import { filesNamedIn, userFiles } from "../common/user-files.ts";
 import { apiKey, carryLogin, loginFile, userDirectory } from "./login.ts";
 
-const EVENTS = [
-  "SessionStart",
-  "UserPromptSubmit",
-  "PreToolUse",
-  "PostToolUse",
-  "PermissionRequest",
-  "Stop",
-  "Interrupt",
-];
+const EVENTS = [...COMMON_EVENTS, "Interrupt"];
 const CARRIED = ["*.md", "*.config.toml", "agents", "hooks", "prompts", "rules", "skills"];
 const HOSTS = ["chatgpt.com", "ab.chatgpt.com", "auth.openai.com", "api.openai.com"];
 const VARIABLES =

@@ -7,6 +7,15 @@ import { type Setup, tagsIn } from "./launch-script.ts";
 
 type Launched = AgentPlace & { sequence: number };
 
+export const COMMON_EVENTS = [
+  "SessionStart",
+  "UserPromptSubmit",
+  "PreToolUse",
+  "PostToolUse",
+  "PermissionRequest",
+  "Stop",
+];
+
 // Each file but `received` is replaced, never added to. It prints nothing and never fails, so it changes no turn.
 const HOOK = `exec >/dev/null 2>&1
 cd "$1" || exit 0
