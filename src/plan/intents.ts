@@ -58,7 +58,7 @@ export function approve(seen?: string): Intent {
     requireAwaitingApproval(run);
     const approved = run.checking.rounds.at(-1)?.commit;
     if (seen !== undefined && seen !== approved) refuse(run, "has changed since you looked", "Read the change again.");
-    return { state: "verifying", reason: "approved", ...withChecking(run, { approved }) };
+    return { state: "verifying", reason: "approved", ...withChecking(run, { approved, inspection: undefined }) };
   };
 }
 

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { rmSync } from "node:fs";
+import { dirname } from "node:path";
 import type { Command } from "../../model/host.ts";
 import type { GateResult } from "../../model/round.ts";
 import { baseOf, type Run, worktreeOf } from "../../model/run.ts";
@@ -96,11 +97,12 @@ export const baseGates: JobWork = {
 
 /** Removes a worktree that only crew's own commands have touched, without keeping what they left in it. */
 export async function discardWorktree({ site, handle, token }: Omit<JobContext, "job">, place: Run): Promise<void> {
-  const reset = confine(site, place, shellCommand("git reset --quiet --hard && git clean -dffxq"), {
-    network: undefined,
-    token,
-  });
+  const { remote, branch } = baseOf(place);
+  const script = shellCommand('git reset --quiet --hard "$1" && git clean -dffq', `refs/remotes/${remote}/${branch}`);
+  const reset = confine(site, place, script, { network: undefined, token });
   await site.host.write(reset.files);
   await site.host.exec(reset.command);
-  await site.worktrees.remove(worktreeOf(place), join(handle.crew.runs.keepDir(place), "files"));
+  const keepDir = handle.crew.runs.keepDir(place);
+  await site.worktrees.remove(worktreeOf(place), keepDir);
+  rmSync(dirname(keepDir), { recursive: true, force: true });
 }

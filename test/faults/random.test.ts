@@ -1,0 +1,14 @@
+import { expect, test } from "vitest";
+import { NOTHING_WRONG, soak } from "../soak/soak.ts";
+import { useMachine } from "../support/use-machine.ts";
+
+test("seeded faults in crew, tracker, forge, git, tmux and agents lose and duplicate nothing", {
+  timeout: 600_000,
+}, async () => {
+  const result = await soak(useMachine(), { tickets: 20, faults: 30, seed: 7, patienceMs: 300_000 });
+  expect(result.wrong).toEqual(NOTHING_WRONG);
+  expect(result.commits).toBeGreaterThanOrEqual(20);
+  expect(Object.keys(result.struck)).toEqual(
+    expect.arrayContaining(["crew killed", "git fails", "tmux fails", "tracker fails"]),
+  );
+});
