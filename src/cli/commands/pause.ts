@@ -1,3 +1,4 @@
+import { describeHold, holdLaunches } from "../../engine/hold-launches.ts";
 import { requireRun } from "../../engine/steer.ts";
 import * as intents from "../../plan/intents.ts";
 import type { Handler } from "../command.ts";
@@ -9,17 +10,8 @@ function handler(intent: intents.Intent, held: boolean): Handler<{ dryRun?: bool
   return ([identifier], { dryRun }) =>
     withCrew({ quiet: dryRun }, async (crew) => {
       if (identifier !== undefined) return steerOrDescribe(crew, requireRun(crew, identifier), intent, dryRun);
-      const outcome = held ? "on hold; agents that are running go on" : "released";
-      if (dryRun) return void say(`Launches would be ${outcome}.`);
-      crew.queue.holdLaunches(held);
-      crew.journal.append({
-        type: "launches.held",
-        severity: "info",
-        actor: "person",
-        summary: `launches are ${outcome}`,
-        payload: { held },
-      });
-      say(`Launches are ${outcome}.`);
+      if (!dryRun) holdLaunches(crew, held);
+      say(`Launches ${dryRun ? "would be" : "are"} ${describeHold(held)}.`);
       return 0;
     });
 }

@@ -1,5 +1,6 @@
 import type { Crew } from "../../engine/crew.ts";
 import { Loop } from "../../engine/loop.ts";
+import { startNow } from "../../engine/start-ticket.ts";
 import { CrewError } from "../../model/errors.ts";
 import { hasStarted } from "../../model/run.ts";
 import type { Ticket } from "../../model/ticket.ts";
@@ -30,17 +31,13 @@ export async function startTicket(crew: Crew, ticket: Ticket, dryRun: boolean): 
   }
 
   const name = earlier?.name ?? runName(ticket.identifier);
-  const pass = await new Loop(crew, { only: { name, ticket }, perform: dryRun ? [] : undefined }).run();
-  if (pass.trackerError !== undefined) throw pass.trackerError;
   if (dryRun) {
+    const pass = await new Loop(crew, { only: { name, ticket }, perform: [] }).run();
+    if (pass.trackerError !== undefined) throw pass.trackerError;
     print(renderPlan(pass));
     return 0;
   }
-  const [wait] = pass.plan.waits;
-  const run = crew.runs.get(name);
-  if (wait !== undefined || run === undefined) {
-    throw new CrewError(`${ticket.identifier} did not start: ${wait?.reason ?? pass.problems.join("; ")}`);
-  }
+  const { run, pass } = await startNow(crew, ticket, name);
   say(describeOutcome(run, pass));
   return ["failed", "paused"].includes(run.state) ? 1 : 0;
 }
