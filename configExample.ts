@@ -21,5 +21,7 @@ export default {
   // orchestrator: { maximumInProgress: 4, sessionLimitPercentage: 85 },
   // models: { default: "claude", definitions: { claude: { cmd: "claude" }, codex: { cmd: "codex" } } },
   // sandbox: { kind: "auto", readable: [], writable: [], env: [], allowHosts: [] },
+  // For tickets labelled agent-remote; see docs/remote-runners.md.
+  // remote: { provider: "sprite", runnerName: "crew-claude-1" },
   // notifications: { desktop: true },
 } satisfies Config;

@@ -138,7 +138,22 @@ export interface Config {
     /** For all of them together. Default 5000. */
     maximumMegabytes?: number;
   };
+  /** Where tickets labelled `agent-remote` are worked. */
   remote?: {
+    /** Default `sprite`. */
+    provider?: "sprite" | "ssh";
+    /** A Sprite's name, or an SSH host or alias. Default: the first of `runners`, else `crew-claude-1`. */
+    runnerName?: string;
+    /** Several runners, in place of the one. A ticket goes to the least loaded that answers, and stays there. */
+    runners?: RunnerEntry[];
+    /** The GitHub owner of repositories that are named without one. Default: clone from the local clone's URL. */
+    owner?: string;
+    /** Where the runner keeps its clones. Default `dev`, in its home. */
+    repoRoot?: string;
+    /** Default `groundcrew/worktrees`, in the runner's home. */
+    worktreeRoot?: string;
+    /** As `ssh -F`. */
+    sshConfigFile?: string;
     /** Variables that only the install step sees. Default `NPM_TOKEN` and `BUF_TOKEN`. */
     secretNames?: string[];
   };
@@ -153,6 +168,20 @@ export interface Config {
     /** Default `groundcrew.log` in crew's state folder. */
     file?: string;
   };
+}
+
+/** What is left out comes from `remote`. */
+export interface RunnerEntry {
+  /** A Sprite's name, or an SSH host or alias. */
+  name: string;
+  /** Most tickets in progress there. Default: only `orchestrator.maximumInProgress` limits them. */
+  capacity?: number;
+  /** The SSH machine is itself the sandbox, so agents run with no bubblewrap and no allow-list. Default false. */
+  isSandbox?: boolean;
+  provider?: "sprite" | "ssh";
+  sshConfigFile?: string;
+  repoRoot?: string;
+  worktreeRoot?: string;
 }
 
 export interface TeamMember {

@@ -10,7 +10,8 @@ import { describeIssues, wordIssue } from "./mistakes.ts";
 import { gitSection } from "./sections/git.ts";
 import { modelMistakes, modelsSection } from "./sections/models.ts";
 import { orchestratorSection } from "./sections/orchestrator.ts";
-import { remoteSection, sandboxMistakes, sandboxSection } from "./sections/sandbox.ts";
+import { remoteSection } from "./sections/remote.ts";
+import { sandboxMistakes, sandboxSection } from "./sections/sandbox.ts";
 import { gatesSection, teamMistakes, teamSection } from "./sections/team.ts";
 import { linearSection, trackerMistakes } from "./sections/tracker.ts";
 import { workspaceSection } from "./sections/workspace.ts";
@@ -39,7 +40,7 @@ function configSchema(places: Places): z.ZodType<ResolvedConfig, Config> {
       perRepository: z.int().min(0).max(32).default(2),
       maximumMegabytes: z.number().min(0).default(5000),
     }).prefault({}),
-    remote: remoteSection.prefault({}),
+    remote: remoteSection(places).prefault({}),
     notifications: section({ desktop: z.boolean().default(true), command: text.optional() }).prefault({}),
     logging: section({ file: path(places).default(logFile) }).prefault({}),
   });

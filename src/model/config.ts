@@ -16,7 +16,7 @@ export interface ResolvedConfig {
   workspaceKind: "auto" | "tmux" | "cmux";
   sandbox: SandboxConfig;
   spares: { perRepository: number; maximumMegabytes: number };
-  remote: { secretNames: string[] };
+  remote: RemoteConfig;
   notifications: NotificationsConfig;
   logging: { file: string };
 }
@@ -90,6 +90,34 @@ export interface SandboxConfig {
   writable: string[];
   env: string[];
   allowHosts: string[];
+}
+
+export interface RunnerSettings {
+  /** A Sprite's name, or an SSH host or alias. */
+  name: string;
+  provider: "sprite" | "ssh";
+  /** As `ssh -F`. */
+  sshConfigFile?: string;
+  /** On the runner: absolute, or relative to its home. */
+  repoRoot: string;
+  worktreeRoot: string;
+  /** Most runs that hold a slot there. */
+  capacity?: number;
+  /** The machine itself confines its agents. A Sprite always does. */
+  isSandbox?: boolean;
+}
+
+export interface RemoteConfig {
+  /** The runner that commands mean when they are given none. */
+  runnerName: string;
+  /** Where tickets go. Never empty. */
+  runners: RunnerSettings[];
+  /** For a runner that is not in the list. */
+  defaults: Omit<RunnerSettings, "name">;
+  /** Whether the user has named a runner or a provider. */
+  configured: boolean;
+  owner?: string;
+  secretNames: string[];
 }
 
 export interface NotificationsConfig {

@@ -1,11 +1,14 @@
+import type { RemoteConfig, RunnerSettings } from "./config.ts";
 import type { Command, Environment, Host } from "./host.ts";
 
-export interface RunnerConfig {
-  /** A Sprite's name, or an SSH host or alias. */
-  name: string;
-  provider: "sprite" | "ssh";
-  /** As `ssh -F`. */
-  sshConfigFile?: string;
+export type RunnerConfig = Pick<RunnerSettings, "name" | "provider" | "sshConfigFile">;
+
+/** The name becomes an argument of `ssh` or `sprite`, and part of a ProxyCommand's shell text. */
+export const RUNNER_NAME = /^\w[\w.@:-]*$/;
+
+/** A runner need not be listed: it may be new, or have left the list while runs are still on it. */
+export function runnerSettings(remote: RemoteConfig, name: string): RunnerSettings {
+  return remote.runners.find((runner) => runner.name === name) ?? { ...remote.defaults, name };
 }
 
 export interface RunnerSession {

@@ -31,8 +31,9 @@ export function dispatch(
   { run, hasSlot }: { run: Run | undefined; hasSlot: boolean },
   slots: Slots,
   world: World,
-  { config, only }: Policy,
+  policy: Policy,
 ): ActionOf<"start"> | Refusal {
+  const { config, only } = policy;
   if ("reason" in verdict) return verdict;
   const { repository } = verdict;
   if (run?.worktree && run.repository !== repository) {
@@ -50,8 +51,11 @@ export function dispatch(
     if (choice.needs && !hasSlot) slots.take("");
     return choice;
   }
-  const host = run?.worktree ? run.host : chooseHost(ticket, slots.loads, world, config);
-  if (typeof host !== "string") return host;
+  const host = run?.worktree ? run.host : chooseHost(ticket, slots.loads, world, policy);
+  if (typeof host !== "string") {
+    if (host.brief && !hasSlot) slots.take("");
+    return host;
+  }
   const noRoom = hasSlot ? undefined : whyNoRoom(host, slots.loads, world, config);
   if (noRoom !== undefined) return { reason: noRoom, held: false };
 

@@ -4,6 +4,7 @@ import type { Ticket } from "../model/ticket.ts";
 import type { World } from "../model/world.ts";
 import type { Refusal } from "./candidates.ts";
 import { candidatesOf, dispatch, isDueAgain } from "./dispatch.ts";
+import { hostsToAsk } from "./placement.ts";
 import { planRun } from "./run-plan.ts";
 import { countSlots } from "./slots.ts";
 
@@ -67,6 +68,7 @@ export function plan(world: World, policy: Policy): Plan {
       dispatch(candidate, { run, hasSlot: run !== undefined && holdsSlot(run) }, slots, world, policy);
     if ("type" in outcome) {
       work.set(ticket.id, { ticket, name, revision: run?.revision, actions: [outcome] });
+      for (const host of hostsToAsk(outcome.host, policy.config)) needs.hosts.add(host);
       continue;
     }
     waits.push({ ticket, reason: outcome.reason, held: outcome.held });

@@ -84,7 +84,9 @@ function takeTurn(situation: Situation, messageId: string): Action[] {
 
 /** An agent that has finished stays open for a person, unless its memory is needed. A message resumes it. */
 const freeMemory: Rule = ({ run, world, policy }) =>
-  run.turnOver && !holdsSlot(run) && isLaunched(run) && isMemoryLow(world, policy.config) ? change(ending(run)) : [];
+  run.turnOver && !holdsSlot(run) && isLaunched(run) && isMemoryLow(run.host, world, policy.config)
+    ? change(ending(run))
+    : [];
 
 /** In order of precedence. Each builds on the record as it is, so only the first that has something to do acts. */
 const RULES: readonly Rule[] = [

@@ -2,11 +2,11 @@ import type { Policy } from "../model/action.ts";
 import { holdsSlot } from "../model/run.ts";
 import type { World } from "../model/world.ts";
 import { triage } from "./candidates.ts";
-import type { Loads } from "./placement.ts";
+import { isStranded, type Loads } from "./placement.ts";
 
 /** The slots of one plan, given out in the order asked. */
 export interface Slots {
-  /** How many of this crew's runs may hold one: the cap, less the tickets that others have in progress. */
+  /** How many of this crew's runs may hold one: the cap, less the tickets that others have in progress, plus those out of reach. */
   limit: number;
   loads: Loads;
   /** Why there is none for one more run. */
@@ -18,7 +18,7 @@ export function countSlots(world: World, { config }: Policy): Slots {
   const { maximumInProgress } = config.orchestrator;
   const ours = new Set(world.runs.map((run) => run.ticket.id));
   const elsewhere = world.board ? triage(world.board, config).inProgress.filter((id) => !ours.has(id)) : [];
-  const limit = maximumInProgress - elsewhere.length;
+  const limit = maximumInProgress - elsewhere.length + world.runs.filter((run) => isStranded(run, world)).length;
   const loads = new Map<string, number>();
   let held = 0;
   const take = (host: string): void => {

@@ -1,6 +1,6 @@
 import { CrewError } from "../../model/errors.ts";
 import type { Host } from "../../model/host.ts";
-import type { Runner, RunnerConfig } from "../../model/runner.ts";
+import { RUNNER_NAME, type Runner, type RunnerConfig } from "../../model/runner.ts";
 
 const PROVIDERS: Record<RunnerConfig["provider"], () => Promise<(config: RunnerConfig, local: Host) => Runner>> = {
   sprite: async () => (await import("./sprite.ts")).spriteRunner,
@@ -8,8 +8,7 @@ const PROVIDERS: Record<RunnerConfig["provider"], () => Promise<(config: RunnerC
 };
 
 export async function openRunner(config: RunnerConfig, local: Host): Promise<Runner> {
-  // The name becomes an argument of `ssh` or `sprite`, and part of a ProxyCommand's shell text.
-  if (!/^\w[\w.@:-]*$/.test(config.name)) {
+  if (!RUNNER_NAME.test(config.name)) {
     throw new CrewError(`${JSON.stringify(config.name)} is not a runner's name`, {
       kind: "input",
       remedy: "Use a Sprite's name, or an SSH host or alias, that starts with a letter or a digit.",

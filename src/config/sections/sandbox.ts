@@ -4,14 +4,13 @@ import { type Places, path, peek, section, text, variableName } from "../fields.
 import type { Config } from "../input.ts";
 import type { Mistake } from "../mistakes.ts";
 
-const DEFAULT_BUILD_SECRETS = ["NPM_TOKEN", "BUF_TOKEN"];
+export const DEFAULT_BUILD_SECRETS = ["NPM_TOKEN", "BUF_TOKEN"];
 const TRACKER_KEY = "LINEAR_API_KEY";
 
-const withoutTrackerKey = variableName.refine((name) => name !== TRACKER_KEY, `${TRACKER_KEY} never enters a sandbox`);
-
-export const remoteSection = section({
-  secretNames: z.array(withoutTrackerKey).default(DEFAULT_BUILD_SECRETS),
-});
+export const withoutTrackerKey = variableName.refine(
+  (name) => name !== TRACKER_KEY,
+  `${TRACKER_KEY} never enters a sandbox`,
+);
 
 export function sandboxSection(places: Places): z.ZodType<SandboxConfig, NonNullable<Config["sandbox"]>> {
   return section({
