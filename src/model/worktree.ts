@@ -27,6 +27,18 @@ export interface Base {
   settings: RepositorySettings;
 }
 
+export interface SpareWish {
+  /** What an install is given besides the repository. A spare's install counts only if it was given the same. */
+  environment: string;
+}
+
+export interface Created {
+  continued: boolean;
+  warnings: string[];
+  /** Set when a spare was used: whether its install stands, so that none need run. */
+  spare?: { installed: boolean };
+}
+
 export interface Synced {
   /** The branch's tip in the clone. */
   commit: string;
@@ -51,8 +63,10 @@ export interface Worktrees {
   /**
    * Makes the worktree, its branch and its private git store, and brings the `copy` files. One that is already
    * whole, or a branch that already exists, is continued untouched. A failure leaves nothing new behind.
+   * With a `wish`, a new branch gets a spare if one fits.
    */
-  create(worktree: Worktree, base: Base): Promise<{ continued: boolean; warnings: string[] }>;
+  create(worktree: Worktree, base: Base, wish?: SpareWish): Promise<Created>;
+  spares(): Promise<Spares>;
   /** What a sandbox must grant for git to work in the worktree. */
   access(worktree: Worktree, mode: "write" | "read"): PathAccess;
   /** Changes whenever `sync` would have something to do. Reads files and starts no process. */
@@ -67,4 +81,47 @@ export interface Worktrees {
    */
   remove(worktree: Worktree, keepDir: string): Promise<Removal>;
   check(repository: string): Promise<Check[]>;
+}
+
+/** Where a spare's install runs, and what its sandbox must grant. */
+export interface SparePlace {
+  path: string;
+  home: string;
+  /** Out of the sandbox's reach. */
+  control: string;
+  access: PathAccess;
+}
+
+export interface SpareOrder {
+  repository: string;
+  base: Base;
+  /** As in `SpareWish`. */
+  environment: string;
+  /** Given as CREW_RUN to all that makes the spare, so that it can be ended. */
+  token: string;
+  /** Runs the command in the sandbox, and rejects if it fails. Nothing that it started outlives it. */
+  install(command: string, place: SparePlace): Promise<void>;
+}
+
+/** A checkout that belongs to no run yet, and that git's own records do not mention. */
+export interface Spare {
+  repository: string;
+  path: string;
+  /** `taken` while a launch moves it into place; `unfinished` while it is made, or when that or a move was cut short. */
+  state: "ready" | "taken" | "unfinished";
+  bytes: number;
+}
+
+export interface Spares {
+  list(): Promise<Spare[]>;
+  /** When a launch last wished for a spare of the repository. */
+  usedAt(repository: string): Promise<number | undefined>;
+  /** A fetch of its own, which no launch waits for or is given the answer of. */
+  fetchBase(repository: string): Promise<Base>;
+  /** At idle priority. A failure leaves an unfinished spare. */
+  make(order: SpareOrder): Promise<Spare>;
+  /** Whether a launch on this base would get all that the spare holds. */
+  isCurrent(spare: Spare, base: Base, environment: string): Promise<boolean>;
+  /** False when a launch has it. Only the holder of the spares' lock may remove an unfinished one. */
+  remove(spare: Spare): Promise<boolean>;
 }

@@ -5,7 +5,7 @@ import { CrewError } from "../model/errors.ts";
 import type { Command, Host } from "../model/host.ts";
 import { runPaths } from "../model/run-paths.ts";
 import type { Sandbox } from "../model/sandbox.ts";
-import type { Base, Removal, Synced, Worktree, Worktrees } from "../model/worktree.ts";
+import type { Base, Created, Removal, Synced, Worktree, Worktrees } from "../model/worktree.ts";
 import { fetchBase } from "./fetch-base.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { launcherFiles } from "./launchers.ts";
@@ -13,6 +13,7 @@ import { branchName, type Layout, layoutOf, pathAccess } from "./layout.ts";
 import { answers, hostScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
 import { CREATE } from "./scripts/create.ts";
 import { SYNC } from "./scripts/sync.ts";
+import { settingsStamp, shelfOf } from "./spares/inputs.ts";
 
 export { listRescues } from "./rescues.ts";
 
@@ -46,7 +47,7 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
 
     fetchBase: sharedFetch,
 
-    async create(worktree, { remote, branch, commit, settings }): ReturnType<Worktrees["create"]> {
+    async create(worktree, { remote, branch, commit, settings }, wish): Promise<Created> {
       const { home, input } = runPaths(host.stateDir, worktree.run);
       const variables = {
         ...layout(worktree),
@@ -56,12 +57,21 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
         commit,
         base_ref: `refs/remotes/${remote}/${branch}`,
         private: sandbox.canMount ? "yes" : "",
+        shelf: wish ? shelfOf(host.stateDir, worktree.clone) : "",
+        settings: wish ? settingsStamp(settings, wish.environment) : "",
       };
       if (sandbox.canMount) await host.write(launcherFiles(sandbox, variables));
       const result = await host.exec(hostScript(variables, CREATE, ...settings.copy), { timeoutMs: LONG_TIMEOUT_MS });
       const output = outputOf(result, `Could not make the worktree ${worktree.path}`);
-      return { continued: answers(output, "continued").length > 0, warnings: answers(output, "warning") };
+      const [holds] = answers(output, "spare");
+      return {
+        continued: answers(output, "continued").length > 0,
+        warnings: answers(output, "warning"),
+        spare: holds === undefined ? undefined : { installed: holds === "whole" },
+      };
     },
+
+    spares: async () => (await import("./spares/spares.ts")).openSpares(options),
 
     access: (worktree, mode) => pathAccess(layout(worktree), sandbox.canMount, mode),
 

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
 import type { ActionOf } from "../../model/action.ts";
 import { explain, isPassing } from "../../model/errors.ts";
+import { LOCAL_HOST } from "../../model/host.ts";
 import { hasStarted, isLaunched, type RunPatch } from "../../model/run.ts";
 import type { Site } from "../../model/site.ts";
 import type { Ticket } from "../../model/ticket.ts";
@@ -15,6 +16,7 @@ import { briefFor, known } from "../launch/brief.ts";
 import { requireSandbox } from "../launch/confine.ts";
 import { openLaunch } from "../launch/open.ts";
 import type { RunHandle } from "../run-handle.ts";
+import { installEnvironment } from "../spares/environment.ts";
 import { claimantOf } from "./report.ts";
 
 const UNANSWERED_RETRY_MS = 30_000;
@@ -40,8 +42,10 @@ async function makeWorktree(handle: RunHandle, site: Site, base: Base): Promise<
   const before = handle.run;
   const worktree = before.worktree ?? site.worktrees.locate(before.repository, before.name);
   handle.update({ worktree, base });
-  const { continued, warnings } = await checkouts
-    .add(() => site.worktrees.create(worktree, base))
+  const keepsSpares = before.host === LOCAL_HOST && handle.crew.config.spares.perRepository > 0;
+  const wish = keepsSpares ? { environment: installEnvironment(handle.crew, site) } : undefined;
+  const { continued, warnings, spare } = await checkouts
+    .add(() => site.worktrees.create(worktree, base, wish))
     .catch((error) => {
       // What is in the way may be someone's own, and must not be cleaned up as this run's.
       handle.update({ worktree: before.worktree });
@@ -49,7 +53,12 @@ async function makeWorktree(handle: RunHandle, site: Site, base: Base): Promise<
     });
   for (const warning of warnings) handle.event("run.warning", warning, { severity: "warning" });
   if (continued) return handle.update({ worked: before.worked || before.worktree === undefined });
-  handle.update({ installed: false, head: base.commit, fingerprint: await site.worktrees.fingerprint(worktree) });
+  const installed = spare?.installed ?? false;
+  handle.update({ installed, head: base.commit, fingerprint: await site.worktrees.fingerprint(worktree) });
+  if (spare) {
+    const summary = installed ? "took a spare that is already installed" : "took a spare";
+    handle.event("spare.used", summary, { routine: true, payload: { installed } });
+  }
   handle.event("worktree.created", `made ${worktree.path}`, {
     routine: true,
     payload: { ...worktree, base: base.commit },

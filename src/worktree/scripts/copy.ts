@@ -30,11 +30,12 @@ for file; do
 done`;
 
 /** Git expands the patterns, and never follows a link to a directory. A new store ignores the copies. */
-export const COPY_FUNCTION = sh`
+export const COPY_FUNCTIONS = sh`
+unsearched() { case $1 in *node_modules*) echo .git ;; *) echo node_modules ;; esac; }
+list_copies() { git -C "$clone" ls-files -z --others --exclude="$(unsearched "$1")" -- ":(glob)$1"; }
 copy_files() {
   for pattern; do
-    case $pattern in *node_modules*) skip=.git ;; *) skip=node_modules ;; esac
-    copied=$(git -C "$clone" ls-files -z --others --exclude="$skip" -- ":(glob)$pattern" |
+    copied=$(list_copies "$pattern" |
       xargs -0 /bin/sh -c ${quote(COPY_EACH)} sh "$clone" "$worktree" "\${new_store:+$store/info/exclude}") || return
     say "\${copied:-warning $pattern was not copied: no untracked file in $clone matches it}"
   done

@@ -1,6 +1,8 @@
 import { quote } from "../../os/shell.ts";
 import { sh } from "../script.ts";
-import { COPY_FUNCTION } from "./copy.ts";
+import { TAKE_FUNCTIONS } from "../spares/take.ts";
+import { COPY_FUNCTIONS } from "./copy.ts";
+import { DELETE_FUNCTIONS } from "./delete.ts";
 import { RUN_PRELUDE } from "./run-prelude.ts";
 import { STORE_FUNCTIONS } from "./store.ts";
 import { SYNC_FUNCTION } from "./sync.ts";
@@ -28,6 +30,11 @@ register() {
     say "ref: $ref" >"$admin/HEAD"
   fi && cd -P "$worktree" && say "$PWD/.git" >"$admin/gitdir"
 }
+empty_folder() {
+  for entry in "$worktree"/* "$worktree"/.[!.]* "$worktree"/..?*; do
+    [ "$entry" = "$worktree/.git" ] || delete "$entry" || return
+  done
+}
 make_branch() {
   tip=$commit
   in_clone update-ref --create-reflog -m "crew: from $base_ref" --stdin 2>/dev/null <<END && new_branch=yes && return
@@ -48,6 +55,7 @@ END
     in_clone update-ref --create-reflog --stdin || return
   [ "$tip" = "$(tip_of "$marks/made")" ] && [ "$making" = making ] || say "continued yes"
 }
+check_out() { in_worktree -c checkout.workers=0 -c checkout.thresholdForParallelism=1000 read-tree --reset -u "$tip"; }
 check_out_submodules() {
   # Active for this command only: initialising them would need the clone's config lock.
   git -c submodule.active=. submodule -q update --checkout --force --recursive --jobs 4 >&2 || return
@@ -65,7 +73,7 @@ make_directories() {
 undo() {
   wait
   cd /
-  rm -rf "$worktree"
+  delete "$worktree"
   [ "$making" = making ] && rm -rf "$admin"
   if ! has_store || [ -n "$new_store" ]; then
     [ -n "$new_branch" ] && in_clone update-ref -d "$ref" "$commit" 2>/dev/null
@@ -83,8 +91,8 @@ leave() {
 `;
 
 /** Its arguments are the `copy` patterns. */
-export const CREATE = sh`${RUN_PRELUDE}${SYNC_FUNCTION}${STORE_FUNCTIONS}${COPY_FUNCTION}${FUNCTIONS}
-new_store= new_branch=
+export const CREATE = sh`${RUN_PRELUDE}${SYNC_FUNCTION}${STORE_FUNCTIONS}${COPY_FUNCTIONS}${DELETE_FUNCTIONS}${TAKE_FUNCTIONS}${FUNCTIONS}
+new_store= new_branch= spare=
 lock
 trap leave EXIT
 need_clone
@@ -108,15 +116,21 @@ fi
 case $state in whole | remaking) making=remaking ;; *) making=making ;; esac
 if has_store; then sync_store || exit; fi
 if [ -e "$admin" ]; then
-  [ "$folder" = ours ] && { find "$worktree" -mindepth 1 -maxdepth 1 ! -name .git -exec rm -rf {} + || exit; }
+  [ "$folder" = ours ] && { empty_folder || exit; }
   rm -rf "$admin/gitdir" "$admin/index" "$admin/index.lock"
   [ "$making" = making ] && rm -rf "$admin/modules"
 fi
 trap undo EXIT
-make_directories "$admin" "$worktree" && make_branch && register "$making" || exit
+make_directories "$admin" "$worktree" \${shelf:+"$shelf"} && make_branch || exit
+if [ -n "$shelf" ]; then
+  echo used >"$shelf/used"
+  [ -n "$new_branch" ] && [ "$making" = making ] && ! has_store && take_spare "$@"
+fi
+register "$making" || exit
 [ -z "$new_store" ] || seed_store &
-in_worktree -c checkout.workers=0 -c checkout.thresholdForParallelism=1000 read-tree --reset -u "$tip" || exit
-wait $! || exit
+seeding=$!
+check_out || { [ -n "$spare" ] && drop_spare && check_out; } || exit
+wait $seeding || exit
 if [ -f .gitmodules ]; then check_out_submodules || exit; fi
 copy_files "$@" || exit
 if [ -n "$new_store" ]; then
@@ -128,4 +142,5 @@ fi
   say "warning $clone borrows objects from another repository, which the sandbox cannot read. Add it to sandbox.readable."
 say whole >>"$admin/crew-state" || exit
 trap unlock EXIT
+[ -z "$spare" ] || finish_spare
 `;

@@ -1,5 +1,6 @@
 import { RESCUE_REFS } from "../layout.ts";
 import { sh } from "../script.ts";
+import { DELETE_FUNCTIONS } from "./delete.ts";
 import { RUN_PRELUDE } from "./run-prelude.ts";
 
 /** Asks the remote itself: a remote-tracking ref outlives a branch that was deleted unmerged. */
@@ -60,7 +61,7 @@ done
 `;
 
 /** Each step leaves a state from which both `create` and another removal can go on. */
-export const DISCARD = sh`${RUN_PRELUDE}
+export const DISCARD = sh`${RUN_PRELUDE}${DELETE_FUNCTIONS}
 bin=\${worktree%/*}/.crew-trash state_bin=\${root%/*/*}/.crew-trash
 discard() { [ ! -e "$1" ] || mv "$1" "$2-$run-$$-$3" || exit; }
 if [ -d "$common" ]; then
@@ -78,10 +79,10 @@ if [ -d "$common" ]; then
   in_clone for-each-ref --format='delete %(refname)' "$marks" "$diverged" | in_clone update-ref --stdin || exit
 fi
 discard "$root" "$state_bin" run
-# This also finishes deletions that were cut short. Only directories are made writable: files may be hard links.
-(
-  trap '' HUP
-  set -- "$bin"-* "$state_bin"-*
-  nice rm -rf "$@" || { find "$@" -type d ! -perm -700 -exec chmod u+rwx {} \; ; nice rm -rf "$@"; }
-) </dev/null >/dev/null 2>&1 &
+# Those that have lain there for a while are deletions that were cut short.
+set -- "$bin-$run-$$"-* "$state_bin-$run-$$"-*
+for old in "$bin"-* "$state_bin"-*; do
+  [ -e "$old" ] && [ -n "$(find "$old" -prune -cmin +10)" ] && set -- "$@" "$old"
+done 2>/dev/null
+delete_later "$@"
 `;

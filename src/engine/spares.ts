@@ -1,0 +1,90 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { explain } from "../model/errors.ts";
+import { LOCAL_HOST } from "../model/host.ts";
+import type { Spare } from "../model/worktree.ts";
+import { type Release, tryLock } from "../os/lock.ts";
+import type { Crew } from "./crew.ts";
+import type { Pass } from "./loop.ts";
+import { endMaking } from "./spares/install.ts";
+import { Keeper } from "./spares/keeper.ts";
+
+/** Tickets come in bursts, and an agent that has just started wants the machine too. */
+const SETTLE_MS = 2000;
+const LOOK_EVERY_MS = 60_000;
+
+/** Its holder alone makes spares, so to the holder any unfinished one is abandoned. */
+function lockSpares({ stateDir }: Crew): Promise<Release | undefined> {
+  return tryLock(join(stateDir, "locks", "spares"));
+}
+
+function hasWishedForSpares({ stateDir }: Crew): boolean {
+  return existsSync(join(stateDir, "spares"));
+}
+
+/** Keeps spares of the recently used repositories while no run is being prepared. Call `onPass` after every pass. */
+export function keepSpares(crew: Crew, stop: AbortSignal): { onPass(pass: Pass): void } {
+  let keeper: Keeper | undefined;
+  let busyAt = Date.now();
+  let lookedAt = 0;
+  let working = false;
+  const isIdle = (): boolean => !stop.aborted && Date.now() - busyAt >= SETTLE_MS;
+
+  async function work(): Promise<void> {
+    const release = hasWishedForSpares(crew) ? await lockSpares(crew) : undefined;
+    if (release === undefined) return;
+    const end = (): Promise<void> => crew.site(LOCAL_HOST).then(endMaking).catch(warn);
+    stop.addEventListener("abort", end);
+    try {
+      const site = await crew.site(LOCAL_HOST);
+      keeper ??= new Keeper(crew, site, await site.worktrees.spares(), stop, isIdle);
+      while (isIdle() && (await keeper.step()));
+    } finally {
+      stop.removeEventListener("abort", end);
+      release();
+    }
+  }
+
+  function warn(error: unknown): void {
+    if (!stop.aborted) crew.log.warn(`Could not look after the spares: ${explain(error)}`);
+  }
+
+  return {
+    onPass({ world }): void {
+      const now = Date.now();
+      if (world.runs.some(({ state, host }) => state === "preparing" && host === LOCAL_HOST)) busyAt = now;
+      if (working || !isIdle() || (lookedAt > busyAt && now - lookedAt < LOOK_EVERY_MS)) return;
+      working = true;
+      lookedAt = now;
+      void work()
+        .catch(warn)
+        .finally(() => {
+          working = false;
+        });
+    },
+  };
+}
+
+/** This machine's spares, with the disk that each takes. */
+export async function listSpares(crew: Crew): Promise<Spare[]> {
+  if (!hasWishedForSpares(crew)) return [];
+  const spares = await (await crew.site(LOCAL_HOST)).worktrees.spares();
+  return (await spares.list()).filter(({ state }) => state !== "taken");
+}
+
+/** Gives those that it removed: all, but for one that a watch is making or a launch is taking. */
+export async function removeSpares(crew: Crew): Promise<Spare[]> {
+  if (!hasWishedForSpares(crew)) return [];
+  const site = await crew.site(LOCAL_HOST);
+  const [spares, release] = await Promise.all([site.worktrees.spares(), lockSpares(crew)]);
+  try {
+    if (release) await endMaking(site);
+    const removed: Spare[] = [];
+    for (const spare of await listSpares(crew)) {
+      if ((release || spare.state === "ready") && (await spares.remove(spare))) removed.push(spare);
+    }
+    return removed;
+  } finally {
+    release?.();
+  }
+}

@@ -1,0 +1,149 @@
+import { explain } from "../../model/errors.ts";
+import type { Site } from "../../model/site.ts";
+import type { Base, Spare, Spares } from "../../model/worktree.ts";
+import { freeResources } from "../../os/resources.ts";
+import { type Crew, record } from "../crew.ts";
+import { requireSandbox } from "../launch/confine.ts";
+import { installEnvironment } from "./environment.ts";
+import { endMaking, installSpare, spareToken } from "./install.ts";
+
+const MEGABYTE = 1024 * 1024;
+const MINUTE_MS = 60_000;
+const UNUSED_AFTER_MS = 7 * 24 * 60 * MINUTE_MS;
+const FETCH_EVERY_MS = 15 * MINUTE_MS;
+const FIRST_BACKOFF_MS = 5 * MINUTE_MS;
+const LONGEST_BACKOFF_MS = 6 * 60 * MINUTE_MS;
+
+interface Known {
+  base?: Base;
+  fetchedAt: number;
+  failures: number;
+  notBefore: number;
+  /** Of the last spare that was made, as a guess at the next. */
+  bytes: number;
+}
+
+const totalBytes = (spares: readonly Spare[]): number => spares.reduce((sum, { bytes }) => sum + bytes, 0);
+
+/** Brings the spares one step nearer to what the config asks for. Its caller holds the spares' lock. */
+export class Keeper {
+  private readonly known = new Map<string, Known>();
+  private readonly crew: Crew;
+  private readonly site: Site;
+  private readonly spares: Spares;
+  private readonly stop: AbortSignal;
+  private readonly isIdle: () => boolean;
+
+  constructor(crew: Crew, site: Site, spares: Spares, stop: AbortSignal, isIdle: () => boolean) {
+    this.crew = crew;
+    this.site = site;
+    this.spares = spares;
+    this.stop = stop;
+    this.isIdle = isIdle;
+  }
+
+  /** Says whether there may be more to do at once. */
+  async step(): Promise<boolean> {
+    const used = await this.recentlyUsed();
+    const kept = await this.trim([...used.keys()]);
+    const countOf = (repository: string): number => kept.filter((spare) => spare.repository === repository).length;
+    // Every repository gets its first before any gets a second.
+    for (const [repository, usedAt] of [...used].sort(([one], [other]) => countOf(one) - countOf(other))) {
+      const known = this.known.get(repository) ?? { fetchedAt: 0, failures: 0, notBefore: 0, bytes: 0 };
+      this.known.set(repository, known);
+      if (!this.isIdle()) return true;
+      if (Date.now() < known.notBefore) continue;
+      try {
+        if (await this.tend(repository, usedAt, known, kept)) return true;
+      } catch (error) {
+        if (!this.stop.aborted) this.backOff(repository, known, error);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The latest first. */
+  private async recentlyUsed(): Promise<Map<string, number>> {
+    const { workspace, spares } = this.crew.config;
+    const repositories = spares.perRepository > 0 ? workspace.knownRepositories : [];
+    const times = await Promise.all(
+      repositories.map(async (repository) => [repository, (await this.spares.usedAt(repository)) ?? 0] as const),
+    );
+    return new Map(times.filter(([, at]) => Date.now() - at < UNUSED_AFTER_MS).sort((one, other) => other[1] - one[1]));
+  }
+
+  /** What spares may take in all: they give way before tickets would wait for disk. */
+  private async allowance(held: readonly Spare[]): Promise<{ bytes: number; hasMemory: boolean }> {
+    const { spares, orchestrator, workspace } = this.crew.config;
+    const free = await Promise.all([workspace.projectDir, this.crew.stateDir].map((path) => freeResources(path)));
+    const aboveFloor = Math.min(...free.map((each) => each.diskMegabytes)) - orchestrator.minimumFreeDiskMegabytes;
+    return {
+      bytes: Math.min(spares.maximumMegabytes * MEGABYTE, totalBytes(held) + aboveFloor * MEGABYTE),
+      hasMemory: free.every((each) => each.memoryMegabytes >= orchestrator.minimumFreeMemoryMegabytes),
+    };
+  }
+
+  /** Removes the unfinished, the unwanted and what is past the bounds, and gives the rest. */
+  private async trim(repositories: readonly string[]): Promise<Spare[]> {
+    const all = await this.spares.list();
+    if (all.some(({ state }) => state === "unfinished")) await endMaking(this.site);
+    const { bytes } = await this.allowance(all);
+    const ready = repositories.map((name) => all.filter((each) => each.repository === name && each.state === "ready"));
+    const kept: Spare[] = [];
+    for (let rank = 0; rank < Math.min(this.crew.config.spares.perRepository, all.length); rank += 1) {
+      for (const spare of ready.flatMap((own) => own[rank] ?? [])) {
+        if (totalBytes(kept) + spare.bytes <= bytes) kept.push(spare);
+      }
+    }
+    for (const spare of all) if (spare.state !== "taken" && !kept.includes(spare)) await this.spares.remove(spare);
+    return kept;
+  }
+
+  /** Removes the repository's outdated spares, or makes one. Says whether it did. */
+  private async tend(repository: string, usedAt: number, known: Known, kept: readonly Spare[]): Promise<boolean> {
+    const { crew, site, spares } = this;
+    const environment = installEnvironment(crew, site);
+    const own = kept.filter((spare) => spare.repository === repository);
+    if (known.base === undefined || known.fetchedAt < Math.max(usedAt, Date.now() - FETCH_EVERY_MS)) {
+      const fetchedAt = Date.now();
+      Object.assign(known, { base: await spares.fetchBase(repository), fetchedAt });
+    }
+    const base = known.base as Base;
+    for (const spare of own) {
+      if (!(await spares.isCurrent(spare, base, environment))) return spares.remove(spare);
+    }
+
+    if (own.length >= crew.config.spares.perRepository) return false;
+    const { bytes, hasMemory } = await this.allowance(kept);
+    if (!hasMemory || totalBytes(kept) + (own[0]?.bytes ?? known.bytes) >= bytes) return false;
+    await requireSandbox(site);
+    if (!this.isIdle()) return true;
+    const made = await spares.make({
+      repository,
+      base,
+      environment,
+      token: spareToken(site),
+      install: async (command, place) => {
+        this.stop.throwIfAborted();
+        await installSpare(crew, site, command, place);
+      },
+    });
+    Object.assign(known, { failures: 0, bytes: made.bytes });
+    const size = `${Math.ceil(made.bytes / MEGABYTE)} MB`;
+    if (totalBytes(kept) + made.bytes > bytes) {
+      await spares.remove(made);
+      crew.log.info(`No room for a spare of ${repository} (${size}) within spares.maximumMegabytes and the free disk`);
+    } else {
+      const summary = `made a spare of ${repository} (${size})`;
+      record(crew, { type: "spare.made", severity: "info", actor: "crew", summary }, { routine: true });
+    }
+    return true;
+  }
+
+  private backOff(repository: string, known: Known, error: unknown): void {
+    const wait = Math.min(FIRST_BACKOFF_MS * 2 ** known.failures, LONGEST_BACKOFF_MS);
+    Object.assign(known, { base: undefined, failures: known.failures + 1, notBefore: Date.now() + wait });
+    this.crew.log.warn(`No spare of ${repository}; trying again in ${wait / MINUTE_MS} min: ${explain(error)}`);
+  }
+}

@@ -1,0 +1,53 @@
+import { sh } from "../script.ts";
+import { SPARE_FUNCTIONS } from "./inputs.ts";
+
+/**
+ * Part of `create`. The files get the run's `.git` before they move, so that a kill at any point leaves a folder
+ * that the next `create` knows as its own and makes again. The arguments are the `copy` patterns.
+ */
+export const TAKE_FUNCTIONS = sh`${SPARE_FUNCTIONS}
+rename_paths() {
+  if [ -s "$spare/naming-files" ]; then
+    tr '\n' '\0' <"$spare/naming-files" | LC_ALL=C xargs -0 sed -i.crew-old "s|$room/files|$worktree|g" &&
+      sed 's/$/.crew-old/' "$spare/naming-files" | tr '\n' '\0' | xargs -0 rm -f || return
+  fi
+  while IFS= read -r link; do
+    target=$(readlink "$link") && ln -sfn "$worktree\${target#"$room/files"}" "$link" || return
+  done <"$spare/naming-links"
+}
+# A path with a space or a quote would have been written differently, so it cannot just be put in.
+can_rename() { is_plain_path "$worktree" || { [ ! -s "$spare/naming-files" ] && [ ! -s "$spare/naming-links" ]; }; }
+move_in() {
+  checkout_fits || return
+  if [ "$holds" != checkout ]; then
+    if can_rename && install_fits "$@"; then rename_paths; else holds=checkout; strip_install; fi || return
+  fi
+  say making >>"$admin/crew-state" && say "gitdir: $admin" >"$room/files/.git" &&
+    rm -f "$worktree/.git" && rmdir "$worktree" && mv "$room/files" "$worktree" || return
+  mv "$spare/index" "$admin/index" || drop_spare || exit
+}
+take_spare() {
+  for spare in "$shelf"/*/; do
+    spare=\${spare%/}
+    claim_spare || continue
+    find_room
+    move_in "$@" 2>/dev/null && return
+    delete_later "$room" "$spare"
+    [ -d "$worktree" ] || mkdir "$worktree"
+    break
+  done
+  spare=
+}
+# Back to an empty folder, for an ordinary checkout.
+drop_spare() {
+  delete_later "$room" "$spare"
+  spare=
+  empty_folder && rm -f "$admin/index" "$admin/index.lock"
+}
+# A HOME that an earlier attempt has filled stays, and then the install must run.
+finish_spare() {
+  { rmdir "$home" && mv "$spare/home" "$home"; } 2>/dev/null || { holds=warm; mkdir -p "$home"; }
+  say "spare $holds"
+  delete_later "$room" "$spare"
+}
+`;
