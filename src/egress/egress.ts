@@ -1,7 +1,8 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Check } from "../model/check.ts";
 import { CrewError, explain } from "../model/errors.ts";
-import { type Command, type Host, LOCAL_HOST } from "../model/host.ts";
+import { type Command, type FileWrite, type Host, LOCAL_HOST } from "../model/host.ts";
 import type { DeniedHost, Egress, GrantRequest } from "../model/sandbox.ts";
 import { batched } from "../os/batch.ts";
 import { execOrThrow } from "../os/exec.ts";
@@ -28,11 +29,9 @@ export interface EgressOptions {
   allowHosts: readonly string[];
   /** This machine's, for clearance's variables and the npm settings. */
   env: NodeJS.ProcessEnv;
-  /** The proxy's bundle on the host. */
-  program?: string;
 }
 
-function checkLists({ lists }: ProxySettings): Check {
+export function checkLists({ lists }: ProxySettings): Check {
   const parsed = lists.map(({ text, name }) => parseRules(text, name));
   const problems = parsed.flatMap((list) => list.problems);
   const count = new Set(parsed.flatMap((list) => list.rules)).size;
@@ -50,6 +49,10 @@ function checkLists({ lists }: ProxySettings): Check {
 export function openEgress(host: Host, options: EgressOptions): Egress {
   const directory = proxyDirectory(host.stateDir);
   const settings = (): ProxySettings => readSettings(options.env, host.env, options.allowHosts);
+  const isHere = host.name === LOCAL_HOST;
+  const bundle = join(packageRoot(), "dist/proxy.mjs");
+  const program = isHere ? bundle : `${directory}/${FILES.program}`;
+  const programFiles = (): FileWrite[] => (isHere ? [] : [{ path: program, content: readFileSync(bundle) }]);
   // The proxy outlives this command, so it gets none of its secrets.
   const proxyCommand = (script: string, ...args: string[]): Command => ({
     ...shellCommand(script, ...args),
@@ -57,8 +60,8 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
     env: {
       PATH: host.env.PATH ?? "/usr/bin:/bin",
       HOME: host.home,
-      CREW_PROXY_NODE: process.execPath,
-      CREW_PROXY_PROGRAM: options.program ?? join(packageRoot(), "dist/proxy.mjs"),
+      CREW_PROXY_NODE: isHere ? process.execPath : "",
+      CREW_PROXY_PROGRAM: program,
       CREW_PROXY_SUPERVISOR: SUPERVISOR_SCRIPT,
     },
   });
@@ -66,18 +69,23 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
   /** A proxy on this machine follows the list files; one elsewhere gets their text, and has its own npm. */
   function settingsForProxy(): ProxySettings {
     const { lists, ...rest } = settings();
-    const follows = host.name === LOCAL_HOST;
     return {
       ...rest,
-      asksNpm: rest.asksNpm || !follows,
-      lists: lists.map(({ name, path, text }) => (follows && path ? { name, path, text: "" } : { name, text })),
+      asksNpm: rest.asksNpm || !isHere,
+      lists: lists.map(({ name, path, text }) => (isHere && path ? { name, path, text: "" } : { name, text })),
     };
   }
 
+  const settingsFile = (): FileWrite => ({
+    path: `${directory}/${FILES.settings}`,
+    content: JSON.stringify(settingsForProxy()),
+  });
+
   const grant = batched(async (requests: GrantRequest[]) => {
     const sharesNetwork = host.platform === "darwin";
-    await host.write([
-      { path: `${directory}/${FILES.settings}`, content: JSON.stringify(settingsForProxy()) },
+    const written = host.write([
+      ...programFiles(),
+      settingsFile(),
       ...requests.map((request) => ({
         path: `${directory}/${grantFile(grantId(request.run))}`,
         content: JSON.stringify({ ...request, sharesNetwork } satisfies GrantFile),
@@ -92,7 +100,10 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
       .map((made) => grantPaths(made.directory))
       .flatMap(({ outbound, inbound, leases }) => [outbound, inbound, leases]);
     const script = `umask 077; mkdir -p "$@" && cd "$1" || exit\n${ENSURE_SUPERVISOR}`;
-    await execOrThrow(host, proxyCommand(script, directory, ...needed), "Could not start the proxy");
+    await Promise.all([
+      written,
+      execOrThrow(host, proxyCommand(script, directory, ...needed), "Could not start the proxy"),
+    ]);
     return grants;
   });
 
@@ -112,6 +123,7 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
   async function checkProgram(): Promise<Check> {
     const script =
       '[ -x "$CREW_PROXY_NODE" ] || CREW_PROXY_NODE=node; "$CREW_PROXY_NODE" "$CREW_PROXY_PROGRAM" --check';
+    await host.write(programFiles());
     await execOrThrow(host, proxyCommand(script), "The proxy does not run", {
       remedy: "Install Node.js 20.19 or later on the host, or install crew again.",
     });
@@ -130,6 +142,7 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
   return {
     grant,
     revoke,
+    refresh: () => host.write([settingsFile()]),
     denied,
     check: () => Promise.all([attempt("allow-list", () => checkLists(settings())), attempt("proxy", checkProgram)]),
   };

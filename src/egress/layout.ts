@@ -4,6 +4,8 @@ import type { GrantRequest } from "../model/sandbox.ts";
 /** Within the proxy's directory, where it runs: a relative path keeps a socket's name short under any HOME. */
 export const FILES = {
   settings: "settings.json",
+  /** The copy that a runner gets. */
+  program: "proxy.mjs",
   grants: "grants",
   runs: "runs",
   log: "proxy.log",

@@ -4,6 +4,7 @@ import type { ResolvedConfig } from "../model/config.ts";
 import type { CrewEvent, Journal } from "../model/event.ts";
 import type { Forge } from "../model/forge.ts";
 import type { Log } from "../model/log.ts";
+import type { Runner } from "../model/runner.ts";
 import type { Site } from "../model/site.ts";
 import type { Notifier } from "../model/terminal.ts";
 import type { Tracker } from "../model/tracker.ts";
@@ -28,6 +29,7 @@ export interface Crew {
   redact(text: string): string;
   tracker(): Promise<Tracker>;
   forge(): Promise<Forge>;
+  runner(name: string): Promise<Runner>;
   site(host: string): Promise<Site>;
 }
 

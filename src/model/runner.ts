@@ -1,5 +1,6 @@
 import type { RemoteConfig, RunnerSettings } from "./config.ts";
 import type { Command, Environment, Host } from "./host.ts";
+import type { RunState } from "./run.ts";
 
 export type RunnerConfig = Pick<RunnerSettings, "name" | "provider" | "sshConfigFile">;
 
@@ -9,6 +10,11 @@ export const RUNNER_NAME = /^\w[\w.@:-]*$/;
 /** A runner need not be listed: it may be new, or have left the list while runs are still on it. */
 export function runnerSettings(remote: RemoteConfig, name: string): RunnerSettings {
   return remote.runners.find((runner) => runner.name === name) ?? { ...remote.defaults, name };
+}
+
+/** In these states nothing of a run is at work, so its runner may sleep. */
+export function isAtRest(state: RunState): boolean {
+  return ["awaiting-approval", "in-review", "waiting", "paused", "failed", "done"].includes(state);
 }
 
 export interface RunnerSession {
@@ -33,6 +39,10 @@ export interface GitSource {
 /** A remote machine. Opening one costs nothing: the link is made on first use, and again after it is cut. */
 export interface Runner {
   readonly config: RunnerConfig;
+  /** Whether it pauses when nothing holds it awake, and is paid for while something does. */
+  readonly sleeps: boolean;
+  /** Whether the provider confines it, network included, so that it is its own sandbox. */
+  readonly hasNetworkPolicy: boolean;
   /** Always the same host once it has answered. For a few seconds after a failure, fails again at once. */
   connect(): Promise<Host>;
   /** Ends the link and the commands under way. An idle link never keeps crew from exiting. */
@@ -47,9 +57,9 @@ export interface Runner {
   applyNetworkPolicy(rules: readonly NetworkRule[]): Promise<boolean>;
   /**
    * To run on the runner, outside any sandbox and in the background, while an agent works. It stops on SIGTERM or
-   * when its parent is gone. Undefined for a runner that never sleeps.
+   * when its parent is gone, and lets go while the file `unless` holds anything. Undefined unless it `sleeps`.
    */
-  keepAwake(run: string): Command | undefined;
+  keepAwake(run: string, unless?: string): Command | undefined;
   /** The checkpoint's id. Rejects where the provider has none. */
   checkpoint(comment: string): Promise<string>;
   /** A Sprite's terminal sessions, or an SSH machine's tmux sessions. */

@@ -40,7 +40,7 @@ export interface SandboxPolicy extends PathAccess {
 export interface Sandbox {
   readonly kind: string;
   readonly canMount: boolean;
-  /** Whether the only network is the proxy, so that a run needs a grant. */
+  /** Whether the network is limited to the allow-list, so that a run needs a grant. */
   readonly usesProxy: boolean;
   /**
    * The result has `cleanEnv`: what any toolchain needs (but TERM, which the terminal gives), the names in
@@ -73,6 +73,8 @@ export interface Egress {
   /** Starts the proxy if need be. Safe to repeat; call it before each sandbox that needs the network. */
   grant(request: GrantRequest): Promise<NetworkGrant>;
   revoke(run: string): Promise<void>;
+  /** Passes the present allow-list to a host that cannot read the user's files itself. */
+  refresh(): Promise<void>;
   denied(run: string): Promise<DeniedHost[]>;
   check(): Promise<Check[]>;
 }

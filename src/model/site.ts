@@ -1,5 +1,5 @@
 import type { Agent } from "./agent.ts";
-import type { Host } from "./host.ts";
+import type { Command, Host } from "./host.ts";
 import type { Egress, Sandbox } from "./sandbox.ts";
 import type { Terminal } from "./terminal.ts";
 import type { Worktrees } from "./worktree.ts";
@@ -12,4 +12,6 @@ export interface Site {
   terminal: Terminal;
   worktrees: Worktrees;
   agent(model: string): Promise<Agent>;
+  /** For a host that would otherwise pause: to run there in the background, beside a run's agent or one of its jobs. */
+  keepAwake?(name: string): Command | undefined;
 }

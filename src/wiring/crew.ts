@@ -5,9 +5,9 @@ import { openTracker } from "../adapters/trackers/registry.ts";
 import { codexbarMeter } from "../adapters/usage/codexbar.ts";
 import type { Crew } from "../engine/crew.ts";
 import type { ResolvedConfig } from "../model/config.ts";
-import { CrewError } from "../model/errors.ts";
 import type { Forge } from "../model/forge.ts";
 import { LOCAL_HOST } from "../model/host.ts";
+import { runnerSettings } from "../model/runner.ts";
 import type { Tracker } from "../model/tracker.ts";
 import { readIfPresent } from "../os/files.ts";
 import { openLog } from "../os/log.ts";
@@ -21,7 +21,7 @@ import { openLocalSite } from "./site.ts";
 
 export interface CrewOptions {
   env?: NodeJS.ProcessEnv;
-  /** False keeps the log file untouched. */
+  /** False is for a command that only reads: the log file is untouched, and no terminal is reopened. */
   logToFile?: boolean;
   print(level: "info" | "warn" | "error", line: string): void;
 }
@@ -35,11 +35,15 @@ export function openCrew(config: ResolvedConfig, { env = process.env, logToFile 
   const redact = redactor(secrets);
   const log = openLog({ file: logToFile ? config.logging.file : undefined, secrets, print });
   const tracker = once<void, Tracker>(() => openTracker(config, { env, log }));
+  const runner: Crew["runner"] = once(async (name) =>
+    (await import("../adapters/hosts/registry.ts")).openRunner(runnerSettings(config.remote, name), host),
+  );
   const site: Crew["site"] = once(async (name) => {
     if (name === LOCAL_HOST) return openLocalSite(host, config, env);
-    throw new CrewError(`The runner ${name} is not in the config`, { kind: "unavailable" });
+    const { openRunnerSite } = await import("./remote/site.ts");
+    return openRunnerSite({ crew, runner: await runner(name), local: host, env, readOnly: !logToFile });
   });
-  return {
+  const crew: Crew = {
     config,
     machine: `${host.user}@${hostname()}`,
     stateDir: host.stateDir,
@@ -54,6 +58,8 @@ export function openCrew(config: ResolvedConfig, { env = process.env, logToFile 
     buildSecrets: Object.fromEntries(secretNames.flatMap((name) => (env[name] ? [[name, env[name]]] : []))),
     redact,
     tracker,
+    runner,
     site,
   };
+  return crew;
 }

@@ -27,9 +27,16 @@ url=http://sprite/v1/tasks/$1
 task() { curl -s -m 10 -o /dev/null --unix-socket /.sprite/api.sock "$@" "$url"; }
 trap 'kill $! 2>/dev/null; task -X DELETE' EXIT
 trap exit HUP INT TERM
+turn=0
 while kill -0 $PPID 2>/dev/null; do
-  task -X PUT -H 'Content-Type: application/json' -d '{"expire":"5m"}'
-  sleep 20 & wait $!
+  if [ -s "$2" ]; then
+    [ $turn = 0 ] || task -X DELETE
+    turn=0
+  else
+    [ $((turn % 10)) != 0 ] || task -X PUT -H 'Content-Type: application/json' -d '{"expire":"5m"}'
+    turn=$((turn + 1))
+  fi
+  sleep 2 & wait $!
 done`;
 
 export function spriteRunner(config: RunnerConfig, local: Host): Runner {
@@ -75,12 +82,15 @@ export function spriteRunner(config: RunnerConfig, local: Host): Runner {
   return {
     config,
     ...reach,
+    sleeps: true,
+    hasNetworkPolicy: true,
     sessions,
     attach: async (id) => ({ argv: ["sprite", "sessions", "attach", "-s", name, id] }),
     forwardPorts: (ports) => ({
       argv: ["sprite", "proxy", "-s", name, ...ports.map((port) => `${port.local}:${port.remote}`)],
     }),
-    keepAwake: (run) => shellCommand(KEEP_AWAKE, `crew-${run.toLowerCase().replace(/[^a-z0-9]/g, "-")}`),
+    keepAwake: (run, unless = "") =>
+      shellCommand(KEEP_AWAKE, `crew-${run.toLowerCase().replace(/[^a-z0-9]/g, "-")}`, unless),
     async create(): Promise<boolean> {
       try {
         await api("/exec");

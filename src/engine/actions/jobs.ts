@@ -36,7 +36,8 @@ export async function writeJob(context: JobContext): Promise<string> {
   const { site, handle, job } = context;
   const { steps, files, directories } = await WORK[job.kind].steps(context);
   const paths = jobFiles(site.host, handle.name, job.id);
-  await site.host.write([...files, ...jobScript(site.host, paths, directories, steps)]);
+  const keepAwake = site.keepAwake?.(`${handle.name}-job-${job.id}`);
+  await site.host.write([...files, ...jobScript(site.host, paths, directories, steps, keepAwake)]);
   return paths.script;
 }
 

@@ -80,7 +80,12 @@ export const baseGates: JobWork = {
     await context.site.worktrees.create(worktreeOf(place), base);
     const install = { ...shellCommand(base.settings.install ?? ":"), env: crew.buildSecrets };
     return confined(context, place, [
-      { command: install, limitSeconds: crew.config.orchestrator.installTimeoutMinutes * 60, needed: true },
+      {
+        command: install,
+        limitSeconds: crew.config.orchestrator.installTimeoutMinutes * 60,
+        needed: true,
+        silent: true,
+      },
       ...gateSteps(context),
     ]);
   },

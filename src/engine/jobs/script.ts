@@ -1,7 +1,7 @@
 import type { Command, FileWrite, Host } from "../../model/host.ts";
 import { runPaths } from "../../model/run-paths.ts";
 import { quote, shellCommand, shellLine } from "../../os/shell.ts";
-import { runStep, stepFile } from "../launch/script.ts";
+import { inBackground, runStep, stepFile } from "../launch/script.ts";
 
 export const MOST_OUTPUT_MEGABYTES = 256;
 
@@ -12,6 +12,8 @@ export interface JobStep {
   apart?: boolean;
   /** The later steps do not run if this one fails. */
   needed?: boolean;
+  /** Its output is not kept, since it may show a secret. */
+  silent?: boolean;
 }
 
 export interface JobFiles {
@@ -51,13 +53,15 @@ export function jobScript(
   files: JobFiles,
   directories: readonly string[],
   steps: readonly JobStep[],
+  keepAwake?: Command,
 ): FileWrite[] {
-  const lines = steps.map(({ limitSeconds, apart, needed }, index) => {
-    const values = [files.notes, String(index), String(Math.ceil(limitSeconds)), files.output(index)];
+  const lines = steps.map(({ limitSeconds, apart, needed, silent }, index) => {
+    const output = silent ? "/dev/null" : files.output(index);
+    const values = [files.notes, String(index), String(Math.ceil(limitSeconds)), output];
     const guarded = shellCommand(`${WATCHDOG}\nexec ${runStep(files.step(index))}`, ...values);
     const errors = apart ? `2>${quote(files.errors(index))}` : "2>&1";
     const stop = needed ? "[ $code = 0 ] || finish\n" : "";
-    return `${shellLine(guarded.argv)} >${quote(files.output(index))} ${errors}\ncode=$?\nnote step ${index} $code\n${stop}`;
+    return `${shellLine(guarded.argv)} >${quote(output)} ${errors}\ncode=$?\nnote step ${index} $code\n${stop}`;
   });
   const script = `#!/bin/sh
 PATH=${quote(host.env.PATH ?? "/usr/bin:/bin")}
@@ -65,7 +69,7 @@ TERM=dumb
 export TERM
 note() { echo "$*" >>${quote(files.notes)}; }
 finish() { ${shellLine(["rm", "-f", ...steps.map((_, index) => files.step(index))])}; note ended; exit; }
-${shellLine(["mkdir", "-p", ...directories])}
+${inBackground(keepAwake)}${shellLine(["mkdir", "-p", ...directories])}
 ${lines.join("")}finish
 `;
   return [

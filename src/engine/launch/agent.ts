@@ -1,11 +1,13 @@
 import type { Agent } from "../../model/agent.ts";
 import { CrewError } from "../../model/errors.ts";
+import { LOCAL_HOST } from "../../model/host.ts";
 import type { Site } from "../../model/site.ts";
 
 export async function requireAgent(site: Site, model: string): Promise<Agent> {
   const agent = await site.agent(model);
   if (await agent.installed()) return agent;
-  throw new CrewError(`the command of the model ${model} was not found`, {
+  const where = site.host.name === LOCAL_HOST ? "" : ` on ${site.host.name}`;
+  throw new CrewError(`the command of the model ${model} was not found${where}`, {
     remedy: `Install it, or correct models.definitions.${model}.cmd.`,
   });
 }

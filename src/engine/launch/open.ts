@@ -48,14 +48,8 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
     install: installStep?.command,
     agent: agentStep.command,
     afterwards: site.worktrees.syncCommand(worktree),
+    keepAwake: site.keepAwake?.(run.name),
   });
-  await site.host.write([
-    ...brief.files,
-    ...started.files,
-    ...agentStep.files,
-    ...(installStep?.files ?? []),
-    ...scripts,
-  ]);
 
   const launch: Launch = { sequence, phase: "opening", at: Date.now() };
   const label = installStep ? "preparing" : "working";
@@ -69,7 +63,11 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
       carried.includes(message) ? { ...message, state: "sent", at: launch.at, launch: sequence } : message,
     ),
   });
-  const generation = await site.terminal.open(run.name, files.script, terminalLabel(crew, run, label));
+  // A host takes writes in order, so the terminal need not wait a round trip for them.
+  const [, generation] = await Promise.all([
+    site.host.write([...brief.files, ...started.files, ...agentStep.files, ...(installStep?.files ?? []), ...scripts]),
+    site.terminal.open(run.name, files.script, terminalLabel(crew, run, label)),
+  ]);
   handle.update({ launch: { ...launch, generation, at: Date.now() } });
   handle.event("agent.launched", `${run.model} launched in ${worktree.path}`, {
     payload: { prompt, model: run.model, host: run.host, sequence, resumed: run.sessionId !== undefined },

@@ -14,10 +14,12 @@ export interface LaunchFiles {
 
 export function launchFiles(host: Host, run: string, sequence: number): LaunchFiles {
   const { control } = runPaths(host.stateDir, run);
+  // An install step may print its secrets, so where those are kept off the disk, its log is too.
+  const secretsOnDisk = host.secretDir.startsWith(`${host.stateDir}/`);
   return {
     script: `${control}/launch-${sequence}.sh`,
     notes: `${control}/launch-${sequence}.notes`,
-    installLog: `${control}/install.log`,
+    installLog: secretsOnDisk ? `${control}/install.log` : `${host.secretDir}/${run}.install.log`,
     steps: { install: `${host.secretDir}/${run}.install`, agent: `${host.secretDir}/${run}.agent` },
   };
 }
@@ -29,6 +31,12 @@ export interface LaunchSteps {
   agent: Command;
   /** On the host, once the agent has exited. */
   afterwards: Command;
+  keepAwake?: Command;
+}
+
+/** A script's line that starts the command, if there is one, and goes on. */
+export function inBackground(command: Command | undefined): string {
+  return command ? `(${execScript(command)}) </dev/null >/dev/null 2>&1 &\n` : "";
 }
 
 export function stepFile(path: string, command: Command): FileWrite {
@@ -57,7 +65,7 @@ note() { echo "$*" >>${quote(files.notes)}; }
 note opened
 # Ctrl-C is the step's to handle. A handler, unlike ignoring the signal, is not inherited.
 trap : INT QUIT
-${shellLine(["mkdir", "-p", ...steps.directories])}
+${inBackground(steps.keepAwake)}${shellLine(["mkdir", "-p", ...steps.directories])}
 ${steps.install ? `{\n${installLines(files)}\n} 4>&1` : ""}
 note running
 ${runStep(files.steps.agent)}

@@ -40,6 +40,8 @@ export function sshRunner(config: RunnerConfig, local: Host): Runner {
   return {
     config,
     ...reach,
+    sleeps: false,
+    hasNetworkPolicy: false,
     forwardPorts: (ports) => ({
       argv: [
         ...guardedSsh(config),

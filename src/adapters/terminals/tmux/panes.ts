@@ -7,7 +7,7 @@ export const WINDOW_MARK = "@crew-run";
 export const FIRST_PANES = "@crew-panes";
 
 // The run's pane is known by its command, which is there from its first instant and which no split inherits.
-const MARKED_COMMAND = "/usr/bin/env CREW_TERMINAL=";
+export const MARKED_COMMAND = "/usr/bin/env CREW_TERMINAL=";
 const FIELDS = [
   "pane_id",
   "window_id",
