@@ -6,3 +6,11 @@ export async function runInForeground({ argv: [program = "", ...args], cwd, env 
   const result = await execa(program, args, { cwd, env, stdio: "inherit", reject: false });
   return result.exitCode ?? 1;
 }
+
+/** Whether this process may draw on its terminal and read keys. A background job that tried would be stopped. */
+export async function ownsTerminal(): Promise<boolean> {
+  if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === "dumb") return false;
+  const { stdout } = await execa("ps", ["-o", "pgid=", "-o", "tpgid=", "-p", String(process.pid)], { reject: false });
+  const [own, foreground] = (stdout ?? "").trim().split(/\s+/);
+  return own === (foreground ?? "");
+}

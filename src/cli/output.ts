@@ -10,10 +10,10 @@ export function say(text: string): void {
   print(inert(text));
 }
 
-export function printJson(value: unknown): void {
+export function printJson(value: unknown, indent = 2): void {
   // JSON leaves these controls as they are, and a terminal would act on them.
   const asEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  print(JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, asEscape));
+  print(JSON.stringify(value, null, indent).replace(/[\u007f-\u009f]/g, asEscape));
 }
 
 export function printLogLine(level: "info" | "warn" | "error", line: string): void {

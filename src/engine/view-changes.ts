@@ -8,6 +8,7 @@ function marksOf({ world, plan, problems, failures }: Pass): unknown[] {
   return [
     world.board,
     world.launchesHeld,
+    plan.needs.models.size,
     ...world.runs.flatMap(({ name, revision }) => [name, revision, world.observations.get(name)?.launch?.activeAt]),
     ...world.damaged.map(({ problem }) => problem),
     ...changes,

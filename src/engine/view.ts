@@ -2,6 +2,7 @@ import type { Round } from "../model/round.ts";
 import {
   type Attention,
   costOf,
+  type DamagedRun,
   type Message,
   needsPerson,
   patched,
@@ -60,6 +61,8 @@ export interface RunView {
   costUsd: number | undefined;
   /** Those that have not reached the agent. */
   messages: Pick<Message, "from" | "text" | "state">[];
+  /** The text of an undelivered message, until a later one gets through. */
+  lostMessage: string | undefined;
   /** Of the last launch, once it has ended. */
   exitCode: number | undefined;
   lastFailure: Run["lastFailure"];
@@ -87,6 +90,8 @@ export interface CrewView {
   /** Whether a `crew run --watch` is running. Filled in by `withDetails`. */
   watching?: boolean;
   problems: string[];
+  /** Records that cannot be read. They are among the problems too. */
+  damaged: readonly DamagedRun[];
 }
 
 function time(ms: number | undefined): string | undefined {
@@ -94,6 +99,7 @@ function time(ms: number | undefined): string | undefined {
 }
 
 export function viewRun(run: Run, activeAt?: number): RunView {
+  const settled = run.messages.findLast(({ state }) => state === "delivered" || state === "undelivered");
   return {
     ticket: run.ticket.identifier,
     title: run.ticket.title,
@@ -131,6 +137,7 @@ export function viewRun(run: Run, activeAt?: number): RunView {
     messages: run.messages
       .filter(({ state }) => state !== "delivered")
       .map(({ from, text, state }) => ({ from, text, state })),
+    lostMessage: settled?.state === "undelivered" ? settled.text : undefined,
     exitCode: run.launch?.exitCode,
     lastFailure: run.lastFailure,
     removal: run.removal,
@@ -170,6 +177,7 @@ export function viewOf(pass: Pass, lastQueue: () => LastQueue): CrewView {
       })),
     queueAsOf: time(at),
     launchesHeld: world.launchesHeld,
+    damaged: world.damaged,
     problems: [
       ...world.damaged.map(
         ({ name, problem }) => `${problem}. Its worktree is kept; \`crew cleanup ${name}\` saves and clears it.`,

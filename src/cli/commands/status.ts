@@ -2,6 +2,7 @@ import { readScreen } from "../../engine/actions/halt.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { findFinishedRun, findRun, noSuchRun } from "../../engine/steer.ts";
 import { currentView, type QueuedView, type RunView, viewRun } from "../../engine/view.ts";
+import { CrewError } from "../../model/errors.ts";
 import { isLaunched } from "../../model/run.ts";
 import { lastLines } from "../../os/text.ts";
 import { runName } from "../../plan/plan.ts";
@@ -10,6 +11,7 @@ import { print, printJson, say } from "../output.ts";
 import { renderBoard } from "../render/board.ts";
 import { renderRun } from "../render/run.ts";
 import { withCrew } from "../session.ts";
+import { parseTime } from "../time-arguments.ts";
 
 async function viewOne(crew: Crew, identifier: string): Promise<RunView | QueuedView> {
   const stored = findRun(crew, identifier);
@@ -27,12 +29,35 @@ async function viewOne(crew: Crew, identifier: string): Promise<RunView | Queued
   return view;
 }
 
-export const status: Handler<{ json?: boolean }> = ([identifier], { json }) =>
-  withCrew({ quiet: true }, async (crew) => {
+async function showSummary(crew: Crew, since: number, json: boolean): Promise<void> {
+  const [{ summarise }, { renderSummary }] = await Promise.all([
+    import("../../engine/summary.ts"),
+    import("../render/summary.ts"),
+  ]);
+  const summary = await summarise(crew, since);
+  if (json) printJson(summary);
+  else print(renderSummary(summary));
+}
+
+interface Options {
+  since?: string;
+  all?: boolean;
+  json?: boolean;
+}
+
+export const status: Handler<Options> = ([identifier], { since, all, json = false }) => {
+  if (since !== undefined && identifier !== undefined) {
+    const remedy = `\`crew journal --ticket ${identifier} --since ${since}\` shows what happened to one.`;
+    throw new CrewError("--since sums up all runs, and takes no ticket", { kind: "input", remedy });
+  }
+  const from = since === undefined ? undefined : parseTime(since);
+  return withCrew({ quiet: true }, async (crew) => {
+    if (from !== undefined) return void (await showSummary(crew, from, json));
     const view = identifier === undefined ? await currentView(crew) : await viewOne(crew, identifier);
     if (json) printJson(view);
-    else if ("runs" in view) print(renderBoard(view));
+    else if ("runs" in view) print(renderBoard(view, { all }));
     else if ("state" in view) print(renderRun(view));
     else say(`${view.ticket} has not started: ${view.reason}`);
     return 0;
   });
+};

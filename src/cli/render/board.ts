@@ -1,8 +1,12 @@
-import type { CrewView, RunView } from "../../engine/view.ts";
-import { inert } from "../../os/text.ts";
+import type { CrewView, QueuedView, RunView } from "../../engine/view.ts";
+import { oneLine } from "../../os/text.ts";
 import { STATE_STYLES, styled } from "./style.ts";
-import { headings, table } from "./table.ts";
-import { age, duration } from "./units.ts";
+import { type Cell, headings, table, truncate } from "./table.ts";
+import { age, dollars, duration } from "./units.ts";
+import { outputWidth, paragraph, wrappedTable } from "./wrap.ts";
+
+const LONG_QUEUE = 10;
+const STALE_QUEUE_MS = 180_000;
 
 /** Why the run is in its state, in a few words. */
 export function runNote(run: RunView, now = Date.now()): string {
@@ -23,48 +27,88 @@ export function overlapNotes({ overlaps }: RunView): string[] {
   });
 }
 
-function runLines(runs: readonly RunView[]): string[] {
-  if (runs.length === 0) return ["No runs."];
-  const rows = runs.map((run) => [
-    run.ticket,
-    { text: run.state, style: STATE_STYLES[run.state] },
-    age(run.since),
-    run.host === "local" ? run.model : `${run.model}@${run.host}`,
-    run.title,
-  ]);
-  const [heading = "", ...lines] = table(
-    [headings("TICKET", "STATE", "FOR", "AGENT", "TITLE"), ...rows],
-    process.stdout.columns,
-  );
-  // Reasons go under their run, whole: a cut one would lose its remedy.
-  const notes = (run: RunView): string[] => [
+/** All that there is to say under a run's row. */
+export function runNotes(run: RunView): string[] {
+  return [
     runNote(run),
     ...overlapNotes(run),
     run.deniedHosts.length === 0 ? "" : `denied: ${deniedNote(run)}; \`crew allow <host>\` lets one through`,
-    run.messages.some(({ state }) => state === "undelivered") ? "a message was not delivered" : "",
-  ];
-  return [
-    heading,
-    ...runs.flatMap((run, index) => [
-      lines[index] ?? "",
-      ...notes(run).flatMap((note) => (note === "" ? [] : styled("dim", inert(note).replace(/^/gm, "  ")))),
-    ]),
-  ];
+    run.lostMessage === undefined ? "" : "a message was not delivered",
+  ].filter(Boolean);
 }
 
-export function queueLines({ queue, queueAsOf }: CrewView): string[] {
+const COLUMNS: Record<string, (run: RunView) => Cell> = {
+  TICKET: (run) => run.ticket,
+  STATE: (run) => ({ text: run.state, style: STATE_STYLES[run.state] }),
+  FOR: (run) => age(run.since),
+  AGENT: (run) => truncate(oneLine(run.host === "local" ? run.model : `${run.model}@${run.host}`), 18),
+  ROUND: (run) => (run.round === 0 ? "" : String(run.round)),
+  COST: (run) => (run.costUsd === undefined ? "" : dollars(run.costUsd)),
+  ACTIVE: (run) => (run.lastActivityAt === undefined ? "" : age(run.lastActivityAt)),
+  TITLE: (run) => run.title,
+};
+
+/** A heading, then a line for each run. A column that no run has a value for is left out. */
+export function runTable(runs: readonly RunView[], width: number, without: readonly string[] = []): string[] {
+  const columns = Object.entries(COLUMNS).filter(
+    ([name, cell]) => !without.includes(name) && runs.some((run) => cell(run) !== ""),
+  );
+  const rows = runs.map((run) => columns.map(([, cell]) => cell(run)));
+  return table([headings(...columns.map(([name]) => name)), ...rows], width);
+}
+
+function runLines(runs: readonly RunView[]): string[] {
+  if (runs.length === 0) return ["No runs."];
+  const [heading = "", ...lines] = runTable(runs, outputWidth(), ["ACTIVE"]);
+  // Reasons go under their run, whole: a cut one would lose its remedy.
+  const notes = (run: RunView): string[] =>
+    runNotes(run).flatMap((note) => paragraph(note, { indent: 2, style: "dim" }));
+  return [heading, ...runs.flatMap((run, index) => [lines[index] ?? "", ...notes(run)])];
+}
+
+export function queueRows(queue: readonly QueuedView[]): Cell[][] {
+  return queue.map(({ ticket, held, reason }) => [ticket, held ? { text: "held", style: "yellow" } : "queued", reason]);
+}
+
+/** The first few, in order, with room kept for those that need a person. */
+export function headOfQueue(queue: readonly QueuedView[], most: number): QueuedView[] {
+  const held = queue.filter((each) => each.held);
+  const others = queue.filter((each) => !each.held);
+  const heldCount = Math.max(Math.ceil(most / 2), most - others.length);
+  const kept = new Set([...held.slice(0, heldCount), ...others].slice(0, most));
+  return queue.filter((each) => kept.has(each));
+}
+
+export function queueHeading({ queueAsOf }: CrewView): string {
+  const stale = queueAsOf !== undefined && Date.now() - Date.parse(queueAsOf) > STALE_QUEUE_MS;
+  return stale ? `Not started, as of ${age(queueAsOf)} ago` : "Not started";
+}
+
+export function queueLines(view: CrewView, all = false): string[] {
+  const { queue } = view;
   if (queue.length === 0) return [];
-  const stale = queueAsOf !== undefined && Date.now() - Date.parse(queueAsOf) > 180_000;
-  const rows = queue.map(({ ticket, held, reason }) => [
-    ticket,
-    held ? ({ text: "held", style: "yellow" } as const) : "queued",
-    reason,
-  ]);
-  return ["", styled("bold", stale ? `Not started, as of ${age(queueAsOf)} ago` : "Not started"), ...table(rows)];
+  const shown = all || queue.length <= LONG_QUEUE + 2 ? queue : headOfQueue(queue, LONG_QUEUE);
+  const heldIn = (tickets: readonly QueuedView[]): number => tickets.filter(({ held }) => held).length;
+  const [more, held] = [queue.length - shown.length, heldIn(queue) - heldIn(shown)];
+  const rest = `and ${more} more${held > 0 ? `, ${held} of them held` : ""}; \`crew status --all\` lists them`;
+  const lines = wrappedTable(queueRows(shown), outputWidth());
+  return ["", styled("bold", queueHeading(view)), ...lines, ...(more > 0 ? [styled("dim", rest)] : [])];
 }
 
-export function renderBoard(view: CrewView): string {
-  const hold = view.launchesHeld ? ["Launches are on hold; `crew resume` releases them."] : [];
-  const notices = [...hold, ...view.problems].map((problem) => styled("yellow", inert(problem)));
-  return [...runLines(view.runs), ...queueLines(view), ...(notices.length > 0 ? ["", ...notices] : [])].join("\n");
+/** Why nothing may be moving. */
+export function standingNotices({ launchesHeld, watching }: Pick<CrewView, "launchesHeld" | "watching">): string[] {
+  return [
+    ...(launchesHeld ? ["Launches are on hold; `crew resume` releases them."] : []),
+    ...(watching === false ? ["No crew is watching; `crew run --watch` starts one."] : []),
+  ];
+}
+
+/** After an empty line, if there are any. */
+export function noticeLines(notices: readonly string[]): string[] {
+  return notices.length === 0 ? [] : ["", ...notices.flatMap((notice) => paragraph(notice, { style: "yellow" }))];
+}
+
+export function renderBoard(view: CrewView, { all = false }: { all?: boolean } = {}): string {
+  const notices = noticeLines([...view.problems, ...standingNotices(view)]);
+  return [...runLines(view.runs), ...queueLines(view, all), ...notices].join("\n");
 }

@@ -1,13 +1,14 @@
 import type { RunView } from "../../engine/view.ts";
 import { describeFinding, type Round } from "../../model/round.ts";
-import { inert, lastLines, oneLine } from "../../os/text.ts";
+import { lastLines, oneLine } from "../../os/text.ts";
 import { deniedNote, overlapNotes, runNote } from "./board.ts";
 import { STATE_STYLES, styled } from "./style.ts";
-import { type Cell, table } from "./table.ts";
-import { age, count, dollars } from "./units.ts";
+import type { Cell } from "./table.ts";
+import { age, spent } from "./units.ts";
+import { outputWidth, paragraph, wrappedTable } from "./wrap.ts";
 
 function block(heading: string, text: string | undefined): string[] {
-  return text ? ["", styled("bold", heading), inert(text).replace(/^/gm, "  ")] : [];
+  return text ? ["", styled("bold", heading), ...paragraph(text, { indent: 2 })] : [];
 }
 
 function roundBlock({ number, commit, outcome, gates = [], verdicts }: Round, latest: boolean): string[] {
@@ -29,21 +30,24 @@ export function renderRun(run: RunView): string {
   const { ports, lastFailure, removal } = run;
   const facts: [string, Cell | undefined][] = [
     ["State", { text: `${run.state} for ${age(run.since)}`, style: STATE_STYLES[run.state] }],
-    ["Why", run.question === undefined ? runNote(run) : run.reason],
-    ["Agent", `${run.model} on ${run.host}`],
+    ["Why", run.question !== undefined || run.reason === run.pullRequest ? undefined : runNote(run)],
+    ["Agent", run.host === "local" ? run.model : `${run.model} on ${run.host}`],
     ["Ticket", run.url],
     ["Branch", run.branch && `${run.branch} in ${run.repository}${run.head ? `, at ${run.head.slice(0, 7)}` : ""}`],
     ["Pull request", run.pullRequest],
     ["Worktree", run.worktree],
     ["Ports", run.worktree && `${ports.first}-${ports.first + ports.count - 1}`],
     ["Last active", run.lastActivityAt && `${age(run.lastActivityAt)} ago`],
-    ["Usage", run.tokens > 0 ? `${count(run.tokens)} tokens, ${dollars(run.costUsd)}` : undefined],
+    ["Usage", run.tokens > 0 ? spent(run) : undefined],
     ["Denied", deniedNote(run)],
   ];
   const exit = lastFailure?.exitCode === undefined ? "" : ` (exit code ${lastFailure.exitCode})`;
   return [
-    styled("bold", oneLine(`${run.ticket} ${run.title}`)),
-    ...table(facts.flatMap(([name, value]) => (value ? [[{ text: name, style: "dim" } as const, value]] : []))),
+    ...paragraph(oneLine(`${run.ticket} ${run.title}`), { style: "bold" }),
+    ...wrappedTable(
+      facts.flatMap(([name, value]) => (value ? [[{ text: name, style: "dim" } as const, value]] : [])),
+      outputWidth(),
+    ),
     ...block("Question", run.question),
     ...block("Acceptance criteria", run.criteria?.map((criterion) => `- ${criterion}`).join("\n")),
     ...block("Overlaps", overlapNotes(run).join("\n")),

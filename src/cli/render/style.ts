@@ -18,5 +18,7 @@ export const STATE_STYLES: Record<RunState, Style> = {
 
 /** Plain when stdout is not a terminal, or `NO_COLOR` is set. */
 export function styled(style: Style | undefined, text: string): string {
-  return style !== undefined && process.stdout.isTTY && !process.env.NO_COLOR ? styleText(style, text) : text;
+  return style !== undefined && process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb"
+    ? styleText(style, text, { validateStream: false })
+    : text;
 }

@@ -21,3 +21,11 @@ export function count(number: number): string {
 export function dollars(cost: number | undefined): string {
   return cost === undefined ? "-" : `$${cost.toFixed(2)}`;
 }
+
+export function spent({ tokens, costUsd }: { tokens: number; costUsd: number | undefined }): string {
+  return `${costUsd === undefined ? "" : `${dollars(costUsd)}, `}${count(tokens)} tokens`;
+}
+
+export function plural(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}

@@ -16,8 +16,26 @@ export const EVERYDAY_COMMANDS: readonly CommandSpec[] = [
     usage: "status [ID]",
     summary: "show the runs and why tickets wait, or one run in full",
     example: "crew status ENG-12",
-    options: [JSON_OPTION],
+    options: [
+      { flags: "--since <time>", help: "what shipped, what needs you and what it cost: 12h, 7d or RFC 3339" },
+      { flags: "--all", help: "list every ticket of a long queue", conflicts: ["since"] },
+      JSON_OPTION,
+    ],
     load: async () => (await import("../commands/status.ts")).status,
+  },
+  {
+    usage: "inbox",
+    summary: "list what needs you, with the command that answers each",
+    example: "crew inbox",
+    options: [JSON_OPTION],
+    load: async () => (await import("../commands/inbox.ts")).inbox,
+  },
+  {
+    usage: "watch",
+    summary: "show a live view of a crew that runs elsewhere",
+    example: "crew watch",
+    options: [{ flags: "--json", help: "print the view as a line of JSON whenever it changes" }],
+    load: async () => (await import("../commands/watch.ts")).watchBeside,
   },
   {
     usage: "new <task...>",

@@ -28,8 +28,6 @@ export class Feed {
   }
 
   onPass(pass: Pass, crew: Crew): void {
-    // Until the models are known, a ticket that is about to start would be shown to wait.
-    if (pass.plan.needs.models.size > 0 && this.latest !== undefined) return;
     this.latest = { pass, crew };
     if (this.hasChanged(pass)) this.showSoon();
     if (this.leading || Math.abs(pass.world.now - this.lookedAt) < LOOK_ELSEWHERE_MS) return;
@@ -60,7 +58,9 @@ export class Feed {
   }
 
   private view(pass: Pass, crew: Crew): CrewView {
-    const view = viewOf(pass, () => this.elsewhere?.queue ?? crew.queue.last());
+    // Until the models are known, a ticket that is about to start would be shown to wait, so the last queue stands.
+    const world = pass.plan.needs.models.size > 0 ? { ...pass.world, board: undefined } : pass.world;
+    const view = viewOf({ ...pass, world }, () => this.elsewhere?.queue ?? crew.queue.last());
     const problems = this.problem === undefined ? view.problems : [this.problem, ...view.problems];
     return { ...view, problems, watching: this.leading || this.elsewhere?.watching };
   }

@@ -1,6 +1,7 @@
 import type { CrewView } from "../../engine/view.ts";
 import { oneLine } from "../../os/text.ts";
-import { print, printLogLine } from "../output.ts";
+import { print, printJson, printLogLine } from "../output.ts";
+import { standingNotices } from "../render/board.ts";
 import type { Display, DisplayOptions } from "./display.ts";
 
 const MOST_QUEUE_LINES = 20;
@@ -15,19 +16,23 @@ function stateLines({ runs, problems }: CrewView): string[] {
   return [...states.map((parts) => parts.filter(Boolean).join(": ")), ...problems];
 }
 
+export const JSON_DISPLAY: Display = {
+  print: (level, line) => (level === "info" ? undefined : printLogLine(level, line)),
+  show: (view) => printJson(view, 0),
+  close(): void {},
+};
+
 /** For a pipe, a file or a service's log: a line for each thing that is new. */
 export function plainDisplay({ leading }: DisplayOptions): Display {
+  const startedAt = Date.now();
   let shown = new Set<string>();
   return {
     print: printLogLine,
     show(view): void {
-      const lines = [
-        ...runLines(view),
-        ...(leading ? [] : stateLines(view)),
-        ...(view.launchesHeld ? ["Launches are on hold; `crew resume` releases them."] : []),
-        ...(view.watching === false ? ["No crew is watching; `crew run --watch` starts one."] : []),
-      ];
-      const queue = view.queue.map(({ ticket, held, reason }) => `${ticket}: ${held ? "held" : "queued"}: ${reason}`);
+      const lines = [...runLines(view), ...(leading ? [] : stateLines(view)), ...standingNotices(view)];
+      // The queue that an earlier crew left is about to be replaced.
+      const waits = leading && Date.parse(view.queueAsOf ?? "") < startedAt ? [] : view.queue;
+      const queue = waits.map(({ ticket, held, reason }) => `${ticket}: ${held ? "held" : "queued"}: ${reason}`);
       const isNew = (line: string): boolean => !shown.has(line);
       const newInQueue = queue.filter(isNew);
       for (const line of [...lines.filter(isNew), ...newInQueue.slice(0, MOST_QUEUE_LINES)]) print(oneLine(line));

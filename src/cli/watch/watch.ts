@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { findConfig, loadConfig } from "../../config/load.ts";
 import { type Crew, record } from "../../engine/crew.ts";
 import type { ResolvedConfig } from "../../model/config.ts";
@@ -5,12 +6,13 @@ import { explain } from "../../model/errors.ts";
 import { LOCAL_HOST } from "../../model/host.ts";
 import { announceWatching } from "../../store/watcher.ts";
 import { openCrew } from "../../wiring/crew.ts";
+import { ownsTerminal } from "../foreground.ts";
 import { say } from "../output.ts";
 import { untilInterrupted } from "../signals.ts";
 import { edits, fileStamp } from "./config-changes.ts";
-import type { Display } from "./display.ts";
+import type { Display, DisplayOptions } from "./display.ts";
 import { Feed } from "./feed.ts";
-import { plainDisplay } from "./plain.ts";
+import { JSON_DISPLAY, plainDisplay } from "./plain.ts";
 import { changedConfig } from "./reload.ts";
 import { Shift } from "./shift.ts";
 import { Webhook } from "./webhook.ts";
@@ -86,8 +88,12 @@ class Watch {
   }
 }
 
+async function openDisplay(options: DisplayOptions): Promise<Display> {
+  return (await ownsTerminal()) ? new (await import("./live/live.ts")).LiveDisplay(options) : plainDisplay(options);
+}
+
 /** Runs the crew until it is stopped, or without `leading` only shows it. */
-export async function watch({ leading = true } = {}): Promise<never> {
+export async function watch({ leading = true, json = false } = {}): Promise<never> {
   const quit = new AbortController();
   const stop = AbortSignal.any([untilInterrupted(), quit.signal]);
   // Before the file is read, so that an edit made meanwhile counts as one.
@@ -95,19 +101,23 @@ export async function watch({ leading = true } = {}): Promise<never> {
   const { config, path } = await loadConfig();
   if (leading) say(`Config: ${path}`);
 
-  const display = plainDisplay({ leading, quit: () => quit.abort() });
+  const display = json ? JSON_DISPLAY : await openDisplay({ leading, quit: () => quit.abort() });
   let crash: { error: unknown } | undefined;
   const watching = new Watch(leading, display, (error) => {
     crash = { error };
     quit.abort();
   });
-  try {
+  async function work(): Promise<void> {
     let crew = await watching.takeUp(config);
     if (leading) {
       process.once("exit", await announceWatching(crew.stateDir));
       display.print("info", "Watching. Ctrl-C stops crew and leaves the agents running.");
     }
     for await (const _ of edits(path, stamp, stop)) crew = await watching.reload(path, crew);
+  }
+  try {
+    // A stop does not wait for a config that is slow to load.
+    await Promise.race([work(), stop.aborted || once(stop, "abort")]);
   } finally {
     display.close();
     await watching.end();
