@@ -1,7 +1,9 @@
 import { inert } from "../os/text.ts";
+import { clearProgress } from "./progress.ts";
 
 /** For text that is already safe for a terminal, and may be coloured. */
 export function print(text: string): void {
+  clearProgress();
   process.stdout.write(`${text}\n`);
 }
 
@@ -17,6 +19,7 @@ export function printJson(value: unknown, indent = 2): void {
 }
 
 export function printLogLine(level: "info" | "warn" | "error", line: string): void {
+  clearProgress();
   if (level === "info") print(line);
   else process.stderr.write(`${level === "warn" ? "warning" : "error"}: ${line}\n`);
 }

@@ -4,6 +4,7 @@ import { steer } from "../engine/steer.ts";
 import type { Run } from "../model/run.ts";
 import type { Intent } from "../plan/intents.ts";
 import { say } from "./output.ts";
+import { withProgress } from "./progress.ts";
 import { describePatch } from "./render/plan.ts";
 
 export function describeOutcome(run: Run, { plan, problems }: Pass): string {
@@ -28,7 +29,7 @@ export async function steerOrDescribe(crew: Crew, run: Run, intent: Intent, dryR
     describeIntent(run, intent);
     return 0;
   }
-  const outcome = await steer(crew, run, intent);
+  const outcome = await withProgress(`Working on ${run.ticket.identifier}`, () => steer(crew, run, intent));
   say(describeOutcome(outcome.run, outcome.pass));
   const unfinished = outcome.run.cleanup !== undefined || outcome.run.launch?.phase === "ending";
   return unfinished || outcome.run.state === "failed" ? 1 : 0;
