@@ -4,6 +4,7 @@ import { LOCAL_HOST } from "../model/host.ts";
 import { freshChecking, type Verdict } from "../model/round.ts";
 import { baseOf, newRun, type Run, worktreeOf } from "../model/run.ts";
 import { execOrThrow } from "../os/exec.ts";
+import { tryLock } from "../os/lock.ts";
 import { endProcesses } from "../os/processes.ts";
 import { roleOf } from "../plan/rounds/team.ts";
 import { collectJob, writeJob } from "./actions/jobs.ts";
@@ -78,6 +79,8 @@ export async function reviewBranch(
     token: processToken(site, run.name),
   };
   stop.addEventListener("abort", () => endProcesses(site.host, context.token).catch(() => {}));
+  // With no record, only the lock tells `crew reap` that the worktree is in use.
+  const release = await tryLock(crew.runs.lockPath(run.name));
   await site.worktrees.create(worktreeOf(run), baseOf(run));
   try {
     const script = await writeJob(context);
@@ -94,6 +97,6 @@ export async function reviewBranch(
     return verdict;
   } finally {
     await Promise.all([endProcesses(site.host, context.token), site.egress.revoke(run.name)]);
-    await discardWorktree(context, run);
+    await discardWorktree(context, run).finally(release);
   }
 }
