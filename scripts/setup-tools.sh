@@ -18,6 +18,7 @@ package_of() {
     *:ps) echo procps ;;
     dnf:ip) echo iproute ;;
     *:ip) echo iproute2 ;;
+    *:systemd-analyze) echo systemd ;;
     pacman:ssh* | brew:ssh*) echo openssh ;;
     *:sshd) echo openssh-server ;;
     dnf:ssh | zypper:ssh) echo openssh-clients ;;

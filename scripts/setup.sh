@@ -10,7 +10,7 @@ sandbox=
 tests="fish zsh sshd ssh git-lfs curl gh chromium"
 if [ "$(uname -s)" = Linux ]; then
   sandbox="bwrap socat"
-  tests="$tests ip"
+  tests="$tests ip systemd-analyze"
 fi
 
 if [ "$1" = test ]; then

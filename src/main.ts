@@ -17,8 +17,16 @@ function report(error: unknown): number {
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : EXIT_FAILED));
 
-buildProgram()
-  .parseAsync()
-  .catch((error: unknown) => {
-    process.exitCode = report(error);
-  });
+async function main(): Promise<void> {
+  // How a service gets its secrets. Shells in the terminals that it opens must not inherit the variable.
+  const { GROUNDCREW_ENV_FILE: secretsFile } = process.env;
+  if (secretsFile) {
+    delete process.env.GROUNDCREW_ENV_FILE;
+    Object.assign(process.env, (await import("./cli/commands/service/secrets-file.ts")).readSecrets(secretsFile));
+  }
+  await buildProgram().parseAsync();
+}
+
+main().catch((error: unknown) => {
+  process.exitCode = report(error);
+});

@@ -3,7 +3,6 @@ import type { Run } from "../model/run.ts";
 import { withLock } from "../os/lock.ts";
 import type { Intent } from "../plan/intents.ts";
 import { runName } from "../plan/plan.ts";
-import { tearDown } from "./actions/cleanup.ts";
 import type { Crew } from "./crew.ts";
 import { Loop, type Pass } from "./loop.ts";
 import { RunHandle } from "./run-handle.ts";
@@ -48,25 +47,4 @@ export async function steer(crew: Crew, run: Run, intent: Intent): Promise<{ cha
   const changed = await ask(crew, run, intent);
   const pass = await new Loop(crew, { only: { name: run.name } }).run();
   return { changed, pass, run: crew.runs.get(run.name) ?? findFinishedRun(crew, run.name) ?? run };
-}
-
-/** Cleans up after a run whose record cannot say where it is, by looking wherever it could be. Gives what was left. */
-export function clearDamaged(crew: Crew, name: string, hosts: readonly string[]): Promise<string[]> {
-  return withLock(crew.runs.lockPath(name), async () => {
-    const handle = new RunHandle(crew, name, { id: name, identifier: name.toUpperCase() });
-    const kept = { name, createdAt: Date.now() };
-    const left: string[] = [];
-    for (const host of hosts) {
-      const site = await crew.site(host);
-      await tearDown(handle, site, undefined, crew.runs.keepDir(kept));
-      for (const repository of crew.config.workspace.knownRepositories) {
-        const worktree = site.worktrees.locate(repository, name);
-        if ((await site.host.read(`${worktree.path}/.git`)) === undefined) continue;
-        const removal = await tearDown(handle, site, worktree, crew.runs.keepDir(kept));
-        if (removal?.leftBecause !== undefined) left.push(`${worktree.path}: ${removal.leftBecause}`);
-      }
-    }
-    if (left.length === 0) crew.runs.archive(kept);
-    return left;
-  });
 }

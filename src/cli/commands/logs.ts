@@ -2,49 +2,109 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Crew } from "../../engine/crew.ts";
 import { runOutput } from "../../engine/output.ts";
 import { findFinishedRun, findRun, noSuchRun } from "../../engine/steer.ts";
+import { CrewError } from "../../model/errors.ts";
 import type { Run } from "../../model/run.ts";
+import { lastLines } from "../../os/text.ts";
 import type { Handler } from "../command.ts";
-import { print, printJson } from "../output.ts";
+import { print, printJson, say } from "../output.ts";
 import { styled } from "../render/style.ts";
 import { withCrew } from "../session.ts";
 
 const FOLLOW_INTERVAL_MS = 500;
 
+interface Options {
+  follow?: boolean;
+  lines?: string;
+  only?: "install" | "terminal" | "gates";
+  json?: boolean;
+}
+
+interface Output {
+  install: string;
+  screen: string;
+  /** Of the last round that ran any. */
+  gates: { round: number; name: string; passed: boolean; ending: string; output: string }[];
+}
+
+function lineCount(text: string | undefined): number {
+  if (text === undefined) return Number.POSITIVE_INFINITY;
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new CrewError(`--lines takes a whole number above 0, not "${text}"`, { kind: "input" });
+}
+
+async function read(crew: Crew, run: Run, only: Options["only"], lines: number): Promise<Output> {
+  const { install, screen } = await runOutput(crew, run);
+  const round = run.checking.rounds.findLast(({ gates }) => gates !== undefined);
+  const wanted = (part: Options["only"]): boolean => (only ?? part) === part;
+  return {
+    install: wanted("install") ? lastLines(install, lines) : "",
+    screen: wanted("terminal") ? lastLines(screen, lines) : "",
+    gates: (wanted("gates") ? (round?.gates ?? []) : []).map(({ name, passed, ending, output }) => {
+      return { round: round?.number ?? 0, name, passed, ending, output: lastLines(output, lines) };
+    }),
+  };
+}
+
+/** Text by heading. */
+function sections({ install, screen, gates }: Output): Map<string, string> {
+  // The first launch's terminal shows the install step too.
+  const parts = Object.entries({ Install: screen.includes(install) ? "" : install, Terminal: screen });
+  const gateParts = gates.map(({ round, name, passed, ending, output }): [string, string] => [
+    `Gate ${name}, round ${round}: ${passed ? "passed" : `failed (${ending})`}`,
+    output || "(no output)",
+  ]);
+  return new Map([...parts.filter(([, text]) => text !== ""), ...gateParts]);
+}
+
 /** A screen scrolls and is redrawn, so what is new is the lines that it now holds more often than it did. */
-function newLines(before: string, after: string): string[] {
+function newLines(before: string, after: string): string {
   const counts = new Map<string, number>();
   for (const line of before.split("\n")) counts.set(line, (counts.get(line) ?? 0) + 1);
-  return after.split("\n").filter((line) => {
+  const fresh = after.split("\n").filter((line) => {
     const left = counts.get(line) ?? 0;
     counts.set(line, left - 1);
     return left <= 0 && line !== "";
   });
+  return fresh.join("\n");
 }
 
-async function follow(crew: Crew, name: string, shown: string): Promise<void> {
-  let before = shown;
-  for (let run = crew.runs.get(name); run && run.state !== "done"; run = crew.runs.get(name)) {
-    const { screen } = await runOutput(crew, run);
-    for (const line of newLines(before, screen)) print(line);
-    before = screen;
-    await sleep(FOLLOW_INTERVAL_MS);
-  }
+/** Prints text under its heading, which is repeated only after another's. */
+function sectionPrinter(): (heading: string, text: string) => void {
+  let current: string | undefined;
+  return (heading, text) => {
+    if (heading !== current) print(styled("bold", `--- ${heading}`));
+    current = heading;
+    print(text);
+  };
 }
 
-function printOutput(run: Run, { install, screen }: { install: string; screen: string }): void {
-  // The first launch's terminal shows the install step too.
-  const sections = Object.entries({ Install: screen.includes(install) ? "" : install, Terminal: screen });
-  for (const [heading, text] of sections) if (text !== "") print(`${styled("bold", `--- ${heading}`)}\n${text}`);
-  if (install === "" && screen === "") print(`${run.ticket.identifier} has printed nothing.`);
-}
-
-export const logs: Handler<{ follow?: boolean; json?: boolean }> = ([identifier = ""], options) =>
+export const logs: Handler<Options> = ([identifier = ""], { follow, lines, only, json }) =>
   withCrew({ quiet: true }, async (crew) => {
-    const run = findRun(crew, identifier) ?? findFinishedRun(crew, identifier);
+    const count = lineCount(lines);
+    let run = findRun(crew, identifier) ?? findFinishedRun(crew, identifier);
     if (run === undefined) throw noSuchRun(crew, identifier);
-    const output = await runOutput(crew, run);
-    if (options.json) printJson(output);
-    else printOutput(run, output);
-    if (options.follow) await follow(crew, run.name, output.screen);
+    if (json) {
+      printJson(await read(crew, run, only, count));
+      return 0;
+    }
+
+    const show = sectionPrinter();
+    const whole = async (latest: Run): Promise<Map<string, string>> =>
+      sections(await read(crew, latest, only, Number.POSITIVE_INFINITY));
+    const shown = await whole(run);
+    for (const [heading, text] of shown) show(heading, lastLines(text, count));
+    if (shown.size === 0) say(`${run.ticket.identifier} has no ${only ? `${only} ` : ""}output. It is ${run.state}.`);
+    if (!follow) return 0;
+
+    while (run !== undefined && run.state !== "done") {
+      await sleep(FOLLOW_INTERVAL_MS);
+      run = crew.runs.get(run.name) ?? findFinishedRun(crew, run.name);
+      for (const [heading, text] of run ? await whole(run) : []) {
+        const fresh = newLines(shown.get(heading) ?? "", text);
+        if (fresh !== "") show(heading, fresh);
+        shown.set(heading, text);
+      }
+    }
+    say("--- The run has ended.");
     return 0;
   });

@@ -10,9 +10,14 @@ export const RUN_COMMANDS: readonly CommandSpec[] = [
   },
   {
     usage: "logs <ID>",
-    summary: "print a run's install and terminal output",
+    summary: "print a run's install, terminal and gate output",
     example: "crew logs ENG-12 --follow",
-    options: [{ flags: "-f, --follow", help: "keep printing new lines", conflicts: ["json"] }, JSON_OPTION],
+    options: [
+      { flags: "-f, --follow", help: "keep printing new lines until the run ends", conflicts: ["json"] },
+      { flags: "-n, --lines <count>", help: "only this many last lines of each part" },
+      { flags: "--only <part>", help: "only this part", choices: ["install", "terminal", "gates"] },
+      JSON_OPTION,
+    ],
     load: async () => (await import("../commands/logs.ts")).logs,
   },
   {
@@ -30,10 +35,14 @@ export const RUN_COMMANDS: readonly CommandSpec[] = [
     load: async () => (await import("../commands/pause.ts")).resume,
   },
   {
-    usage: "cleanup <ID>",
-    summary: "end a run and remove its worktree, saving its work first",
+    usage: "cleanup [ID]",
+    summary: "end a run, or all finished ones, saving work first",
     example: "crew cleanup ENG-12",
-    options: [DRY_RUN_OPTION],
+    options: [
+      { flags: "--all", help: "every run whose ticket is closed or whose work is merged or pushed" },
+      { flags: "--unmerged", help: "with --all: also those with an open pull request or a local branch" },
+      DRY_RUN_OPTION,
+    ],
     load: async () => (await import("../commands/cleanup.ts")).cleanup,
   },
   {
