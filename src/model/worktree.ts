@@ -8,6 +8,8 @@ export interface Worktree {
   clone: string;
   path: string;
   branch: string;
+  /** Git there has no name or email to commit with, so commands must be given one. */
+  anonymous?: boolean;
 }
 
 /** What the base commit says about working in the repository: its `.crew.yaml`, else what its files suggest. */
@@ -35,6 +37,8 @@ export interface SpareWish {
 export interface Created {
   continued: boolean;
   warnings: string[];
+  /** As in `Worktree`. */
+  anonymous?: boolean;
   /** Set when a spare was used: whether its install stands, so that none need run. */
   spare?: { installed: boolean };
 }
@@ -51,6 +55,8 @@ export interface Removal {
   saved: { what: string; ref: string; restore: string }[];
   /** Small ignored files, as paths on this machine. */
   keptFiles: string[];
+  /** Names the ignored files that were too large or too many to keep. */
+  notKept?: string;
   /** Set when something could not be saved: why the worktree and branch were left in place. */
   leftBecause: string | undefined;
 }

@@ -63,6 +63,7 @@ const reported = z.object({
 const removal = z.object({
   saved: z.array(z.object({ what: text, ref: text, restore: text })),
   keptFiles: z.array(text),
+  notKept: text.optional(),
   leftBecause: maybeText,
 });
 
@@ -122,7 +123,7 @@ export const runSchema: z.ZodType<Run> = z.object({
   claim: z.object({ attempt: number, commentId: text }).optional(),
   targetStatus: targetStatus.optional(),
   reported,
-  worktree: z.object({ run: text, clone: text, path: text, branch: text }).optional(),
+  worktree: z.object({ run: text, clone: text, path: text, branch: text, anonymous: flag.optional() }).optional(),
   base: base.optional(),
   worked: flag,
   installed: flag,
