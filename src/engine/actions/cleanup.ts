@@ -28,6 +28,10 @@ export async function tearDown(
   if (removal.keptFiles.length > 0) {
     handle.event("worktree.rescued", `kept ignored files: ${removal.keptFiles.join(", ")}`);
   }
+  if (removal.notKept !== undefined) {
+    const summary = `ignored files too large or too many to keep were deleted: ${removal.notKept}`;
+    handle.event("run.warning", summary, { severity: "warning" });
+  }
   if (removal.leftBecause === undefined) handle.event("worktree.removed", `removed ${worktree.path}`);
   return removal;
 }

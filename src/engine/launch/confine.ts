@@ -11,6 +11,13 @@ export function processToken(site: Site, run: string): string {
   return `${run}-${createHash("sha256").update(site.host.stateDir).digest("hex").slice(0, 12)}`;
 }
 
+const STAND_IN_IDENTITY = {
+  GIT_AUTHOR_NAME: "crew",
+  GIT_AUTHOR_EMAIL: "crew@localhost",
+  GIT_COMMITTER_NAME: "crew",
+  GIT_COMMITTER_EMAIL: "crew@localhost",
+};
+
 const provenSites = new WeakMap<Site, Promise<void>>();
 
 /** Rejects unless something has really run confined on the site. A pass is remembered; a failure is not. */
@@ -55,6 +62,7 @@ export function confine(site: Site, run: Run, command: Command, confinement: Con
   const access = site.worktrees.access(worktree, confinement.worktree === undefined ? "write" : "read");
   const files = confinement.worktree === "files" ? [worktree.path] : [];
   const env = {
+    ...(worktree.anonymous && STAND_IN_IDENTITY),
     ...command.env,
     CREW_RUN: confinement.token ?? processToken(site, run.name),
     CREW_TICKET: run.ticket.identifier,
