@@ -15,6 +15,10 @@ const DIFF = `limit=$1; shift
 git rev-parse --quiet --verify "$2^{commit}" >/dev/null || { echo "no commit $2" >&2; exit 1; }
 git diff --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/ "$1" "$2" -- | head -c "$limit"`;
 
+/** This is the pre-push hook's work, and hooks do not run. */
+const PUSH_LFS = `[ -d .git/lfs/objects ] && git grep -q filter=lfs "$2" -- ':(glob)**/.gitattributes' || exit 0
+exec git -c core.hooksPath=/dev/null lfs push "$1" "$2"`;
+
 export function openBranches(host: Host, projectDir: string): Branches {
   const inClone = (repository: string, command: Command): Command => ({
     ...command,
@@ -53,6 +57,11 @@ export function openBranches(host: Host, projectDir: string): Branches {
     const isBehind = async (): Promise<boolean> =>
       (await host.exec(git(repository, "merge-base", "--is-ancestor", tip, commit))).exitCode === 0;
     if (tip !== "" && !own.includes(tip) && !(await isBehind())) return "foreign";
+
+    const upload = inClone(repository, shellCommand(PUSH_LFS, remote, commit));
+    await execOrThrow(host, upload, `Could not push the LFS files of ${branch} to ${remote}`, {
+      timeoutMs: PUSH_TIMEOUT_MS,
+    });
 
     // The lease refuses a push that lands meanwhile. The rest keeps the user's settings from sending anything more.
     const only = ["--no-verify", "--no-follow-tags", "--recurse-submodules=no", `--force-with-lease=${ref}:${tip}`];
