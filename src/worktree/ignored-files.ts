@@ -1,21 +1,26 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Host } from "../model/host.ts";
-import type { Worktree } from "../model/worktree.ts";
+import type { Removal, Worktree } from "../model/worktree.ts";
 import { replaceFile } from "../os/files.ts";
+import { oneLine } from "../os/text.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_TOTAL_BYTES = 50 * 1024 * 1024;
 const MAX_FILES = 1000;
+const MOST_NAMED = 20;
 const READ_AT_ONCE = 25;
 
-async function readUnlessCopy(host: Host, worktree: Worktree, file: string): Promise<Buffer | undefined> {
+/** The file's content, or what it is instead. A large copy is known by its size, time and beginning. */
+async function readUnlessCopy(host: Host, worktree: Worktree, file: string): Promise<Buffer | "large" | undefined> {
   const [own, original] = await Promise.all([
     host.read(`${worktree.path}/${file}`, { within: worktree.path, limit: MAX_FILE_BYTES }),
     host.read(`${worktree.clone}/${file}`, { limit: MAX_FILE_BYTES }),
   ]);
-  if (own === undefined || own.size > MAX_FILE_BYTES) return undefined;
-  return original?.size === own.size && original.content.equals(own.content) ? undefined : own.content;
+  if (own === undefined) return undefined;
+  const looksSame = original?.size === own.size && original.content.equals(own.content);
+  if (own.size <= MAX_FILE_BYTES) return looksSame ? undefined : own.content;
+  return looksSame && original.modifiedAt === own.modifiedAt ? undefined : "large";
 }
 
 /** What an earlier cleanup kept stays, and the new file gets a number. */
@@ -33,14 +38,15 @@ export async function keepIgnoredFiles(
   worktree: Worktree,
   files: string[],
   keepDir: string,
-): Promise<string[]> {
-  const wanted = files
+): Promise<Pick<Removal, "keptFiles" | "notKept">> {
+  const all = files
     .map((file) => file.split("/"))
     .filter((parts) => parts.every((part) => part !== "" && part !== ".."))
     .sort((one, other) => one.length - other.length)
-    .slice(0, MAX_FILES)
     .map((parts) => parts.join("/"));
-  const kept: string[] = [];
+  const wanted = all.slice(0, MAX_FILES);
+  const keptFiles: string[] = [];
+  const passedOver: string[] = [];
   let total = 0;
   for (let start = 0; start < wanted.length; start += READ_AT_ONCE) {
     const batch = wanted.slice(start, start + READ_AT_ONCE);
@@ -48,10 +54,17 @@ export async function keepIgnoredFiles(
       batch.map(async (file) => ({ file, content: await readUnlessCopy(host, worktree, file) })),
     );
     for (const { file, content } of read) {
-      if (content === undefined || total + content.length > MAX_TOTAL_BYTES) continue;
+      if (content === undefined) continue;
+      if (content === "large" || total + content.length > MAX_TOTAL_BYTES) {
+        passedOver.push(file);
+        continue;
+      }
       total += content.length;
-      kept.push(keep(join(keepDir, file), content));
+      keptFiles.push(keep(join(keepDir, file), content));
     }
   }
-  return kept;
+  const lost = passedOver.concat(all.slice(MAX_FILES));
+  const named = lost.slice(0, MOST_NAMED).map(oneLine).join(", ");
+  const more = lost.length > MOST_NAMED ? ` and ${lost.length - MOST_NAMED} more` : "";
+  return { keptFiles, notKept: lost.length > 0 ? `${named}${more}` : undefined };
 }

@@ -66,7 +66,7 @@ export async function removeWorktree(
       removal.saved = answers(saving.stdout, "saved").map((ref) => describeRescue(worktree.clone, ref));
       outputOf(saving, failure);
     }
-    removal.keptFiles = await keepIgnoredFiles(host, worktree, ignored, keepDir);
+    Object.assign(removal, await keepIgnoredFiles(host, worktree, ignored, keepDir));
   } catch (error) {
     if (error instanceof CrewError && error.kind === "unavailable") throw error;
     return { ...removal, leftBecause: explain(error) };

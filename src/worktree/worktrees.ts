@@ -67,6 +67,7 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
       return {
         continued: answers(output, "continued").length > 0,
         warnings: answers(output, "warning"),
+        anonymous: answers(output, "anonymous").length > 0 || undefined,
         spare: holds === undefined ? undefined : { installed: holds === "whole" },
       };
     },

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
+import { openBranches } from "../../src/worktree/branches.ts";
 import { createRepository } from "../support/repository.ts";
 import { commit, FILES, useRig } from "./rig.ts";
 
@@ -168,4 +169,38 @@ test("LFS files are checked out, and the agent's reach the clone", async ({ skip
   expect(await rig.agent(`cat a.bin; ${commit("b.bin")}; git status -s`)).toBe("large");
   await rig.sync();
   expect(await rig.inClone("git show jo-eng-1:b.bin | git lfs smudge")).toBe("b.bin");
+
+  const request = { remote: "origin", branch: "jo-eng-1", commit: (await rig.sync()).commit, own: [] };
+  expect(await openBranches(rig.host, rig.repository.projectDir).push(rig.repository.name, request)).toBe("pushed");
+  const fresh = `git clone -q -b jo-eng-1 "file://${rig.repository.remote}" fresh; cat fresh/b.bin`;
+  expect(await rig.shell(rig.machine.root, fresh)).toBe("b.bin");
+});
+
+const BY_FOLDER = `printf '[user]\\nname = Work\\nemail = jo@work.example' >~/work.inc
+  git config --global 'includeIf.gitdir:~/dev/acme/.path' '~/work.inc'`;
+
+test.each([
+  ["the repository's", "git config user.name Repo; git config user.email jo@repo.example", "Repo jo@repo.example"],
+  ["one included for its folder", BY_FOLDER, "Work jo@work.example"],
+  ["crew's, when the user has none", "rm ~/.gitconfig", "crew crew@localhost"],
+])("the agent's identity is %s", async (_, setUp, identity) => {
+  const rig = await useRig();
+  await rig.inClone(setUp);
+  await rig.create();
+  expect(await rig.agent(`${commit("a")}; git log -1 --format='%an %ae%n%cn %ce'`)).toBe(`${identity}\n${identity}`);
+});
+
+test("a name with + is a worktree of its own beside the one without", async () => {
+  const rig = await useRig();
+  await rig.create();
+  const other = rig.worktrees.locate(rig.repository.name, "eng-1+base");
+  await rig.worktrees.create(other, await rig.worktrees.fetchBase(rig.repository.name));
+  await rig.shell(other.path, commit("a"));
+  expect(await rig.worktrees.remove(other, rig.keepDir)).toMatchObject({
+    saved: [{ ref: expect.stringContaining("refs/crew/eng-1+base/commits-") }],
+    leftBecause: undefined,
+  });
+  expect(await rig.inClone("git branch --list 'jo-*' --format='%(refname:short)'")).toBe("jo-eng-1");
+  await rig.agent(commit("b"));
+  expect(await rig.inClone(`git show ${(await rig.sync()).commit}:b`)).toBe("b");
 });

@@ -106,3 +106,13 @@ test("the commits of a folder deleted by hand are saved", async () => {
   await rig.inClone(`rm -rf "${rig.worktree.path}"; git worktree prune`);
   expect(await rig.remove()).toMatchObject({ saved: [{ what: "commits" }], leftBecause: undefined });
 });
+
+test("ignored files past the limits are named, but not build output or a copy of the clone's", async () => {
+  const rig = await useRig({ files: { ".gitignore": "*.db\nlogs\ndist\n", ".crew.yaml": "copy: [seed.db]" } });
+  await rig.inClone("head -c 2000000 /dev/zero >seed.db");
+  await rig.create();
+  await rig.agent("mkdir dist logs; cp seed.db data.db; cp seed.db dist/app; cd logs; touch $(seq 1000 2029)");
+  const { keptFiles, notKept } = await rig.remove();
+  expect(keptFiles).toHaveLength(998);
+  expect(notKept).toMatch(/^data\.db(, logs\/\d+){19} and 13 more$/);
+});

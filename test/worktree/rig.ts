@@ -13,12 +13,14 @@ export const commit = (name: string) => `echo ${name} >${name} && git add ${name
 export async function useRig({
   kind = "auto",
   files = FILES,
+  name = "acme/it's shop",
 }: {
   kind?: "auto" | "none";
   files?: Record<string, string>;
+  name?: string;
 } = {}) {
   const machine = useMachine();
-  const repository = await createRepository(machine, "acme/it's shop", files);
+  const repository = await createRepository(machine, name, files);
   const host = machine.host();
   const sandbox = await openSandbox(host, { kind, readable: [], writable: [], env: [], allowHosts: [] }, []);
   const open = (git = {}) =>
@@ -44,6 +46,7 @@ export async function useRig({
     machine,
     repository,
     host,
+    sandbox,
     open,
     worktrees,
     worktree,
@@ -56,7 +59,7 @@ export async function useRig({
     inClone: (script: string) => shell(repository.clone, script),
     person: (script: string) => shell(worktree.path, script),
     async agent(script: string) {
-      const policy = { ...worktrees.access(worktree, "write"), controlDir: paths.control };
+      const policy = { ...worktrees.access(worktree, "write"), controlDir: paths.control, home: paths.home };
       const { command, files } = sandbox.wrap({ ...shellCommand(`set -e; ${script}`), cwd: worktree.path }, policy);
       await host.write(files);
       const result = await host.exec(command);

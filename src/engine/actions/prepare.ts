@@ -44,13 +44,14 @@ async function makeWorktree(handle: RunHandle, site: Site, base: Base): Promise<
   handle.update({ worktree, base });
   const keepsSpares = before.host === LOCAL_HOST && handle.crew.config.spares.perRepository > 0;
   const wish = keepsSpares ? { environment: installEnvironment(handle.crew, site) } : undefined;
-  const { continued, warnings, spare } = await checkouts
+  const { continued, warnings, anonymous, spare } = await checkouts
     .add(() => site.worktrees.create(worktree, base, wish))
     .catch((error) => {
       // What is in the way may be someone's own, and must not be cleaned up as this run's.
       handle.update({ worktree: before.worktree });
       throw error;
     });
+  if (anonymous !== worktree.anonymous) handle.update({ worktree: { ...worktree, anonymous } });
   for (const warning of warnings) handle.event("run.warning", warning, { severity: "warning" });
   if (continued) return handle.update({ worked: before.worked || before.worktree === undefined });
   const installed = spare?.installed ?? false;

@@ -100,6 +100,7 @@ inspect
 [ "$folder" = foreign ] &&
   refuse "$worktree already exists and is not a worktree that crew made" "Move it away, then start the ticket again."
 refuse_if_moved
+[ -n "$private" ] || in_clone var GIT_COMMITTER_IDENT >/dev/null 2>&1 || say "anonymous yes"
 
 if [ "$folder" = ours ] && [ "$state" = whole ]; then
   make_directories || exit

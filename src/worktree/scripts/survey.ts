@@ -1,3 +1,4 @@
+import { GIVE_WAY } from "../../os/priority.ts";
 import { quote } from "../../os/shell.ts";
 import { sh } from "../script.ts";
 import { RUN_PRELUDE } from "./run-prelude.ts";
@@ -8,6 +9,9 @@ const BULK = (
   "node_modules bower_components .pnpm-store .yarn .venv venv .tox __pycache__ .mypy_cache .pytest_cache .ruff_cache " +
   "target dist build coverage vendor Pods .build .gradle .next .nuxt .svelte-kit .turbo .cache .parcel-cache .terraform"
 ).split(" ");
+
+/** A few thousand files. Reading them all again would hold up launches; fewer are read before they can. */
+const LARGE_INDEX_KILOBYTES = 256;
 
 /** Commits made from the same files get the same id, so that saving twice saves once. */
 const COMMIT_EDITS = sh`
@@ -102,7 +106,7 @@ done`;
  * Brings every piece of work into the clone and names it: `work <kind> <id>`. Commits that the base had are left
  * out. After a NUL come the ignored files.
  */
-export const SURVEY = sh`${RUN_PRELUDE}${SYNC_FUNCTION}${COMMIT_EDITS}
+export const SURVEY = sh`${RUN_PRELUDE}${SYNC_FUNCTION}${COMMIT_EDITS}${GIVE_WAY}
 if [ ! -d "$common" ]; then
   [ -e "$worktree" ] || has_store && need_clone
   exit 0
@@ -114,6 +118,7 @@ if [ "$folder" = foreign ]; then
 fi
 refuse_if_moved
 sync_store || exit
+[ -z "$(find "$admin/index" -size +${String(LARGE_INDEX_KILOBYTES)}k 2>/dev/null)" ] || give_way $$
 [ -z "$person" ] || say "tip $person"
 has_files= found= theirs=
 [ "$folder" = ours ] && [ "$state" = whole ] && has_files=yes
