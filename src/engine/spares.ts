@@ -22,18 +22,37 @@ function hasWishedForSpares({ stateDir }: Crew): boolean {
   return existsSync(join(stateDir, "spares"));
 }
 
-/** Keeps spares of the recently used repositories while no run is being prepared. Call `onPass` after every pass. */
-export function keepSpares(crew: Crew, stop: AbortSignal): { onPass(pass: Pass): void } {
+export interface SpareKeeping {
+  onPass(pass: Pass): void;
+  /** After the stop: settles once nothing is left running of a spare that was being made. */
+  stopped(): Promise<void>;
+}
+
+/** Keeps spares of the recently used repositories while no run is being prepared. */
+export function keepSpares(crew: Crew, stop: AbortSignal): SpareKeeping {
   let keeper: Keeper | undefined;
   let busyAt = Date.now();
   let lookedAt = 0;
+  let pauseMs = 0;
   let working = false;
+  let ending = Promise.resolve();
   const isIdle = (): boolean => !stop.aborted && Date.now() - busyAt >= SETTLE_MS;
 
+  function warn(error: unknown): void {
+    if (!stop.aborted) crew.log.warn(`Could not look after the spares: ${explain(error)}`);
+  }
+
+  function end(): void {
+    ending = crew.site(LOCAL_HOST).then(endMaking).catch(warn);
+  }
+
   async function work(): Promise<void> {
-    const release = hasWishedForSpares(crew) ? await lockSpares(crew) : undefined;
-    if (release === undefined) return;
-    const end = (): Promise<void> => crew.site(LOCAL_HOST).then(endMaking).catch(warn);
+    if (!hasWishedForSpares(crew)) return;
+    const release = await lockSpares(crew);
+    if (release === undefined) {
+      pauseMs = SETTLE_MS;
+      return;
+    }
     stop.addEventListener("abort", end);
     try {
       const site = await crew.site(LOCAL_HOST);
@@ -41,27 +60,29 @@ export function keepSpares(crew: Crew, stop: AbortSignal): { onPass(pass: Pass):
       while (isIdle() && (await keeper.step()));
     } finally {
       stop.removeEventListener("abort", end);
+      await ending;
       release();
     }
-  }
-
-  function warn(error: unknown): void {
-    if (!stop.aborted) crew.log.warn(`Could not look after the spares: ${explain(error)}`);
   }
 
   return {
     onPass({ world }): void {
       const now = Date.now();
-      if (world.runs.some(({ state, host }) => state === "preparing" && host === LOCAL_HOST)) busyAt = now;
-      if (working || !isIdle() || (lookedAt > busyAt && now - lookedAt < LOOK_EVERY_MS)) return;
+      for (const { state, host, launch } of world.runs) {
+        // A quick launch can begin and end between two passes.
+        if (host === LOCAL_HOST) busyAt = Math.max(busyAt, state === "preparing" ? now : (launch?.at ?? 0));
+      }
+      if (working || !isIdle() || (lookedAt > busyAt && now - lookedAt < pauseMs)) return;
       working = true;
       lookedAt = now;
+      pauseMs = LOOK_EVERY_MS;
       void work()
         .catch(warn)
         .finally(() => {
           working = false;
         });
     },
+    stopped: () => ending,
   };
 }
 

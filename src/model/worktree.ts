@@ -105,6 +105,7 @@ export interface SpareOrder {
   environment: string;
   /** Given as CREW_RUN to all that makes the spare, so that it can be ended. */
   token: string;
+  stop: AbortSignal;
   /** Runs the command in the sandbox, and rejects if it fails. Nothing that it started outlives it. */
   install(command: string, place: SparePlace): Promise<void>;
 }

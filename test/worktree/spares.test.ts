@@ -31,6 +31,7 @@ async function useSpares(files = {}, options = {}) {
         base: await base(),
         environment: "same",
         token: "spare",
+        stop: new AbortController().signal,
         async install(text, { path, home, control, access }) {
           const policy = { ...access, home, controlDir: control };
           const result = await rig.host.exec(rig.sandbox.wrap({ ...shellCommand(text), cwd: path }, policy).command);

@@ -124,6 +124,7 @@ export class Keeper {
       base,
       environment,
       token: spareToken(site),
+      stop: this.stop,
       install: async (command, place) => {
         this.stop.throwIfAborted();
         await installSpare(crew, site, command, place);

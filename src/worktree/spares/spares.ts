@@ -43,6 +43,7 @@ export function openSpares(options: { host: Host; sandbox: Sandbox; projectDir: 
     const clone = cloneOf(repository);
     const path = `${shelfOf(host.stateDir, clone)}/${randomBytes(8).toString("hex")}`;
     const run = async (variables: object, script: string): Promise<string> => {
+      order.stop.throwIfAborted();
       const command = hostScript({ clone, commit: base.commit, ...variables }, script, ...copy);
       const result = await host.exec({ ...command, env: { ...command.env, CREW_RUN: token } }, long);
       return outputOf(result, `Could not make a spare of ${repository}`);
