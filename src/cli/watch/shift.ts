@@ -1,5 +1,6 @@
 import type { Crew } from "../../engine/crew.ts";
 import { Loop, type Pass } from "../../engine/loop.ts";
+import { keepSpares, type SpareKeeping } from "../../engine/spares.ts";
 
 export interface ShiftOptions {
   leading: boolean;
@@ -12,16 +13,20 @@ export class Shift {
   readonly crew: Crew;
   readonly loop: Loop;
   private readonly stop = new AbortController();
+  private readonly spares: SpareKeeping | undefined;
   private readonly passing: Promise<unknown>;
 
   constructor(crew: Crew, { leading, onPass, onCrash }: ShiftOptions) {
     const watchUntil = this.stop.signal;
+    const spares = leading ? keepSpares(crew, watchUntil) : undefined;
+    this.spares = spares;
     this.crew = crew;
     this.loop = new Loop(crew, {
       ...(leading ? {} : { tracker: false, perform: ["sync"] }),
       watchUntil,
       onPass(pass): void {
         if (watchUntil.aborted) return;
+        spares?.onPass(pass);
         onPass(pass, crew);
       },
     });
@@ -31,7 +36,7 @@ export class Shift {
   /** Makes no more passes. */
   async halt(): Promise<void> {
     this.stop.abort();
-    await this.passing;
+    await Promise.all([this.passing, this.spares?.stopped()]);
   }
 
   /** Lets the actions under way finish. They hold their runs' locks, which keeps the next shift off those runs. */
