@@ -115,8 +115,10 @@ export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress
     },
     async fingerprint(worktree): Promise<string> {
       if (justMade.delete(worktree.path)) return NOT_YET_HOME;
-      const here = fingerprint(local, layoutOf(crew.stateDir, home.twin(worktree)));
-      return (await Promise.all([there.fingerprint(worktree), here])).join(" ");
+      const here = layoutOf(crew.stateDir, home.twin(worktree));
+      // A branch that was checked out catches up once the clone has left it.
+      const head = local.read(`${here.common}/HEAD`).then((file) => file?.content.includes(here.branch));
+      return (await Promise.all([there.fingerprint(worktree), fingerprint(local, here), head])).join(" ");
     },
     async sync(worktree): Promise<Synced> {
       const { commit, divergedRef } = await home.exchange(worktree, () => there.sync(worktree));

@@ -1,0 +1,50 @@
+import { CrewError } from "../../../model/errors.ts";
+import type { RunnerSession } from "../../../model/runner.ts";
+import type { Handler } from "../../command.ts";
+import { runInForeground } from "../../foreground.ts";
+import { print, printJson, say } from "../../output.ts";
+import { headings, table } from "../../render/table.ts";
+import { withCrew } from "../../session.ts";
+
+export const sessions: Handler<{ json?: boolean }> = ([given], { json }) =>
+  withCrew({ quiet: true }, async (crew) => {
+    const name = given ?? crew.config.remote.runnerName;
+    const found = (await (await crew.runner(name)).sessions()).map((each) => ({
+      ...each,
+      command: crew.redact(each.command),
+    }));
+    const rows = found.map(({ id, active, directory, command }) => [id, active ? "yes" : "no", directory, command]);
+    if (json) printJson({ runner: name, sessions: found });
+    else if (found.length === 0) say(`${name} has no sessions.`);
+    else
+      print(
+        table([headings("ID", "ACTIVE", "DIRECTORY", "COMMAND"), ...rows], process.stdout.columns ?? 160).join("\n"),
+      );
+    return 0;
+  });
+
+/** An id, else a whole command, else a part of one. */
+function matching(all: readonly RunnerSession[], wanted: string): RunnerSession[] {
+  const ways = [
+    all.filter(({ id }) => id === wanted),
+    all.filter(({ command }) => command === wanted),
+    all.filter(({ command }) => wanted !== "" && command.includes(wanted)),
+  ];
+  return ways.find((found) => found.length > 0) ?? [];
+}
+
+export const attach: Handler<{ runner?: string }> = ([wanted = ""], options) =>
+  withCrew({ quiet: true }, async (crew) => {
+    const name = options.runner ?? crew.config.remote.runnerName;
+    const runner = await crew.runner(name);
+    const found = matching(await runner.sessions(), wanted);
+    const [session] = found;
+    if (session !== undefined && found.length === 1) return runInForeground(await runner.attach(session.id));
+    const problem = session
+      ? `several sessions that match "${wanted}": ${found.map(({ id }) => id).join(", ")}`
+      : `no session "${wanted}"`;
+    throw new CrewError(`${name} has ${problem}`, {
+      kind: "input",
+      remedy: `Give an id from \`crew remote sessions ${name}\`. For a ticket, use \`crew attach\`.`,
+    });
+  });
