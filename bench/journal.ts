@@ -1,4 +1,5 @@
 import { openJournal } from "../src/store/journal/journal.ts";
+import { createRig } from "../test/support/crew-rig.ts";
 import { CREW_BIN, createMachine, type Machine, writeFile } from "../test/support/machine.ts";
 import { interleaved, type Row, timeRow } from "./row.ts";
 
@@ -38,6 +39,20 @@ async function sizesRow(work: string, limit: number, machines: Machine[], args: 
   return timeRow(work, large, small, "at a thousand", limit);
 }
 
+/** Each pass starts a ticket, so that it has something to journal. */
+async function passRow(machines: Machine[]) {
+  const config = { orchestrator: { maximumInProgress: SAMPLES } };
+  const rigs = await Promise.all(machines.map((machine) => createRig(machine, { config })));
+  const timings = rigs.map((rig) => async () => {
+    const ticket = rig.addTicket();
+    const { all, durationMs } = await rig.crew("run");
+    if (rig.state(ticket) !== "working") throw new Error(`crew run: ${all}`);
+    return durationMs;
+  });
+  const [small, large] = await interleaved(SAMPLES, timings);
+  return timeRow("A pass with a million journal entries", large, small, "at a thousand", APPEND_LIMIT);
+}
+
 async function verifyMegabytes(machine: Machine) {
   const probe = writeFile(
     `${machine.root}/peak-memory.cjs`,
@@ -66,11 +81,8 @@ export async function journalRows(): Promise<Row[]> {
       met: large < MEMORY_LIMIT_MB,
     };
     const markLast = (index: number) => ["priority", String(sizes[index]), "--mark", "high"];
-    return [
-      listing,
-      memory,
-      await sizesRow("Appending to a million journal entries", APPEND_LIMIT, machines, markLast),
-    ];
+    const appending = await sizesRow("Appending to a million journal entries", APPEND_LIMIT, machines, markLast);
+    return [listing, memory, appending, await passRow(machines)];
   } finally {
     for (const machine of machines) await machine.dispose();
   }

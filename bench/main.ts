@@ -1,18 +1,31 @@
 import { availableParallelism, cpus, loadavg, totalmem, type } from "node:os";
+import { commandRows, startUpRows } from "./commands.ts";
 import { journalRows } from "./journal.ts";
+import { labelRows, webhookRows } from "./label.ts";
 import { largeLaunchRows, launchRows } from "./launch.ts";
+import { memoryRows } from "./memory.ts";
 import type { Row } from "./row.ts";
+import { scaleRows } from "./scale.ts";
 
 const GROUPS: Record<string, () => Promise<Row[]>> = {
   launch: launchRows,
   large: largeLaunchRows,
+  label: labelRows,
+  webhook: webhookRows,
+  "start-up": startUpRows,
+  memory: () => memoryRows(30),
+  scale: scaleRows,
   journal: journalRows,
+  commands: commandRows,
 };
+/** Run only when named. */
+const SLOW_GROUPS: typeof GROUPS = { hour: () => memoryRows(1) };
+const ALL_GROUPS = { ...GROUPS, ...SLOW_GROUPS };
 
 const asked = process.argv.slice(2);
-const unknown = asked.find((name) => !Object.hasOwn(GROUPS, name));
+const unknown = asked.find((name) => !Object.hasOwn(ALL_GROUPS, name));
 if (unknown !== undefined) {
-  console.error(`There is no group ${unknown}. The groups are ${Object.keys(GROUPS).join(", ")}.`);
+  console.error(`There is no group ${unknown}. The groups are ${Object.keys(ALL_GROUPS).join(", ")}.`);
   process.exit(2);
 }
 
@@ -24,7 +37,7 @@ printRow("Work", "Measured", "Baseline", "Ratio", "Target", "Met");
 printRow(...Array(6).fill("---"));
 for (const name of asked.length > 0 ? asked : Object.keys(GROUPS)) {
   try {
-    for (const { work, measured, baseline, ratio, target, met } of await GROUPS[name]()) {
+    for (const { work, measured, baseline, ratio, target, met } of await ALL_GROUPS[name]()) {
       printRow(work, measured, baseline, `${ratio.toFixed(2)}x`, target, met ? "yes" : "**no**");
       if (!met) process.exitCode = 1;
     }

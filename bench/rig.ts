@@ -3,7 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createRig, type RigOptions } from "../test/support/crew-rig.ts";
-import { createMachine, PROJECT_ROOT } from "../test/support/machine.ts";
+import { CREW_BIN, createMachine, PROJECT_ROOT, writeFile } from "../test/support/machine.ts";
 
 const LINEAR_LATENCY_MS = 100;
 const FETCH_DELAY_SECONDS = 0.2;
@@ -69,8 +69,9 @@ async function createBench(machine, { fileCount = 200, files, linear, config = {
     for (const ticket of filed) rig.linear.purge(ticket);
     filed = [];
     await machine.tmux("kill-server");
+    const ofRuns = ["runs", "work", "egress", "spares"].map((name) => join(machine.stateDir, name));
     // The proxy writes there until it finds its settings gone.
-    await until("the state is gone", async () => (await machine.run(["rm", "-rf", machine.stateDir])).exitCode === 0);
+    await until("the state is gone", async () => (await machine.run(["rm", "-rf", ...ofRuns])).exitCode === 0);
     const script = `rm -rf "$1"-* "$1/.git/worktrees" && cd "$1" &&
       git for-each-ref --format='delete %(refname)' | grep -v -e /main$ -e /HEAD$ | git update-ref --stdin`;
     await succeed(["sh", "-c", script, "sh", clone]);
@@ -95,7 +96,27 @@ async function createBench(machine, { fileCount = 200, files, linear, config = {
     return tries > 1 ? floor.catch(() => timeFloor(count, tries - 1)) : floor;
   }
 
-  return { ...rig, succeed, addTickets, startedAt, reset, timeLaunch, timeFloor };
+  /** Leaves this many agents working, with room for no more. */
+  async function startRuns(count: number): Promise<string[]> {
+    rig.configure({ orchestrator: { maximumInProgress: count } });
+    const tickets = addTickets(count);
+    await succeed([process.execPath, CREW_BIN, "run"]);
+    await startedAt(tickets);
+    return tickets;
+  }
+
+  /** Finished runs, each a copy of the ticket's under a name of its own. */
+  function addHistory(count: number, ticket: string): void {
+    const model = rig.record(ticket);
+    for (let index = 1; index <= count; index++) {
+      const name = `old-${index}`;
+      const ofTicket = { ...model.ticket, id: name, identifier: name.toUpperCase() };
+      const run = { ...model, name, ticket: ofTicket, state: "done", worktree: undefined, launch: undefined };
+      writeFile(join(machine.stateDir, "history", name, String(run.createdAt), "run.json"), JSON.stringify(run));
+    }
+  }
+
+  return { ...rig, startRuns, addHistory, succeed, addTickets, startedAt, reset, timeLaunch, timeFloor };
 }
 
 export type Bench = Awaited<ReturnType<typeof createBench>>;

@@ -30,3 +30,15 @@ export function timeRow(work: string, measuredMs: number, baselineMs: number, ag
   const [measured, baseline] = [milliseconds(measuredMs), `${milliseconds(baselineMs)} ${against}`];
   return { work, measured, baseline, ratio, target: `at most ${limit}x`, met: ratio <= limit };
 }
+
+/** A time that may be at most `limitMs`, whatever its baseline. */
+export function deadlineRow(
+  work: string,
+  measuredMs: number,
+  baselineMs: number,
+  against: string,
+  limitMs: number,
+): Row {
+  const row = timeRow(work, measuredMs, baselineMs, against, limitMs / baselineMs);
+  return { ...row, target: `at most ${limitMs / 1000} s` };
+}

@@ -1,10 +1,11 @@
 import type { Action, Plan, Policy } from "../model/action.ts";
 import type { Run } from "../model/run.ts";
 import type { World } from "../model/world.ts";
-import { plan } from "../plan/plan.ts";
 import { Actions, type Setback } from "./act.ts";
 import { type Crew, record } from "./crew.ts";
-import { eagerIntervalMs, Observer } from "./observe/observer.ts";
+import { eagerIntervalMs } from "./observe/host-watch.ts";
+import { Observer } from "./observe/observer.ts";
+import { planner } from "./planner.ts";
 
 const TICK_MS = 250;
 
@@ -35,17 +36,19 @@ export class Loop {
   private readonly crew: Crew;
   private readonly options: LoopOptions;
   private readonly policy: Policy;
+  private readonly plan: (world: World) => Plan;
   private readonly observer: Observer;
   private readonly actions: Actions;
   private stirred = false;
   private alarm: (() => void) | undefined;
-  private savedQueue: string | undefined;
+  private saved: { waits: Plan["waits"]; digest: string } | undefined;
 
   constructor(crew: Crew, options: LoopOptions = {}) {
     const watching = options.watchUntil !== undefined;
     this.crew = crew;
     this.options = options;
     this.policy = { config: crew.config, machine: crew.machine, startedAt: Date.now(), watching, only: options.only };
+    this.plan = planner(this.policy);
     this.actions = new Actions(crew, { retries: watching, onDone: this.stir });
     this.observer = new Observer(crew, this.policy, {
       watching,
@@ -70,9 +73,13 @@ export class Loop {
       this.stirred = false;
       const pass = this.pass();
       this.options.onPass?.(pass);
-      if (this.options.watchUntil ? this.options.watchUntil.aborted : this.isAtRest(pass.world)) return pass;
+      if (this.options.watchUntil ? this.options.watchUntil.aborted : this.isAtRest(pass.world)) {
+        this.observer.close();
+        return pass;
+      }
       const { runs, now } = pass.world;
-      await this.rest(Math.min(TICK_MS, ...runs.flatMap((run) => eagerIntervalMs(run, now) ?? [])));
+      const eager = runs.flatMap((run) => eagerIntervalMs(run, now) ?? []);
+      await this.rest(Math.min(TICK_MS, this.observer.board.untilProbeMs(now) ?? TICK_MS, ...eager));
     }
   }
 
@@ -83,7 +90,7 @@ export class Loop {
   private pass(): Pass {
     const { actions, observer, options } = this;
     const world = observer.look(actions.busy, actions.startSetbacks(Date.now()));
-    const planned = plan(world, this.policy);
+    const planned = this.plan(world);
     observer.supply(planned.needs, world.now);
     const permitted = planned.work.map((work) => ({
       ...work,
@@ -97,10 +104,10 @@ export class Loop {
 
   /** Lets `crew status` give each waiting ticket's reason without asking the tracker. */
   private saveQueue({ board }: World, { waits, needs }: Plan): void {
-    if (board === undefined || needs.models.size > 0) return;
+    if (board === undefined || needs.models.size > 0 || waits === this.saved?.waits) return;
     const digest = `${board.askedAt}${waits.map(({ ticket, reason }) => ticket.id + reason).join()}`;
-    if (digest !== this.savedQueue) this.crew.queue.saveLast({ at: board.askedAt, waits });
-    this.savedQueue = digest;
+    if (digest !== this.saved?.digest) this.crew.queue.saveLast({ at: board.askedAt, waits });
+    this.saved = { waits, digest };
   }
 
   /** A single pass stays for the launches and messages that are under way, to be able to say how they went. */

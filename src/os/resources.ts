@@ -63,7 +63,7 @@ export async function freeResources(directory: string): Promise<{ memoryMegabyte
   return { memoryMegabytes: Math.floor(memory / MEGABYTE), diskMegabytes: Math.floor((bavail * bsize) / MEGABYTE) };
 }
 
-function isTakenAt(host: string, port: number): Promise<boolean> {
+function isTakenAt(host: string | undefined, port: number): Promise<boolean> {
   return new Promise((answer) => {
     const server = createServer((socket) => socket.destroy());
     // Any other error means that the machine lacks this address, as one without IPv6 does.
@@ -73,8 +73,8 @@ function isTakenAt(host: string, port: number): Promise<boolean> {
 }
 
 export async function isPortFree(port: number): Promise<boolean> {
-  // macOS lets a loopback listener share its port with a wildcard one, which would hide the latter.
-  const wildcards = process.platform === "darwin" ? ["0.0.0.0", "::"] : [];
-  for (const host of ["127.0.0.1", "::1", ...wildcards]) if (await isTakenAt(host, port)) return false;
+  // On Linux, a listener on every address at once meets any other. macOS lets it share its port with a narrower one.
+  const hosts = process.platform === "darwin" ? ["127.0.0.1", "::1", "0.0.0.0", "::"] : [undefined];
+  for (const host of hosts) if (await isTakenAt(host, port)) return false;
   return true;
 }

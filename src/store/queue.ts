@@ -4,6 +4,7 @@ import type { Wait } from "../model/action.ts";
 import type { TicketRef } from "../model/ticket.ts";
 import type { World } from "../model/world.ts";
 import { readIfPresent, replaceFile } from "../os/files.ts";
+import { stampOf } from "./stamp.ts";
 
 export interface LastQueue {
   /** When the tracker was asked; undefined before the first pass. */
@@ -34,6 +35,7 @@ export function openQueueStore(stateDir: string): QueueStore {
   const holdsPath = join(stateDir, "holds.json");
   const heldPath = join(stateDir, "launches-held");
   const readHolds = (): { ticket: TicketRef; reason: string }[] => readOr(holdsPath, []);
+  let noted: { stamp: string | undefined; holds: World["notedHolds"] } = { stamp: undefined, holds: new Map() };
   return {
     last: () => readOr<LastQueue>(queuePath, { at: undefined, waits: [] }),
     saveLast({ at, waits }): void {
@@ -43,7 +45,11 @@ export function openQueueStore(stateDir: string): QueueStore {
       }));
       replaceFile(queuePath, JSON.stringify({ at, waits: slim }));
     },
-    notedHolds: () => new Map(readHolds().map((hold) => [hold.ticket.id, hold])),
+    notedHolds(): World["notedHolds"] {
+      const stamp = stampOf(holdsPath);
+      if (stamp !== noted.stamp) noted = { stamp, holds: new Map(readHolds().map((hold) => [hold.ticket.id, hold])) };
+      return noted.holds;
+    },
     noteHold({ id, identifier }, reason): void {
       const others = readHolds().filter(({ ticket }) => ticket.id !== id);
       const holds = reason === undefined ? others : [...others, { ticket: { id, identifier }, reason }];

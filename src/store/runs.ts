@@ -1,12 +1,24 @@
-import { mkdirSync, renameSync, rmSync, type Stats, statSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { DamagedRun, Run } from "../model/run.ts";
 import { listIfPresent, readIfPresent, replaceFile } from "../os/files.ts";
 import { RUN_FORMAT, runSchema } from "./run-schema.ts";
+import { stampOf } from "./stamp.ts";
+
+/** On the coarsest file systems, changes this close together can leave a directory with the same stamp. */
+const STAMP_GRAIN_MS = 2000;
+/** A record that is edited in place leaves its directory's stamp as it was. */
+const RESCAN_MS = 10_000;
+
+interface Listing {
+  runs: readonly Run[];
+  damaged: readonly DamagedRun[];
+}
 
 /** One record for each active run under `runs/`; finished ones move to `history/`, which a pass never reads. */
 export interface RunStore {
-  list(): { runs: Run[]; damaged: DamagedRun[] };
+  /** Oldest first. The same object for as long as no record changes. */
+  list(): Listing;
   /** Undefined when the record is missing or damaged. */
   get(name: string): Run | undefined;
   /** The caller holds the run's lock. Gives the run as stored. */
@@ -20,8 +32,7 @@ export interface RunStore {
   lockPath(name: string): string;
 }
 
-function parse(name: string, path: string): Run | DamagedRun | undefined {
-  const text = readIfPresent(path);
+function parse(name: string, path: string, text = readIfPresent(path)): Run | DamagedRun | undefined {
   if (text === undefined) return undefined;
   const damaged = (why: string): DamagedRun => ({ name, problem: `The run record ${path} ${why}` });
   let stored: { format?: unknown } | null;
@@ -39,44 +50,63 @@ function isRun(record: Run | DamagedRun | undefined): record is Run {
   return record !== undefined && "revision" in record;
 }
 
-function stampOf(stats: Stats): string {
-  return `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
-}
-
 export function openRunStore(stateDir: string): RunStore {
   const activeDir = join(stateDir, "runs");
   const historyDir = join(stateDir, "history");
   const pathOf = (name: string): string => join(activeDir, `${name}.json`);
   const keepDir: RunStore["keepDir"] = ({ name, createdAt }) => join(historyDir, name, String(createdAt));
-  const cache = new Map<string, { stamp: string; record: Run | DamagedRun | undefined }>();
+  const cache = new Map<string, { stamp: string | undefined; text: string; record: Run | DamagedRun | undefined }>();
+  let listing: Listing = { runs: [], damaged: [] };
+  let directory = { stamp: stampOf(activeDir), stampSeenAt: performance.now(), scanAt: 0 };
+
+  /** Checking a record costs more than reading it, so the same text is checked once. */
+  function readAfresh(name: string, stamp = stampOf(pathOf(name))): Run | DamagedRun | undefined {
+    const text = readIfPresent(pathOf(name));
+    if (text === undefined) return undefined;
+    const known = cache.get(name);
+    const record = known?.text === text ? known.record : parse(name, pathOf(name), text);
+    cache.set(name, { stamp, text, record });
+    return record;
+  }
 
   function read(name: string): Run | DamagedRun | undefined {
-    const stats = statSync(pathOf(name), { throwIfNoEntry: false });
-    if (stats === undefined) return undefined;
-    const stamp = stampOf(stats);
-    if (cache.get(name)?.stamp !== stamp) cache.set(name, { stamp, record: parse(name, pathOf(name)) });
-    return cache.get(name)?.record;
+    const stamp = stampOf(pathOf(name));
+    return stamp !== undefined && cache.get(name)?.stamp === stamp ? cache.get(name)?.record : readAfresh(name, stamp);
+  }
+
+  function scan(): void {
+    const names = new Set(listIfPresent(activeDir).flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []));
+    for (const name of cache.keys()) if (!names.has(name)) cache.delete(name);
+    const records = [...names].flatMap((name) => read(name) ?? []);
+    const listed = new Set([...listing.runs, ...listing.damaged]);
+    if (records.length === listed.size && records.every((record) => listed.has(record))) return;
+    listing = {
+      runs: records.filter(isRun).sort((first, second) => first.createdAt - second.createdAt),
+      damaged: records.filter((record): record is DamagedRun => !isRun(record)),
+    };
   }
 
   return {
-    list(): ReturnType<RunStore["list"]> {
-      const names = new Set(listIfPresent(activeDir).flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []));
-      for (const name of cache.keys()) if (!names.has(name)) cache.delete(name);
-      const records = [...names].flatMap((name) => read(name) ?? []);
-      return {
-        runs: records.filter(isRun).sort((first, second) => first.createdAt - second.createdAt),
-        damaged: records.filter((record): record is DamagedRun => !isRun(record)),
-      };
+    list(): Listing {
+      // crew changes a record only by renaming, which shows in the directory's stamp.
+      const [now, stamp] = [performance.now(), stampOf(activeDir)];
+      if (stamp !== directory.stamp) directory = { stamp, stampSeenAt: now, scanAt: 0 };
+      if (now < directory.scanAt) return listing;
+      if (now - directory.stampSeenAt > STAMP_GRAIN_MS) directory.scanAt = now + RESCAN_MS;
+      scan();
+      return listing;
     },
     get(name): Run | undefined {
-      // Read afresh: this is what decides, under the lock, whether a plan still holds.
-      const record = parse(name, pathOf(name));
+      // This is what decides, under the lock, whether a plan still holds. If not, the next plan must see why.
+      directory.scanAt = 0;
+      const record = readAfresh(name);
       return isRun(record) ? record : undefined;
     },
     save(run): Run {
       const saved = { ...run, revision: run.revision + 1 };
-      replaceFile(pathOf(run.name), `${JSON.stringify({ format: RUN_FORMAT, ...saved }, null, 2)}\n`);
-      cache.set(run.name, { stamp: stampOf(statSync(pathOf(run.name))), record: saved });
+      const text = `${JSON.stringify({ format: RUN_FORMAT, ...saved }, null, 2)}\n`;
+      replaceFile(pathOf(run.name), text);
+      cache.set(run.name, { stamp: stampOf(pathOf(run.name)), text, record: saved });
       return saved;
     },
     delete: (name) => rmSync(pathOf(name), { force: true }),

@@ -1,12 +1,10 @@
 import type { Crew } from "../../engine/crew.ts";
-import { requireSandbox } from "../../engine/launch/confine.ts";
+import { headStart } from "../../engine/launch/head-start.ts";
 import { Loop, type Pass } from "../../engine/loop.ts";
 import { viewOf } from "../../engine/view.ts";
 import { LOCAL_HOST } from "../../model/host.ts";
 import type { Handler } from "../command.ts";
 import { print, say } from "../output.ts";
-import { renderBoard } from "../render/board.ts";
-import { renderPlan } from "../render/plan.ts";
 import { withCrew } from "../session.ts";
 
 interface Options {
@@ -21,24 +19,26 @@ function anyStartFailed({ world, failures }: Pass, preparing: ReadonlySet<string
   return stopped || failures.some(({ action }) => action === "start");
 }
 
+/** Loaded once the agents have started, since measuring text takes long to set up. */
+async function render(crew: Crew, pass: Pass, dryRun: boolean): Promise<string> {
+  if (dryRun) return (await import("../render/plan.ts")).renderPlan(pass);
+  return `\n${(await import("../render/board.ts")).renderBoard(viewOf(pass, crew.queue.last))}`;
+}
+
 async function runOnce(crew: Crew, dryRun: boolean): Promise<number> {
   const preparing = new Set<string>();
-  const onPass = ({ world }: Pass): void => {
+  let answered = false;
+  const onPass = ({ world, trackerError }: Pass): void => {
+    answered = world.board !== undefined || trackerError !== undefined;
     for (const { name, state } of world.runs) {
       if (state === "preparing") preparing.add(name);
       if (state === "working") preparing.delete(name);
     }
   };
   const passing = new Loop(crew, { perform: dryRun ? [] : undefined, onPass }).run();
-  // Proved while the tracker is being asked. A launch that needs it reports the failure.
-  if (!dryRun)
-    crew
-      .site(LOCAL_HOST)
-      .then(requireSandbox)
-      .catch(() => {});
-  const pass = await passing;
+  const pass = await passing.finally(dryRun ? undefined : headStart(crew, () => answered));
   if (pass.trackerError !== undefined) throw pass.trackerError;
-  print(dryRun ? renderPlan(pass) : `\n${renderBoard(viewOf(pass, crew.queue.last))}`);
+  print(await render(crew, pass, dryRun));
   return anyStartFailed(pass, preparing) ? 1 : 0;
 }
 

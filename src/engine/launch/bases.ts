@@ -2,34 +2,58 @@ import type { Site } from "../../model/site.ts";
 import type { Base } from "../../model/worktree.ts";
 
 const FRESH_FOR_MS = 10_000;
+/** A fetch begun this long before the tracker's answer could lack a merge that the answer already tells of. */
+const LONGEST_HEAD_START_MS = 2000;
 
 interface Fetch {
   startedAt: number;
   endedAt: number | undefined;
+  /** False for one that was begun ahead, until a launch asks for it. */
+  wanted: boolean;
   base: Promise<Base>;
 }
 
 const fetches = new WeakMap<Site, Map<string, Fetch>>();
 
-/** The repository's base, from a fetch begun after `notBefore`, so that the tickets of one pass share one. */
-export function freshBase(site: Site, repository: string, notBefore: number): Promise<Base> {
+function fetchesOn(site: Site): Map<string, Fetch> {
   const byRepository = fetches.get(site) ?? new Map<string, Fetch>();
   fetches.set(site, byRepository);
-  const last = byRepository.get(repository);
-  const now = Date.now();
-  if (last && last.startedAt >= notBefore && now - (last.endedAt ?? now) < FRESH_FOR_MS) return last.base;
+  return byRepository;
+}
 
+function begin(site: Site, repository: string): Fetch {
+  const last = fetchesOn(site).get(repository);
+  const fetchNow = (): Promise<Base> => site.worktrees.fetchBase(repository);
   // Asked for while an older fetch is under way, it would be given that one's answer.
-  const before = last !== undefined && last.endedAt === undefined ? last.base.catch(() => {}) : Promise.resolve();
-  const fetch: Fetch = {
-    startedAt: now,
-    endedAt: undefined,
-    base: before.then(() => site.worktrees.fetchBase(repository)),
-  };
+  const base = last !== undefined && last.endedAt === undefined ? last.base.then(fetchNow, fetchNow) : fetchNow();
+  const fetch: Fetch = { startedAt: Date.now(), endedAt: undefined, wanted: false, base };
   const ended = (): void => {
     fetch.endedAt = Date.now();
   };
-  fetch.base.then(ended, ended);
-  byRepository.set(repository, fetch);
+  base.then(ended, ended);
+  fetchesOn(site).set(repository, fetch);
+  return fetch;
+}
+
+function isFresh({ startedAt, endedAt, wanted }: Fetch, notBefore: number): boolean {
+  const now = Date.now();
+  if (startedAt < notBefore) return false;
+  return wanted ? now - (endedAt ?? now) < FRESH_FOR_MS : now - startedAt < LONGEST_HEAD_START_MS;
+}
+
+/** The repository's base, from a fetch begun after `notBefore`, so that the tickets of one pass share one. */
+export function freshBase(site: Site, repository: string, notBefore: number): Promise<Base> {
+  const last = fetchesOn(site).get(repository);
+  const fetch = last && isFresh(last, notBefore) ? last : begin(site, repository);
+  fetch.wanted = true;
   return fetch.base;
+}
+
+/** Begins a fetch that a launch may be about to ask for. */
+export function fetchAhead(site: Site, repository: string): void {
+  if (!fetchesOn(site).has(repository)) begin(site, repository);
+}
+
+export function isFetching(site: Site): boolean {
+  return [...fetchesOn(site).values()].some(({ endedAt }) => endedAt === undefined);
 }

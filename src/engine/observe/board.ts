@@ -32,6 +32,12 @@ export class BoardWatch {
     this.woken = true;
   }
 
+  /** Undefined when no probe is being waited for. */
+  untilProbeMs(now: number): number | undefined {
+    const left = this.probeDelayMs - this.source.age(now);
+    return left > 0 ? left : undefined;
+  }
+
   askIfDue(runs: readonly Run[], now: number, again: boolean): void {
     const { source } = this;
     if (source.pending || (source.settledAt !== undefined && !again)) return;
@@ -47,7 +53,7 @@ export class BoardWatch {
     ) {
       this.woken = false;
       source.ask(() => this.poll(runs));
-    } else if (source.age(now) >= this.probeDelayMs) {
+    } else if (this.untilProbeMs(now) === undefined) {
       source.ask(() => this.probe(runs, last));
     }
   }

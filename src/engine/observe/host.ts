@@ -8,14 +8,6 @@ import type { LaunchObservation, RunObservation } from "../../model/world.ts";
 import { hasEnded, jobFiles } from "../jobs/script.ts";
 import { launchFiles, parseNotes } from "../launch/script.ts";
 
-interface Listed {
-  askedAt: number;
-  /** Undefined when the terminal did not answer. */
-  listing: Promise<TerminalListing | undefined>;
-  /** The command line of every shell; undefined when that could not be had. */
-  shells?: Promise<string[] | undefined>;
-}
-
 export interface Freshness {
   /** An older listing of terminals is asked for again. */
   listedAfter: number;
@@ -28,33 +20,41 @@ const QUIET_MS = 30_000;
 
 const JOB_START_MS = 1000;
 
-const lastListed = new WeakMap<Site, Listed>();
-
-function listed(site: Site, after: number): Listed {
-  const last = lastListed.get(site);
-  if (last !== undefined && last.askedAt >= after) return last;
-  const fresh = { askedAt: Date.now(), listing: site.terminal.list().catch(() => undefined) };
-  lastListed.set(site, fresh);
-  return fresh;
+/** Gives the site's last answer to `ask`, or a new one if that was asked for before `after`. */
+function recent<T>(ask: (site: Site) => Promise<T>): (site: Site, after: number) => Promise<T> {
+  const answers = new WeakMap<Site, { askedAt: number; answer: Promise<T> }>();
+  return (site, after) => {
+    const last = answers.get(site);
+    if (last !== undefined && last.askedAt >= after) return last.answer;
+    const fresh = { askedAt: Date.now(), answer: ask(site) };
+    answers.set(site, fresh);
+    return fresh.answer;
+  };
 }
 
-async function isScriptAlive(site: Site, at: Listed, script: string): Promise<boolean | undefined> {
-  at.shells ??= site.host
-    .exec({ argv: ["ps", "-A", "-ww", "-o", "args="] })
-    .then(({ exitCode, stdout }) =>
-      exitCode === 0 ? stdout.split("\n").filter((line) => /^\S*sh /.test(line)) : undefined,
-    );
+/** Undefined when the terminal does not answer. */
+export const listTerminals = recent(
+  (site): Promise<TerminalListing | undefined> => site.terminal.list().catch(() => undefined),
+);
+
+/** The command line of every shell; undefined when that could not be had. */
+const listShells = recent(async (site): Promise<string[] | undefined> => {
+  const { exitCode, stdout } = await site.host.exec({ argv: ["ps", "-A", "-ww", "-o", "args="] });
+  return exitCode === 0 ? stdout.split("\n").filter((line) => /^\S*sh /.test(line)) : undefined;
+});
+
+async function isScriptAlive(site: Site, script: string, after: number): Promise<boolean | undefined> {
   // Only the end of the path that is plain ASCII, since ps may print the rest differently.
   const tail = /[ -~]*$/.exec(script)?.[0] ?? script;
-  return (await at.shells)?.some((line) => line.trimEnd().endsWith(tail));
+  return (await listShells(site, after))?.some((line) => line.trimEnd().endsWith(tail));
 }
 
 async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Freshness): Promise<LaunchObservation> {
   const files = launchFiles(site.host, run.name, launch.sequence);
   const trusted =
     launch.generation !== undefined && launch.at > (freshness.trustOpenedAfter ?? Number.POSITIVE_INFINITY);
-  const at = trusted ? undefined : listed(site, Math.max(freshness.listedAfter, launch.at + 1));
-  const listing = await at?.listing;
+  const after = Math.max(freshness.listedAfter, launch.at + 1);
+  const listing = trusted ? undefined : await listTerminals(site, after);
   const own = listing?.terminals.get(run.name);
   const agent = await site.agent(run.model).catch(() => undefined);
   const place = agentPlace(runPaths(site.host.stateDir, run.name), "developer", worktreeOf(run).path);
@@ -66,9 +66,11 @@ async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Fr
 
   let terminal: LaunchObservation["terminal"] = trusted || own ? "open" : "unknown";
   const quiet = own !== undefined && Date.now() - Math.max(own.activeAt ?? 0, launch.at) > QUIET_MS;
-  if (at && listing && (own === undefined || quiet)) {
+  if (listing && (own === undefined || quiet)) {
+    // Listing the processes is costly, so an older list will do to show that a quiet script lives.
+    const livedLately = quiet && (await isScriptAlive(site, files.script, Date.now() - QUIET_MS));
     // A script that lives on is in a terminal server that this process cannot see, and must be left alone.
-    const alive = await isScriptAlive(site, at, files.script);
+    const alive = livedLately || (await isScriptAlive(site, files.script, after));
     const byHand = own === undefined && launch.generation !== undefined && listing.generation === launch.generation;
     if (alive === false) terminal = byHand ? "closed" : "lost";
   }
@@ -95,7 +97,7 @@ async function observeJob(
   const ended = async (): Promise<boolean> => hasEnded((await site.host.read(files.notes))?.content.toString() ?? "");
   if (await ended()) return "ended";
   if (Date.now() - job.at < JOB_START_MS) return "running";
-  const alive = await isScriptAlive(site, listed(site, Math.max(listedAfter, job.at + JOB_START_MS)), files.script);
+  const alive = await isScriptAlive(site, files.script, Math.max(listedAfter, job.at + JOB_START_MS));
   return alive !== false ? "running" : (await ended()) ? "ended" : "lost";
 }
 

@@ -3,17 +3,13 @@ import { explain } from "../../model/errors.ts";
 import type { PullRequest } from "../../model/forge.ts";
 import { LOCAL_HOST } from "../../model/host.ts";
 import type { Run } from "../../model/run.ts";
-import type { ModelObservation, Resources, RunObservation, World } from "../../model/world.ts";
+import type { ModelObservation, Resources, World } from "../../model/world.ts";
 import { freeResources } from "../../os/resources.ts";
 import type { Crew } from "../crew.ts";
 import { BoardWatch } from "./board.ts";
-import { observeHost } from "./host.ts";
+import { HostWatch } from "./host-watch.ts";
 import { Source } from "./source.ts";
 
-const HOST_INTERVAL_MS = 500;
-const HOST_RETRY_MS = 5000;
-const LISTING_INTERVAL_MS = 2000;
-const TRUST_OPENED_MS = 1000;
 const MODEL_INTERVAL_MS = 60_000;
 const RESOURCES_INTERVAL_MS = 2000;
 
@@ -27,13 +23,6 @@ export interface ObserverOptions {
   onProblem(problem: string): void;
 }
 
-/** A launch or a typed message is about to show its outcome, so it is looked at often: the younger, the more. */
-export function eagerIntervalMs(run: Run, now: number): number | undefined {
-  const opening = run.launch?.phase === "opening" || run.launch?.phase === "installing";
-  const since = opening ? run.launch?.at : run.messages.find(({ state, launch }) => state === "sent" && !launch)?.at;
-  return since === undefined ? undefined : Math.min(Math.max((now - since) / 5, 10), HOST_INTERVAL_MS);
-}
-
 /** Reads the world and changes nothing. `look` gives what is known now, and asks whichever sources are due. */
 export class Observer {
   readonly board: BoardWatch;
@@ -41,7 +30,7 @@ export class Observer {
   private readonly policy: Policy;
   private readonly options: ObserverOptions;
   private readonly createdAt = Date.now();
-  private readonly hosts = new Map<string, Source<Map<string, RunObservation>>>();
+  private readonly hosts = new Map<string, HostWatch>();
   private readonly models = new Map<string, Source<ModelObservation>>();
   private readonly resources: Source<Resources>;
   private readonly pullRequests: Source<Map<string, PullRequest>>;
@@ -61,7 +50,7 @@ export class Observer {
       this.board.source,
       this.resources,
       this.pullRequests,
-      ...this.hosts.values(),
+      ...[...this.hosts.values()].map(({ source }) => source),
       ...this.models.values(),
     ];
     return sources.some(({ pending }) => pending);
@@ -85,22 +74,19 @@ export class Observer {
       (run) => run.worktree && !busy.has(run.name) && (this.policy.only?.name ?? run.name) === run.name,
     );
     for (const host of new Set(observed.map((run) => run.host))) {
-      this.askHostIfDue(
-        host,
-        observed.filter((run) => run.host === host),
-        now,
-      );
+      const onHost = observed.filter((run) => run.host === host);
+      this.host(host).askIfDue(onHost, now);
     }
-    const answered = [...this.hosts].filter(([, source]) => source.settledAt !== undefined);
+    const answered = [...this.hosts].filter(([, { source }]) => source.settledAt !== undefined);
     const fresh = [...this.models].filter(([, source]) => source.age(now) <= MODEL_INTERVAL_MS);
     return {
       now,
       runs,
       damaged,
       board: this.board.source.value,
-      observations: new Map(answered.flatMap(([, source]) => [...(source.value ?? [])])),
+      observations: new Map(answered.flatMap(([, { source }]) => [...(source.value ?? [])])),
       pullRequests: this.pullRequests.value ?? new Map(),
-      hosts: new Map(answered.map(([name, source]) => [name, source.failures === 0])),
+      hosts: new Map(answered.map(([name, { source }]) => [name, source.failures === 0])),
       models: new Map(
         fresh.map(([name, source]) => [name, source.value ?? { installed: true, sessionUse: undefined }]),
       ),
@@ -118,7 +104,11 @@ export class Observer {
       this.models.set(model, source);
       if (source.age(now) > MODEL_INTERVAL_MS) source.ask(() => this.observeModel(model));
     }
-    for (const host of needs.hosts) this.askHostIfDue(host, [], now);
+    for (const host of needs.hosts) this.host(host).askIfDue([], now);
+  }
+
+  close(): void {
+    for (const host of this.hosts.values()) host.close();
   }
 
   private askForgeIfDue(runs: readonly Run[], now: number): void {
@@ -138,22 +128,11 @@ export class Observer {
     return { sessionUse, installed: isInstalled };
   }
 
-  private askHostIfDue(name: string, runs: readonly Run[], now: number): void {
-    const { watching } = this.options;
-    const source = this.hosts.get(name) ?? new Source<Map<string, RunObservation>>(this.settled);
-    this.hosts.set(name, source);
-    const never = Number.POSITIVE_INFINITY;
-    const intervals = runs.map((run) => {
-      if (source.value?.get(run.name)?.revision !== run.revision) return 0;
-      return eagerIntervalMs(run, now) ?? (watching ? HOST_INTERVAL_MS : never);
-    });
-    const interval = source.failures === 0 ? Math.min(...intervals) : watching ? HOST_RETRY_MS : never;
-    if (source.settledAt !== undefined && source.age(now) < interval) return;
-    const freshness = {
-      listedAfter: now - LISTING_INTERVAL_MS,
-      trustOpenedAfter: Math.max(this.createdAt, now - TRUST_OPENED_MS),
-    };
-    source.ask(async () => observeHost(await this.crew.site(name), runs, freshness));
+  private host(name: string): HostWatch {
+    const host =
+      this.hosts.get(name) ?? new HostWatch(this.crew, name, { ...this.options, since: this.createdAt }, this.settled);
+    this.hosts.set(name, host);
+    return host;
   }
 
   private readonly settled = <T>(source: Source<T>): void => {

@@ -1,0 +1,37 @@
+import { LOCAL_HOST } from "../../model/host.ts";
+import { holdsSlot } from "../../model/run.ts";
+import { endDescendants } from "../../os/descendants.ts";
+import type { Crew } from "../crew.ts";
+import { fetchAhead, isFetching } from "./bases.ts";
+import { requireSandbox } from "./confine.ts";
+
+const MOST_FETCHED_AHEAD = 3;
+
+/** All the known repositories when they are few, and otherwise those of the latest runs. */
+function likelyRepositories({ config, runs: store, queue }: Crew): string[] {
+  const { runs } = store.list();
+  if (queue.launchesHeld() || runs.filter(holdsSlot).length >= config.orchestrator.maximumInProgress) return [];
+  const known = config.workspace.knownRepositories;
+  if (known.length <= MOST_FETCHED_AHEAD) return [...known];
+  const used = runs.filter((run) => run.host === LOCAL_HOST && known.includes(run.repository)).reverse();
+  return [...new Set(used.map((run) => run.repository))].slice(0, MOST_FETCHED_AHEAD);
+}
+
+/**
+ * Does, while the tracker is being asked, what a launch would otherwise wait for. Failures are left for the launch
+ * to report. Gives a function to call once the process has nothing more to do, which ends the fetches nobody needed.
+ */
+export function headStart(crew: Crew, hasAnswered: () => boolean): () => Promise<void> {
+  const opening = crew.site(LOCAL_HOST).catch(() => undefined);
+  opening
+    .then((site) => {
+      if (site === undefined) return;
+      if (!hasAnswered()) for (const repository of likelyRepositories(crew)) fetchAhead(site, repository);
+      return requireSandbox(site);
+    })
+    .catch(() => {});
+  return async () => {
+    const site = await opening;
+    if (site && isFetching(site)) await endDescendants(site.host, process.pid);
+  };
+}

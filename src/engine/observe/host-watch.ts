@@ -1,0 +1,98 @@
+import { isDeepStrictEqual } from "node:util";
+import { LOCAL_HOST } from "../../model/host.ts";
+import { isLaunched, type Run } from "../../model/run.ts";
+import type { RunObservation } from "../../model/world.ts";
+import type { Crew } from "../crew.ts";
+import { listTerminals, observeHost } from "./host.ts";
+import { Rest } from "./rest.ts";
+import { Source } from "./source.ts";
+
+const HOST_INTERVAL_MS = 500;
+const HOST_RETRY_MS = 5000;
+const LISTING_INTERVAL_MS = 2000;
+const TRUST_OPENED_MS = 1000;
+
+type Observations = Map<string, RunObservation>;
+
+/** A launch or a typed message is about to show its outcome, so it is looked at often: the younger, the more. */
+export function eagerIntervalMs(run: Run, now: number): number | undefined {
+  const opening = run.launch?.phase === "opening" || run.launch?.phase === "installing";
+  const since = opening ? run.launch?.at : run.messages.find(({ state, launch }) => state === "sent" && !launch)?.at;
+  return since === undefined ? undefined : Math.min(Math.max((now - since) / 5, 10), HOST_INTERVAL_MS);
+}
+
+/** One host's side of the world. Only the runs that are due are looked at; the others keep their last observation. */
+export class HostWatch {
+  readonly source: Source<Observations>;
+  private readonly crew: Crew;
+  private readonly name: string;
+  private readonly watching: boolean;
+  private readonly since: number;
+  /** Only this machine can tell of changes to its files. */
+  private readonly rest: Rest | undefined;
+  private polledAt = 0;
+  private sweptAt = 0;
+
+  /** A terminal that was opened after `since` is this process's own. */
+  constructor(
+    crew: Crew,
+    name: string,
+    { watching, since, onChange }: { watching: boolean; since: number; onChange(): void },
+    onSettled: (source: Source<Observations>) => void,
+  ) {
+    this.crew = crew;
+    this.name = name;
+    this.watching = watching;
+    this.since = since;
+    this.source = new Source(onSettled);
+    this.rest = watching && name === LOCAL_HOST ? new Rest(crew.stateDir, onChange) : undefined;
+  }
+
+  askIfDue(runs: readonly Run[], now: number): void {
+    const { source, rest, watching } = this;
+    const age = source.age(now);
+    if (source.pending || (source.failures > 0 && (!watching || age < HOST_RETRY_MS))) return;
+    const polling = watching && now - this.polledAt >= HOST_INTERVAL_MS;
+    const sweeping = rest !== undefined && now - this.sweptAt >= LISTING_INTERVAL_MS;
+    const due = runs.filter(
+      (run) =>
+        source.value?.get(run.name)?.revision !== run.revision ||
+        (polling && !rest?.has(run.name)) ||
+        age >= (eagerIntervalMs(run, now) ?? Number.POSITIVE_INFINITY),
+    );
+    if (due.length === 0 && !sweeping && source.value !== undefined) return;
+    if (polling && due.length > 0) this.polledAt = now;
+    if (sweeping) this.sweptAt = now;
+    source.ask(() => this.observe(runs, due, sweeping, now));
+  }
+
+  /** Stops watching files. */
+  close(): void {
+    this.rest?.keepOnly([]);
+  }
+
+  private async observe(runs: readonly Run[], due: Run[], sweeping: boolean, now: number): Promise<Observations> {
+    const { rest, source } = this;
+    const site = await this.crew.site(this.name);
+    const names = new Set(due.map(({ name }) => name));
+    rest?.keepOnly(runs);
+    if (rest && sweeping) {
+      const listing = runs.some(isLaunched) ? await listTerminals(site, now - HOST_INTERVAL_MS) : undefined;
+      for (const name of rest.sweep(runs, listing, now)) names.add(name);
+    }
+    const looked = runs.filter(({ name }) => names.has(name));
+    const fresh = await observeHost(site, looked, {
+      listedAfter: now - LISTING_INTERVAL_MS,
+      trustOpenedAfter: Math.max(this.since, now - TRUST_OPENED_MS),
+    });
+    const observations: Observations = new Map();
+    for (const { name } of runs) {
+      const last = source.value?.get(name);
+      // One that has not changed stays the same object, which is quick to compare.
+      const latest = fresh.has(name) && !isDeepStrictEqual(fresh.get(name), last) ? fresh.get(name) : last;
+      if (latest !== last) rest?.wake(name, now);
+      if (latest) observations.set(name, latest);
+    }
+    return observations;
+  }
+}
