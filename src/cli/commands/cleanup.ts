@@ -6,6 +6,7 @@ import { CrewError } from "../../model/errors.ts";
 import { LOCAL_HOST } from "../../model/host.ts";
 import { cleanUp } from "../../plan/intents.ts";
 import { runName } from "../../plan/plan.ts";
+import { runnerNames } from "../../wiring/remote/names.ts";
 import type { Handler } from "../command.ts";
 import { print, printLogLine, say } from "../output.ts";
 import { withProgress } from "../progress.ts";
@@ -27,7 +28,9 @@ async function cleanUpWithoutRecord(crew: Crew, identifier: string, dryRun: bool
     return `${identifier} is already cleaned up. \`crew status ${identifier}\` shows what was saved.`;
   }
   if (dryRun) return `${identifier} would have its worktrees saved and removed, and its damaged record set aside.`;
-  const taken = await withProgress(`Cleaning up ${name}`, () => clearDamaged(crew, [LOCAL_HOST], name));
+  const taken = await withProgress(`Cleaning up ${name}`, () =>
+    clearDamaged(crew, [LOCAL_HOST, ...runnerNames(crew.config)], name),
+  );
   return `${identifier} is cleaned up, and its damaged record is set aside. ${describeFreed(taken, false)}`;
 }
 

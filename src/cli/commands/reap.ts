@@ -1,6 +1,7 @@
 import type { Leftover } from "../../engine/reap/clear.ts";
 import { reapLeftovers } from "../../engine/reap/reap.ts";
 import { LOCAL_HOST } from "../../model/host.ts";
+import { runnerNames } from "../../wiring/remote/names.ts";
 import type { Handler } from "../command.ts";
 import { print, printJson, say } from "../output.ts";
 import { withProgress } from "../progress.ts";
@@ -25,7 +26,9 @@ function row({ kind, host, what, bytes, leftBecause, failed }: Leftover, dryRun:
 
 export const reap: Handler<Options> = (_, { all = false, dryRun = false, json = false }) =>
   withCrew({ quiet: dryRun || json }, async (crew) => {
-    const leftovers = await withProgress("Reaping", () => reapLeftovers(crew, [LOCAL_HOST], { dryRun, all }));
+    const leftovers = await withProgress("Reaping", () =>
+      reapLeftovers(crew, [LOCAL_HOST, ...runnerNames(crew.config)], { dryRun, all }),
+    );
     const taken = leftovers.filter(({ leftBecause }) => leftBecause === undefined);
     if (json) printJson({ dryRun, freedBytes: taken.reduce((sum, { bytes }) => sum + bytes, 0), leftovers });
     else {

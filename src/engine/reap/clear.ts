@@ -1,8 +1,9 @@
 import { explain } from "../../model/errors.ts";
 import { runPaths } from "../../model/run-paths.ts";
 import type { Site } from "../../model/site.ts";
-import type { Removal } from "../../model/worktree.ts";
+import type { Removal, Worktree } from "../../model/worktree.ts";
 import { endProcesses } from "../../os/processes.ts";
+import { layoutOf } from "../../worktree/layout.ts";
 import { tearDown } from "../actions/cleanup.ts";
 import type { Crew } from "../crew.ts";
 import { RunHandle } from "../run-handle.ts";
@@ -34,6 +35,18 @@ export function failure(leftover: Leftover, error: unknown): Leftover {
   return { ...leftover, leftBecause: explain(error), failed: true };
 }
 
+/** A worktree's files are saved through its private git store, which is lost with the state directory. */
+async function replaceLostStore(
+  { host, sandbox, worktrees }: Site,
+  repository: string,
+  worktree: Worktree,
+): Promise<void> {
+  const { admin, pointer } = layoutOf(host.stateDir, worktree);
+  const [state, store] = await Promise.all([host.read(`${admin}/crew-state`), host.read(pointer)]);
+  if (!sandbox.canMount || store !== undefined || !state?.content.toString().endsWith("whole\n")) return;
+  await worktrees.create(worktree, await worktrees.fetchBase(repository));
+}
+
 /** Takes what is left of a run that has no readable record. The caller holds the run's lock. */
 export async function clearTraces(crew: Crew, site: Site, traces: Traces, options: ClearOptions): Promise<Leftover[]> {
   const { name } = traces;
@@ -57,7 +70,7 @@ export async function clearTraces(crew: Crew, site: Site, traces: Traces, option
     }
   }
 
-  for (const { worktree, known } of traces.worktrees) {
+  for (const { repository, worktree, known } of traces.worktrees) {
     if (!known && !options.all) {
       const leftBecause = "it may belong to a crew with another state directory. If not, `crew reap --all` takes it.";
       found.push({ ...item("worktree", worktree.path), leftBecause });
@@ -66,6 +79,7 @@ export async function clearTraces(crew: Crew, site: Site, traces: Traces, option
     const bytes = await bytesHeld(host, [worktree.path, runPaths(host.stateDir, worktree.run).root]);
     const leftover = item("worktree", worktree.path, bytes);
     try {
+      if (!dryRun) await replaceLostStore(site, repository, worktree);
       const removal = dryRun ? undefined : await tearDown(handle, site, worktree, keepDir);
       found.push({ ...(removal?.leftBecause ? failure(leftover, removal.leftBecause) : leftover), removal });
     } catch (error) {

@@ -3,6 +3,7 @@ import { CrewError } from "../../model/errors.ts";
 import { LOCAL_HOST } from "../../model/host.ts";
 import { tryLock, withLock } from "../../os/lock.ts";
 import type { Crew } from "../crew.ts";
+import { listSpares, removeSpares } from "../spares.ts";
 import { clearTraces, deleted, failure, type Leftover } from "./clear.ts";
 import { bytesHeld } from "./disk.ts";
 import { survey } from "./survey.ts";
@@ -62,7 +63,16 @@ async function reapHost(crew: Crew, host: string, options: ReapOptions): Promise
 
 /** Takes whatever crew made and no run owns, saving work as a cleanup does. */
 export async function reapLeftovers(crew: Crew, hosts: readonly string[], options: ReapOptions): Promise<Leftover[]> {
-  return onEach(hosts, (host) => reapHost(crew, host, options));
+  const found = await onEach(hosts, (host) => reapHost(crew, host, options));
+  const spares = await onEach([LOCAL_HOST], async (host) =>
+    (await (options.dryRun ? listSpares : removeSpares)(crew)).map(({ path, bytes }) => ({
+      kind: "spare",
+      host,
+      what: path,
+      bytes,
+    })),
+  );
+  return [...found, ...spares];
 }
 
 /** Cleans up after a run whose record cannot say where it is, by looking wherever it could be. */

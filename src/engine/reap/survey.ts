@@ -9,7 +9,7 @@ import { processToken } from "../launch/confine.ts";
 export interface Traces {
   name: string;
   /** `known` when this state directory has its working files. Another crew may be sharing the clone. */
-  worktrees: { worktree: Worktree; known: boolean }[];
+  worktrees: { repository: string; worktree: Worktree; known: boolean }[];
   /** Working files of no worktree in any known repository. `store` when they may hold commits. */
   directories: { path: string; store: boolean }[];
   tokens: string[];
@@ -23,14 +23,17 @@ export interface Survey {
   litter: string[];
 }
 
-// Only crew writes `crew-state` in git's record of a worktree, or refs under refs/crew-runs.
+// Only crew writes `crew-state` in git's record of a worktree, or refs under refs/crew-runs. Those that
+// lie deeper than a run's name belong to a worktree on a runner.
 const SURVEY = sh`
 list() { word=$1; shift; for path; do [ -e "$path" ] && say "$word $path"; done; }
 index=0
-for clone; do
+while [ $# -gt 0 ]; do
+  clone=$1 worktree=$2
+  shift 2
   list "made-$index" "$clone"/.git/worktrees/crew-*/crew-state
   [ -d "$clone/.git" ] && in_clone for-each-ref --format="marked-$index %(refname)" refs/crew-runs
-  list litter "\${clone%/*}"/.crew-trash-*
+  list litter "\${worktree%/*}"/.crew-trash-*
   index=$((index + 1))
 done
 list litter "$state"/.crew-trash-*
@@ -54,9 +57,9 @@ function namesIn(lines: string[], pattern: RegExp): string[] {
 /** Changes nothing. */
 export async function survey(site: Site, repositories: readonly string[]): Promise<Survey> {
   const { host, worktrees } = site;
-  const clones = repositories.map((repository) => worktrees.locate(repository, "any").clone);
+  const places = repositories.map((each) => worktrees.locate(each, "any")).flatMap(({ clone, path }) => [clone, path]);
   const [result, { terminals }] = await Promise.all([
-    host.exec(hostScript({ state: host.stateDir, secrets: host.secretDir }, SURVEY, ...clones)),
+    host.exec(hostScript({ state: host.stateDir, secrets: host.secretDir }, SURVEY, ...places)),
     site.terminal.list(),
   ]);
   const output = outputOf(result, "Could not look for what runs have left");
@@ -71,9 +74,13 @@ export async function survey(site: Site, repositories: readonly string[]): Promi
   const withWorktree = new Set<string>();
   repositories.forEach((repository, index) => {
     const made = namesIn(answers(output, `made-${index}`), /\/crew-([^/]+)\/crew-state$/);
-    const marked = namesIn(answers(output, `marked-${index}`), /^refs\/crew-runs\/([^/]+)\//);
+    const marked = namesIn(answers(output, `marked-${index}`), /^refs\/crew-runs\/([^/]+)\/[^/]+$/);
     for (const name of new Set([...made, ...marked])) {
-      tracesOf(name).worktrees.push({ worktree: worktrees.locate(repository, name), known: working.has(name) });
+      tracesOf(name).worktrees.push({
+        repository,
+        worktree: worktrees.locate(repository, name),
+        known: working.has(name),
+      });
       withWorktree.add(name);
     }
   });
