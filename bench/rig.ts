@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createRig, type RigOptions } from "../test/support/crew-rig.ts";
 import { CREW_BIN, createMachine, PROJECT_ROOT, writeFile } from "../test/support/machine.ts";
 
-const LINEAR_LATENCY_MS = 100;
+export const LINEAR_LATENCY_MS = 100;
 const FETCH_DELAY_SECONDS = 0.2;
 const FILES_A_FOLDER = 100;
 const FLOOR_TRIES = 5;
