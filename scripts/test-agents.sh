@@ -37,18 +37,22 @@ fi
 npm run --silent build
 
 scratch=$(mktemp -d /tmp/crew-agents-XXXXXX)
-trap 'rm -rf "$scratch"' EXIT
+trap 'rm -rf --one-file-system "$scratch"' EXIT
 if [ "$(id -u)" = 0 ]; then
   chown "$nobody:$nobody" "$scratch"
-  enter="unshare --net"
+  # The checkout may be somewhere that only root can enter.
+  mkdir "$scratch/checkout"
+  enter="unshare --net --mount"
+  arrive='mount --rbind . "$HOME/checkout" && cd "$HOME/checkout"'
   drop="setpriv --reuid=$nobody --regid=$nobody --clear-groups"
 else
   enter="unshare --map-current-user --keep-caps --net"
+  arrive=true
   drop="setpriv --inh-caps=-all --ambient-caps=-all"
 fi
 
 # shellcheck disable=SC2086
 env -i PATH="$(dirname "$(command -v node)"):/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin" \
   HOME="$scratch" LANG=C.UTF-8 NO_COLOR="${NO_COLOR:-}" CI="${CI:-}" REAL_AGENTS_BIN="$cache/node_modules/.bin" \
-  $enter sh -c 'ip link set lo up && exec "$@"' sh \
+  $enter sh -c "$arrive"' && ip link set lo up && exec "$@"' sh \
   $drop node node_modules/vitest/vitest.mjs run --config vitest.agents.config.ts --configLoader runner "$@"

@@ -45,6 +45,8 @@ export interface PullRequest {
 
 export interface NewPullRequest {
   branch: string;
+  /** The branch's tip. */
+  commit: string;
   base: string;
   title: string;
   body: string;
@@ -55,8 +57,8 @@ export interface Forge {
   /** Undefined for a remote that is not this forge's. */
   locate(remoteUrl: string): Promise<ForgeRepository | undefined>;
   /**
-   * Opens a draft, or adopts the branch's open pull request. Safe to repeat. crew's own part of the body is brought
-   * up to date, and whatever others wrote there is kept.
+   * Opens a draft, or adopts the branch's open pull request, or one that has already merged this commit. Safe to
+   * repeat. crew's own part of the body is brought up to date, and whatever others wrote there is kept.
    */
   open(repository: ForgeRepository, request: NewPullRequest): Promise<PullRequestRef>;
   /** By URL, in one query. One that cannot be read is left out, and the rest still come. */

@@ -140,3 +140,15 @@ test("status says when live runs change the same files, and whether they would c
     ]);
   expect((await rig.crew("status")).stdout).toContain("they would conflict");
 });
+
+test("a pull request that was merged before crew heard that it was open still ends the ticket", async () => {
+  const rig = await useRig({ config: { orchestrator: { retryDelaySeconds: 2 } } });
+  const github = await serveOnGithub(rig);
+  github.fail("drop-reply", { operation: "Create" });
+  const id = rig.addTicket();
+  rig.script(id, [turn()]);
+  await expect.poll(async () => (await rig.crew("run")) && github.pullRequests).toHaveLength(1);
+  await github.merge(github.pullRequests[0], { squash: true });
+  await expect.poll(async () => (await rig.crew("run")) && rig.linear.statusOf(id)).toBe("Done");
+  expect(github.pullRequests).toHaveLength(1);
+});

@@ -7,7 +7,13 @@ import { createRepository } from "../support/repository.ts";
 import { useMachine } from "../support/use-machine.ts";
 
 const SHOP = { host: "github.com", owner: "acme", name: "shop" };
-const REQUEST = { branch: "work", base: "main", title: "@/etc/hosts $(id) {owner}", body: 'It "works" `now` ✓' };
+const REQUEST = {
+  branch: "work",
+  commit: "0".repeat(40),
+  base: "main",
+  title: "@/etc/hosts $(id) {owner}",
+  body: 'It "works" `now` ✓',
+};
 
 async function setUp() {
   const machine = useMachine();

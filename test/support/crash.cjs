@@ -23,7 +23,7 @@ function effect(kind) {
 const load = (path) => (fs.existsSync(path) ? JSON.parse(fs.readFileSync(path, "utf8")) : {});
 const changedKeys = (before = {}, after = {}) =>
   Object.keys({ ...before, ...after }).filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]));
-const general = (text) => text.replace(/eng-\d+|[0-9a-f]{8,}|\d+/gi, "");
+const general = (text) => text.replace(/crew-\w+|eng-\d+|[0-9a-f]{8,}|\d+/gi, "");
 
 const { renameSync } = fs;
 fs.renameSync = (from, to) => {

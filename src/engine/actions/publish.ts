@@ -7,6 +7,7 @@ import { pullRequestText } from "../../plan/rounds/pull-request.ts";
 import { checkSection, commentSection, conflictSection, feedbackMessage } from "../../plan/rounds/send-back.ts";
 import { freshBase } from "../launch/bases.ts";
 import type { RunHandle } from "../run-handle.ts";
+import { measure } from "./halt.ts";
 
 const MOST_DELIVERY_TRIES = 4;
 const MOST_ITEMS_A_MESSAGE = 30;
@@ -36,6 +37,7 @@ async function pushAndOpen(handle: RunHandle, commit: string): Promise<RunPatch>
   const { title, body } = pullRequestText(run, round);
   const pullRequest = await forge.open(repository, {
     branch,
+    commit,
     base,
     title: crew.redact(title),
     body: crew.redact(body),
@@ -46,6 +48,8 @@ async function pushAndOpen(handle: RunHandle, commit: string): Promise<RunPatch>
 }
 
 export async function publish(handle: RunHandle, { commit }: ActionOf<"publish">): Promise<void> {
+  // An agent can report its cost after its turn has ended.
+  await measure(handle).catch(() => {});
   const patch = await pushAndOpen(handle, commit).catch((error: unknown): RunPatch => {
     const { crew, run } = handle;
     const deliveryFailures = run.checking.deliveryFailures + 1;

@@ -14,6 +14,7 @@ const FIND = `query Find($owner: String!, $name: String!, $branch: String!) {
     pullRequests(headRefName: $branch, states: [OPEN], first: 100) {
       nodes { id number url body baseRefName isCrossRepository }
     }
+    merged: pullRequests(headRefName: $branch, states: [MERGED], first: 100) { nodes { number url headRefOid } }
   }
 }`;
 const CREATE = `mutation Create($input: CreatePullRequestInput!) {
@@ -32,21 +33,26 @@ const candidate = named.extend({
   isCrossRepository: z.boolean(),
 });
 const found = z.object({
-  repository: z.object({ id: z.string(), pullRequests: z.object({ nodes: z.array(candidate) }) }),
+  repository: z.object({
+    id: z.string(),
+    pullRequests: z.object({ nodes: z.array(candidate) }),
+    merged: z.object({ nodes: z.array(named.extend({ headRefOid: z.string() })) }),
+  }),
 });
 type Candidate = z.infer<typeof candidate>;
 
 async function find(
   host: Host,
   repository: ForgeRepository,
-  { branch, base }: NewPullRequest,
-): Promise<{ repositoryId: string; existing: Candidate | undefined }> {
+  { branch, base, commit }: NewPullRequest,
+): Promise<{ repositoryId: string; existing: Candidate | undefined; landed: z.infer<typeof named> | undefined }> {
   const { owner, name } = repository;
   const answer = await ask(host, repository.host, { query: FIND, variables: { owner, name, branch } });
   const failure = `Could not read ${fullName(repository)}`;
-  const { id, pullRequests } = read(answer, found, failure, accessRemedy(repository)).repository;
+  const { id, pullRequests, merged } = read(answer, found, failure, accessRemedy(repository)).repository;
   const own = pullRequests.nodes.filter(({ isCrossRepository }) => !isCrossRepository);
-  return { repositoryId: id, existing: own.find(({ baseRefName }) => baseRefName === base) ?? own[0] };
+  const landed = merged.nodes.find(({ headRefOid }) => headRefOid === commit);
+  return { repositoryId: id, landed, existing: own.find(({ baseRefName }) => baseRefName === base) ?? own[0] };
 }
 
 async function adopt(
@@ -65,7 +71,8 @@ async function adopt(
 }
 
 export async function open(host: Host, repository: ForgeRepository, request: NewPullRequest): Promise<PullRequestRef> {
-  const { repositoryId, existing } = await find(host, repository, request);
+  const { repositoryId, existing, landed } = await find(host, repository, request);
+  if (landed !== undefined) return { repository, number: landed.number, url: landed.url };
   if (existing !== undefined) return adopt(host, repository, existing, request.body);
 
   const input = {
