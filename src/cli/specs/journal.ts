@@ -23,7 +23,7 @@ const FORMAT_OPTIONS: readonly OptionSpec[] = [
 export const JOURNAL_COMMANDS: readonly CommandSpec[] = [
   {
     usage: "journal",
-    summary: "Show every decision and effect, newest first",
+    summary: "show every decision and effect, newest first",
     example: "crew journal --ticket ENG-12 --since 12h",
     options: [
       ...FILTER_OPTIONS,
@@ -35,7 +35,7 @@ export const JOURNAL_COMMANDS: readonly CommandSpec[] = [
     subcommands: [
       {
         usage: "get <id>",
-        summary: "Show one entry in full",
+        summary: "show one entry in full",
         example: "crew journal get 42 --prompt",
         options: [
           { flags: "--prompt", help: "print only the exact prompt that the agent was sent" },
@@ -45,14 +45,14 @@ export const JOURNAL_COMMANDS: readonly CommandSpec[] = [
       },
       {
         usage: "count",
-        summary: "Count the entries that match",
+        summary: "count the entries that match",
         example: "crew journal count --severity error --since 7d",
         options: [...FILTER_OPTIONS, JSON_OPTION],
         load: async () => (await import("../commands/journal/count.ts")).count,
       },
       {
         usage: "priority <id>",
-        summary: "Mark an entry, so that it stands out and compaction keeps it",
+        summary: "mark an entry, so that it stands out and compaction keeps it",
         example: 'crew journal priority 42 --mark pin --reason "cause of the outage"',
         options: [
           { flags: "--mark <priority>", help: "the new priority; permanent cannot be undone", choices: PRIORITIES },
@@ -63,14 +63,14 @@ export const JOURNAL_COMMANDS: readonly CommandSpec[] = [
       },
       {
         usage: "verify",
-        summary: "Check that no entry was edited, reordered or deleted",
+        summary: "check that no entry was edited, reordered or deleted",
         example: "crew journal verify",
         options: [JSON_OPTION],
         load: async () => (await import("../commands/journal/verify.ts")).verify,
       },
       {
         usage: "compact",
-        summary: "Drop old routine entries; keep warnings, errors and marked entries",
+        summary: "drop old routine entries; keep warnings, errors and marked entries",
         example: "crew journal compact --older-than 90d --dry-run",
         options: [
           { flags: "--older-than <time>", help: "what counts as old: an age or RFC 3339 (default: 30d)" },
