@@ -4,6 +4,7 @@ import { describeFinding, isAtLeast } from "../../model/round.ts";
 import type { Handler } from "../command.ts";
 import { currentRepository } from "../current-repository.ts";
 import { printJson, say } from "../output.ts";
+import { withProgress } from "../progress.ts";
 import { withCrew } from "../session.ts";
 import { untilInterrupted } from "../signals.ts";
 
@@ -17,12 +18,8 @@ export const review: Handler<{ repo?: string; agent?: string; json?: boolean }> 
     const here = knownRepositories.length === 1 ? knownRepositories[0] : currentRepository(config.workspace);
     const repository = knownRepository(repo ?? "", repo === undefined ? here : undefined, config);
     process.stderr.write(`Reviewing ${repository}. This takes a few minutes.\n`);
-    const verdict = await reviewBranch(
-      crew,
-      repository,
-      branch,
-      agent && knownModel(agent, config),
-      untilInterrupted(),
+    const verdict = await withProgress("Reviewing", () =>
+      reviewBranch(crew, repository, branch, agent && knownModel(agent, config), untilInterrupted()),
     );
     if (json) printJson(verdict);
     else

@@ -8,6 +8,7 @@ import { resume } from "../../plan/intents.ts";
 import { runName } from "../../plan/plan.ts";
 import type { Handler } from "../command.ts";
 import { print, say } from "../output.ts";
+import { withProgress } from "../progress.ts";
 import { renderPlan } from "../render/plan.ts";
 import { withCrew } from "../session.ts";
 import { describeOutcome, steerOrDescribe } from "../steering.ts";
@@ -37,7 +38,7 @@ export async function startTicket(crew: Crew, ticket: Ticket, dryRun: boolean): 
     print(renderPlan(pass));
     return 0;
   }
-  const { run, pass } = await startNow(crew, ticket, name);
+  const { run, pass } = await withProgress(`Starting ${ticket.identifier}`, () => startNow(crew, ticket, name));
   say(describeOutcome(run, pass));
   return ["failed", "paused"].includes(run.state) ? 1 : 0;
 }
