@@ -15,7 +15,12 @@ export function findRun(crew: Crew, identifier: string): Run | undefined {
 }
 
 export function findFinishedRun(crew: Crew, identifier: string): Run | undefined {
-  return /^\w[\w.-]*$/.test(identifier) ? crew.runs.finished(runName(identifier)).at(-1) : undefined;
+  if (!/^\w[\w.-]*$/.test(identifier)) return undefined;
+  const name = runName(identifier);
+  // All of the history is read only for a ticket that moved to another team, or a mistake.
+  return (
+    crew.runs.finished(name).at(-1) ?? crew.runs.finished().findLast((run) => runName(run.ticket.identifier) === name)
+  );
 }
 
 export function noSuchRun(crew: Crew, identifier: string): CrewError {
