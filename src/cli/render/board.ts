@@ -91,7 +91,7 @@ export function queueLines(view: CrewView, all = false): string[] {
   const heldIn = (tickets: readonly QueuedView[]): number => tickets.filter(({ held }) => held).length;
   const [more, held] = [queue.length - shown.length, heldIn(queue) - heldIn(shown)];
   const rest = `and ${more} more${held > 0 ? `, ${held} of them held` : ""}; \`crew status --all\` lists them`;
-  const lines = wrappedTable(queueRows(shown), outputWidth());
+  const lines = wrappedTable(queueRows(shown));
   return ["", styled("bold", queueHeading(view)), ...lines, ...(more > 0 ? [styled("dim", rest)] : [])];
 }
 

@@ -5,13 +5,16 @@ import { deniedNote, overlapNotes, runNote } from "./board.ts";
 import { STATE_STYLES, styled } from "./style.ts";
 import type { Cell } from "./table.ts";
 import { age, spent } from "./units.ts";
-import { outputWidth, paragraph, wrappedTable } from "./wrap.ts";
+import { paragraph, wrappedTable } from "./wrap.ts";
 
-function block(heading: string, text: string | undefined): string[] {
-  return text ? ["", styled("bold", heading), ...paragraph(text, { indent: 2 })] : [];
+/** A heading and the text under it. */
+type Block = [string, string];
+
+function block(heading: string, text: string | undefined): Block[] {
+  return text ? [[heading, text]] : [];
 }
 
-function roundBlock({ number, commit, outcome, gates = [], verdicts }: Round, latest: boolean): string[] {
+function roundBlock({ number, commit, outcome, gates = [], verdicts }: Round, latest: boolean): Block[] {
   const lines = [
     ...gates.flatMap(({ name, passed, ending, output }) =>
       passed
@@ -23,10 +26,13 @@ function roundBlock({ number, commit, outcome, gates = [], verdicts }: Round, la
       ...findings.map((finding) => `  ${describeFinding(finding)}`),
     ]),
   ];
-  return block(`Round ${number}, ${commit.slice(0, 7)}: ${outcome ?? "under way"}`, lines.join("\n") || "nothing ran");
+  return block(
+    `Round ${number}, ${commit.slice(0, 7)}: ${outcome ?? "under way"}`,
+    lines.join("\n") || (outcome ? "no gate or reviewer ran" : "no result yet"),
+  );
 }
 
-export function renderRun(run: RunView): string {
+export function renderRun(run: RunView, width?: number): string {
   const { ports, lastFailure, removal } = run;
   const facts: [string, Cell | undefined][] = [
     ["State", { text: `${run.state} for ${age(run.since)}`, style: STATE_STYLES[run.state] }],
@@ -42,12 +48,7 @@ export function renderRun(run: RunView): string {
     ["Denied", deniedNote(run)],
   ];
   const exit = lastFailure?.exitCode === undefined ? "" : ` (exit code ${lastFailure.exitCode})`;
-  return [
-    ...paragraph(oneLine(`${run.ticket} ${run.title}`), { style: "bold" }),
-    ...wrappedTable(
-      facts.flatMap(([name, value]) => (value ? [[{ text: name, style: "dim" } as const, value]] : [])),
-      outputWidth(),
-    ),
+  const blocks = [
     ...block("Question", run.question),
     ...block("Acceptance criteria", run.criteria?.map((criterion) => `- ${criterion}`).join("\n")),
     ...block("Overlaps", overlapNotes(run).join("\n")),
@@ -57,5 +58,17 @@ export function renderRun(run: RunView): string {
     ...block(`Last failure${exit}`, lastFailure && (lastFailure.output || "(no output)")),
     ...block("Saved work", removal?.saved.map(({ what, ref, restore }) => `${what}: ${ref}\n  ${restore}`).join("\n")),
     ...block("Kept files", removal?.keptFiles.join("\n")),
+  ];
+  return [
+    ...paragraph(oneLine(`${run.ticket} ${run.title}`), { style: "bold", width }),
+    ...wrappedTable(
+      facts.flatMap(([name, value]) => (value ? [[{ text: name, style: "dim" } as const, value]] : [])),
+      width,
+    ),
+    ...blocks.flatMap(([heading, text]) => [
+      "",
+      ...paragraph(heading, { style: "bold", width }),
+      ...paragraph(text, { indent: 2, width }),
+    ]),
   ].join("\n");
 }

@@ -50,15 +50,15 @@ export function paragraph(
     .map((line) => (line === "" ? "" : " ".repeat(indent) + styled(style, line)));
 }
 
-/** As `table`, but the last column goes on to further lines. A path or link stays whole, for the terminal to fold. */
-export function wrappedTable(rows: readonly (readonly Cell[])[], width: number): string[] {
+/** As `table`, but the last column wraps. Without `width`, a path or link stays whole, for the terminal to fold. */
+export function wrappedTable(rows: readonly (readonly Cell[])[], width?: number): string[] {
   // The mark keeps the padding before it.
   const leads = table(rows.map((row) => [...row.slice(0, -1), "|"])).map((lead) => lead.slice(0, -1));
   const indent = stringWidth(leads[0] ?? "");
   return rows.flatMap((row, index) => {
     const last = row.at(-1) ?? "";
     const { text, style } = typeof last === "string" ? { text: last, style: undefined } : last;
-    const room = text.includes(" ") ? width - indent : Number.POSITIVE_INFINITY;
+    const room = (width ?? (text.includes(" ") ? outputWidth() : Number.POSITIVE_INFINITY)) - indent;
     const lines = paragraph(oneLine(text), { style, width: room });
     return lines.map((line, at) => (at === 0 ? leads[index] : " ".repeat(indent)) + line);
   });

@@ -41,6 +41,10 @@ export class Feed {
     this.showSoon();
   }
 
+  close(): void {
+    this.latest = undefined;
+  }
+
   private async lookElsewhere(crew: Crew): Promise<void> {
     const watching = await isWatching(crew.stateDir);
     const queue = crew.queue.last();

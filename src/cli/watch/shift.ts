@@ -1,6 +1,7 @@
 import type { Crew } from "../../engine/crew.ts";
 import { Loop, type Pass } from "../../engine/loop.ts";
-import { keepSpares, type SpareKeeping } from "../../engine/spares.ts";
+import { keepSpares } from "../../engine/spares.ts";
+import { LOCAL_HOST } from "../../model/host.ts";
 
 export interface ShiftOptions {
   leading: boolean;
@@ -13,19 +14,20 @@ export class Shift {
   readonly crew: Crew;
   readonly loop: Loop;
   private readonly stop = new AbortController();
-  private readonly spares: SpareKeeping | undefined;
+  private readonly hosts = new Set<string>();
   private readonly passing: Promise<unknown>;
 
   constructor(crew: Crew, { leading, onPass, onCrash }: ShiftOptions) {
     const watchUntil = this.stop.signal;
     const spares = leading ? keepSpares(crew, watchUntil) : undefined;
-    this.spares = spares;
     this.crew = crew;
     this.loop = new Loop(crew, {
       ...(leading ? {} : { tracker: false, perform: ["sync"] }),
       watchUntil,
-      onPass(pass): void {
+      onPass: (pass): void => {
         if (watchUntil.aborted) return;
+        for (const { host } of pass.world.runs) this.hosts.add(host);
+        for (const host of pass.plan.needs.hosts) this.hosts.add(host);
         spares?.onPass(pass);
         onPass(pass, crew);
       },
@@ -36,13 +38,15 @@ export class Shift {
   /** Makes no more passes. */
   async halt(): Promise<void> {
     this.stop.abort();
-    await Promise.all([this.passing, this.spares?.stopped()]);
+    await this.passing;
   }
 
   /** Lets the actions under way finish. They hold their runs' locks, which keeps the next shift off those runs. */
   async retire(): Promise<void> {
     await this.halt();
     await this.loop.idle();
+    this.hosts.delete(LOCAL_HOST);
+    await Promise.allSettled([...this.hosts].map(async (name) => (await this.crew.runner(name)).close()));
     await this.crew.journal.flush();
   }
 }

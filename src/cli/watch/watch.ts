@@ -17,6 +17,8 @@ import { changedConfig } from "./reload.ts";
 import { Shift } from "./shift.ts";
 import { Webhook } from "./webhook.ts";
 
+const GRACE_MS = 1500;
+
 /** One watch from start to stop, across every config that it takes up. */
 class Watch {
   private readonly leading: boolean;
@@ -27,6 +29,7 @@ class Watch {
   /** Those of earlier configs, whose actions are still under way. */
   private readonly retiring = new Set<Shift>();
   private shift: Shift | undefined;
+  private ended = false;
   private refusal: string | undefined;
 
   constructor(leading: boolean, display: Display, onCrash: (error: unknown) => void) {
@@ -53,7 +56,7 @@ class Watch {
         .catch((error: unknown) => crew.log.warn(explain(error)))
         .finally(() => this.retiring.delete(last));
     }
-    this.shift = new Shift(crew, { leading, onPass: feed.onPass.bind(feed), onCrash });
+    if (!this.ended) this.shift = new Shift(crew, { leading, onPass: feed.onPass.bind(feed), onCrash });
     return crew;
   }
 
@@ -77,6 +80,8 @@ class Watch {
   }
 
   async end(): Promise<void> {
+    this.ended = true;
+    this.feed.close();
     await this.shift?.halt();
     await this.webhook.moveTo(undefined);
     await Promise.all([...this.retiring, this.shift].map((shift) => shift?.crew.journal.flush()));
@@ -93,7 +98,7 @@ async function openDisplay(options: DisplayOptions): Promise<Display> {
 }
 
 /** Runs the crew until it is stopped, or without `leading` only shows it. */
-export async function watch({ leading = true, json = false } = {}): Promise<never> {
+export async function watch({ leading = true, json = false } = {}): Promise<undefined> {
   const quit = new AbortController();
   const stop = AbortSignal.any([untilInterrupted(), quit.signal]);
   // Before the file is read, so that an edit made meanwhile counts as one.
@@ -119,11 +124,12 @@ export async function watch({ leading = true, json = false } = {}): Promise<neve
     // A stop does not wait for a config that is slow to load.
     await Promise.race([work(), stop.aborted || once(stop, "abort")]);
   } finally {
+    // What has not ended by then is left as a crash would leave it, and the next pass takes it up.
+    setTimeout(() => process.exit(crash ? 1 : undefined), GRACE_MS).unref();
+    quit.abort();
     display.close();
     await watching.end();
   }
   if (crash) throw crash.error;
   if (leading) say("Stopped. The agents are still running.");
-  // Whatever is under way is left as a crash would leave it, and the next pass takes it up.
-  process.exit(0);
 }

@@ -85,11 +85,11 @@ const overview: Layout = (scene, width, height) => {
 /** Only the items in sight are laid out, however many there are. */
 function scrolled<T>(
   title: (scene: Scene) => string,
-  itemsOf: (scene: Scene) => readonly T[],
+  itemsOf: (scene: Scene, width: number) => readonly T[],
   lay: (items: readonly T[], width: number) => string[],
 ): Layout {
   return (scene, width, height) => {
-    const items = itemsOf(scene);
+    const items = itemsOf(scene, width);
     const room = Math.max(1, height - 1);
     let last = Math.max(0, items.length - room);
     while (last < items.length - 1 && lay(items.slice(last), width).length > room) last++;
@@ -103,9 +103,9 @@ export const LAYOUTS: Record<Page, Layout> = {
   runs: overview,
   run: scrolled(
     () => "Run",
-    (scene) => {
+    (scene, width) => {
       const run = selectedRun(scene);
-      return run ? renderRun(run).split("\n") : [];
+      return run ? renderRun(run, width).split("\n") : [];
     },
     (lines) => [...lines],
   ),
