@@ -2,7 +2,7 @@ import type { RunView } from "../../engine/view.ts";
 import { describeFinding, type Round } from "../../model/round.ts";
 import { lastLines, oneLine } from "../../os/text.ts";
 import { deniedNote, overlapNotes, runNote } from "./board.ts";
-import { STATE_STYLES, styled } from "./style.ts";
+import { STATE_STYLES } from "./style.ts";
 import type { Cell } from "./table.ts";
 import { age, spent } from "./units.ts";
 import { paragraph, wrappedTable } from "./wrap.ts";

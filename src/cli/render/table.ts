@@ -1,17 +1,17 @@
-import stringWidth from "string-width";
 import { oneLine } from "../../os/text.ts";
 import { type Style, styled } from "./style.ts";
+import { graphemes, widthOf } from "./width.ts";
 
 export type Cell = string | { text: string; style: Style };
 
 const GAP = "  ";
 
 export function truncate(text: string, width: number): string {
-  if (stringWidth(text) <= width) return text;
+  if (widthOf(text) <= width) return text;
   let kept = "";
   let used = 0;
-  for (const { segment } of new Intl.Segmenter().segment(text)) {
-    used += stringWidth(segment);
+  for (const segment of graphemes(text)) {
+    used += widthOf(segment);
     if (used > width - 1) break;
     kept += segment;
   }
@@ -23,7 +23,7 @@ export function table(rows: readonly (readonly Cell[])[], width = Number.POSITIV
   const cells = rows.map((row) =>
     row.map((cell) => {
       const text = oneLine(typeof cell === "string" ? cell : cell.text);
-      return { text, width: stringWidth(text), style: typeof cell === "string" ? undefined : cell.style };
+      return { text, width: widthOf(text), style: typeof cell === "string" ? undefined : cell.style };
     }),
   );
   const widths = (cells[0] ?? [])

@@ -1,7 +1,7 @@
-import stringWidth from "string-width";
 import { inert, oneLine } from "../../os/text.ts";
 import { type Style, styled } from "./style.ts";
 import { type Cell, table } from "./table.ts";
+import { graphemes, widthOf } from "./width.ts";
 
 /** A word with the space before it. A short command in backticks counts as one, so that it can be copied. */
 const WORD = / *(?:`[^`]{1,50}`\S*|\S+)/g;
@@ -12,26 +12,19 @@ export function outputWidth(): number {
   return process.stdout.columns || Number.POSITIVE_INFINITY;
 }
 
-export function graphemes(text: string): string[] {
-  // Segmenting takes time that grows with the square of the length, so a long text goes in pieces.
-  const pieces = text.match(/.{1,1000}/gsu) ?? [];
-  const segmenter = new Intl.Segmenter();
-  return pieces.flatMap((piece) => Array.from(segmenter.segment(piece), ({ segment }) => segment));
-}
-
 function wrapLine(text: string, width: number): string[] {
   const lines: string[] = [];
   let [line, used] = ["", 0];
   for (const word of text.trimEnd().match(WORD) ?? []) {
-    const tooLong = word.length > 4 * width || stringWidth(word.trimStart()) > width;
+    const tooLong = word.length > 4 * width || widthOf(word.trimStart()) > width;
     for (const piece of tooLong ? graphemes(word) : [word]) {
-      if (used + stringWidth(piece) > width) {
+      if (used + widthOf(piece) > width) {
         if (line !== "") lines.push(line);
         line = piece.trimStart();
-        used = stringWidth(line);
+        used = widthOf(line);
       } else {
         line += piece;
-        used += stringWidth(piece);
+        used += widthOf(piece);
       }
     }
   }
@@ -54,7 +47,7 @@ export function paragraph(
 export function wrappedTable(rows: readonly (readonly Cell[])[], width?: number): string[] {
   // The mark keeps the padding before it.
   const leads = table(rows.map((row) => [...row.slice(0, -1), "|"])).map((lead) => lead.slice(0, -1));
-  const indent = stringWidth(leads[0] ?? "");
+  const indent = widthOf(leads[0] ?? "");
   return rows.flatMap((row, index) => {
     const last = row.at(-1) ?? "";
     const { text, style } = typeof last === "string" ? { text: last, style: undefined } : last;

@@ -1,6 +1,6 @@
 import type { Crew } from "../../engine/crew.ts";
 import { Loop, type Pass } from "../../engine/loop.ts";
-import { keepSpares } from "../../engine/spares.ts";
+import { keepSpares, type SpareKeeping } from "../../engine/spares.ts";
 import { LOCAL_HOST } from "../../model/host.ts";
 
 export interface ShiftOptions {
@@ -15,11 +15,12 @@ export class Shift {
   readonly loop: Loop;
   private readonly stop = new AbortController();
   private readonly hosts = new Set<string>();
+  private readonly spares: SpareKeeping | undefined;
   private readonly passing: Promise<unknown>;
 
   constructor(crew: Crew, { leading, onPass, onCrash }: ShiftOptions) {
     const watchUntil = this.stop.signal;
-    const spares = leading ? keepSpares(crew, watchUntil) : undefined;
+    this.spares = leading ? keepSpares(crew, watchUntil) : undefined;
     this.crew = crew;
     this.loop = new Loop(crew, {
       ...(leading ? {} : { tracker: false, perform: ["sync"] }),
@@ -28,17 +29,17 @@ export class Shift {
         if (watchUntil.aborted) return;
         for (const { host } of pass.world.runs) this.hosts.add(host);
         for (const host of pass.plan.needs.hosts) this.hosts.add(host);
-        spares?.onPass(pass);
+        this.spares?.onPass(pass);
         onPass(pass, crew);
       },
     });
     this.passing = this.loop.run().catch(onCrash);
   }
 
-  /** Makes no more passes. */
+  /** Makes no more passes from this call on. Resolves once no spare's install is left running. */
   async halt(): Promise<void> {
     this.stop.abort();
-    await this.passing;
+    await Promise.all([this.passing, this.spares?.stopped()]);
   }
 
   /** Lets the actions under way finish. They hold their runs' locks, which keeps the next shift off those runs. */

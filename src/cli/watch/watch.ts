@@ -50,7 +50,6 @@ class Watch {
     const last = this.shift;
     if (last !== undefined) {
       this.retiring.add(last);
-      await last.halt();
       last
         .retire()
         .catch((error: unknown) => crew.log.warn(explain(error)))
@@ -82,9 +81,9 @@ class Watch {
   async end(): Promise<void> {
     this.ended = true;
     this.feed.close();
-    await this.shift?.halt();
-    await this.webhook.moveTo(undefined);
-    await Promise.all([...this.retiring, this.shift].map((shift) => shift?.crew.journal.flush()));
+    const shifts = [...this.retiring, ...(this.shift ? [this.shift] : [])];
+    await Promise.all([this.webhook.moveTo(undefined), ...shifts.map((shift) => shift.halt())]);
+    await Promise.all(shifts.map((shift) => shift.crew.journal.flush()));
   }
 
   private setRefusal(refusal: string | undefined): void {
@@ -124,11 +123,10 @@ export async function watch({ leading = true, json = false } = {}): Promise<unde
     // A stop does not wait for a config that is slow to load.
     await Promise.race([work(), stop.aborted || once(stop, "abort")]);
   } finally {
-    // What has not ended by then is left as a crash would leave it, and the next pass takes it up.
-    setTimeout(() => process.exit(crash ? 1 : undefined), GRACE_MS).unref();
     quit.abort();
     display.close();
-    await watching.end();
+    // What has not ended after the grace is left as a crash would leave it, and the next pass takes it up.
+    await watching.end().finally(() => setTimeout(() => process.exit(), GRACE_MS).unref());
   }
   if (crash) throw crash.error;
   if (leading) say("Stopped. The agents are still running.");

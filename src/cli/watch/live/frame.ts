@@ -1,10 +1,10 @@
-import stringWidth from "string-width";
 import type { CrewView } from "../../../engine/view.ts";
 import { oneLine } from "../../../os/text.ts";
 import { standingNotices } from "../../render/board.ts";
 import { type Style, styled } from "../../render/style.ts";
 import { truncate } from "../../render/table.ts";
 import { dollars, plural } from "../../render/units.ts";
+import { widthOf } from "../../render/width.ts";
 import { paragraph } from "../../render/wrap.ts";
 import { LAYOUTS } from "./pages.ts";
 import { canResume, PAGES, type Prompt, type Scene, selectedRun } from "./scene.ts";
@@ -14,7 +14,7 @@ const MOST_TYPED_LINES = 4;
 
 /** As many of the parts as fit, in order. */
 function fitting(parts: readonly string[], width: number): string {
-  return parts.reduce((line, part) => (stringWidth(`${line}  ${part}`) <= width ? `${line}  ${part}` : line));
+  return parts.reduce((line, part) => (widthOf(`${line}  ${part}`) <= width ? `${line}  ${part}` : line));
 }
 
 function header({ runs, queue }: CrewView, width: number): string {
@@ -41,7 +41,7 @@ function hints(keys: readonly (readonly [string, string])[], width: number): str
   const parts = keys.map(([key, does]) => `${styled("bold", key)} ${styled("dim", does)}`);
   // The way out is the last, and is never the one to be dropped.
   const last = parts.pop() ?? "";
-  return `${fitting(parts, width - stringWidth(last) - 2)}  ${last}`;
+  return `${fitting(parts, width - widthOf(last) - 2)}  ${last}`;
 }
 
 function keyLine(scene: Scene, width: number): string {

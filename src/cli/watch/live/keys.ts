@@ -1,7 +1,7 @@
 import type { Key } from "node:readline";
 import type { RunView } from "../../../engine/view.ts";
 import { inert } from "../../../os/text.ts";
-import { graphemes } from "../../render/wrap.ts";
+import { graphemes } from "../../render/width.ts";
 import { type Order, PAGES, type Prompt, type Scene, selectedRun } from "./scene.ts";
 
 /** What a key asks for beyond a change to the scene. */
@@ -31,7 +31,7 @@ function move(scene: Scene, step: number): void {
 }
 
 function edited(text: string, { name, ctrl, meta, sequence = "" }: Key): string {
-  if (name === "backspace") return text.slice(0, text.length - (graphemes(text.slice(-100)).at(-1)?.length ?? 0));
+  if (name === "backspace") return text.slice(0, text.length - ([...graphemes(text.slice(-100))].at(-1)?.length ?? 0));
   if (ctrl && name === "u") return "";
   if (ctrl && name === "w") return text.trimEnd().slice(0, text.trimEnd().lastIndexOf(" ") + 1);
   return ctrl || meta || sequence.startsWith("\x1b") ? text : text + inert(sequence);

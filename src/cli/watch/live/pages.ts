@@ -1,4 +1,3 @@
-import stringWidth from "string-width";
 import type { RunView } from "../../../engine/view.ts";
 import type { JournalEntry } from "../../../model/event.ts";
 import { oneLine } from "../../../os/text.ts";
@@ -6,6 +5,7 @@ import { headOfQueue, queueHeading, queueRows, runNotes, runTable } from "../../
 import { renderRun } from "../../render/run.ts";
 import { styled } from "../../render/style.ts";
 import { type Cell, table, truncate } from "../../render/table.ts";
+import { widthOf } from "../../render/width.ts";
 import { paragraph, wrappedTable } from "../../render/wrap.ts";
 import { type Page, type Scene, selectedRun } from "./scene.ts";
 
@@ -23,7 +23,7 @@ function clamp(value: number, least: number, most: number): number {
 function rule(title: string, width: number, aside = ""): string {
   const end = aside === "" ? "" : ` ${aside} ─`;
   const name = truncate(oneLine(title), Math.max(1, width - end.length - 4));
-  const fill = "─".repeat(Math.max(0, width - stringWidth(name) - end.length - 3));
+  const fill = "─".repeat(Math.max(0, width - widthOf(name) - end.length - 3));
   return `${styled("dim", "─")} ${styled("bold", name)} ${styled("dim", fill + end)}`;
 }
 
@@ -60,26 +60,30 @@ const overview: Layout = (scene, width, height) => {
   const { runs, queue } = view;
   const run = selectedRun(scene);
   const top: string[] = [];
-  if (run === undefined) top.push(...paragraph(NO_RUNS, { indent: 2, width }), "");
+  const notes = run ? noteLines(run, width) : [];
+  const gap = runs.length + Math.max(2, notes.length) + 11 <= height ? [""] : [];
+  if (run === undefined) top.push(...paragraph(NO_RUNS, { indent: 2, width }));
   else {
-    const notes = noteLines(run, width);
     const noteRoom = clamp(notes.length, 2, height - 2 - Math.min(runs.length, FEWEST_RUN_ROWS));
     const keptForRest = (queue.length > 0 ? 1 + Math.min(queue.length, 2) : 0) + 3;
     const count = Math.min(runs.length, Math.max(FEWEST_RUN_ROWS, height - 2 - noteRoom - keptForRest), height - 1);
     top.push(...runRows(scene, width, Math.max(1, count)));
-    top.push(rule(`${run.ticket} ${run.title}`, width, range(scene.scroll, count, runs.length)));
+    top.push(...gap, rule(`${run.ticket} ${run.title}`, width, range(scene.scroll, count, runs.length)));
     const cut = notes.length > noteRoom ? [styled("dim", "  … tab shows the rest")] : [];
     top.push(...[...notes, "", ""].slice(0, noteRoom - cut.length), ...cut);
   }
-  const left = height - top.length;
+  const left = height - top.length - 2 * gap.length;
   const queueRoom = Math.min(queue.length, Math.max(Math.min(2, left - 1), Math.floor((left - 2) / 2)));
   if (queueRoom > 0) {
-    top.push(rule(queueHeading(view), width, queueRoom < queue.length ? `${queueRoom} of ${queue.length}` : ""));
+    top.push(
+      ...gap,
+      rule(queueHeading(view), width, queueRoom < queue.length ? `${queueRoom} of ${queue.length}` : ""),
+    );
     top.push(...table(queueRows(headOfQueue(queue, queueRoom)), width - 2).map((line) => `  ${line}`));
   }
-  const recent = events.slice(0, Math.max(0, height - top.length - 1));
+  const recent = events.slice(0, Math.max(0, height - top.length - gap.length - 1));
   if (recent.length === 0) return top;
-  return [...top, rule("Events", width), ...table(eventRows(recent), width - 2).map((line) => `  ${line}`)];
+  return [...top, ...gap, rule("Events", width), ...table(eventRows(recent), width - 2).map((line) => `  ${line}`)];
 };
 
 /** Only the items in sight are laid out, however many there are. */
