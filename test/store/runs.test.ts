@@ -15,7 +15,7 @@ const run = newRun(
     host: "local",
     model: "claude",
     ports: { first: 21_000, count: 10 },
-    checking: freshChecking([]),
+    checking: freshChecking({}),
   },
   0,
 );
