@@ -1,25 +1,28 @@
 import { localHost } from "../adapters/hosts/local.ts";
 import { openSandbox } from "../adapters/sandboxes/registry.ts";
+import { openTerminal } from "../adapters/terminals/registry.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Crew } from "../engine/crew.ts";
 import type { Check } from "../model/check.ts";
-import { CrewError } from "../model/errors.ts";
-import { LOCAL_HOST } from "../model/host.ts";
+import type { ResolvedConfig, SandboxConfig } from "../model/config.ts";
+import type { Host } from "../model/host.ts";
+import { checkGitIdentity, checkGitVersion } from "./checks/git.ts";
+import { modelChecks } from "./checks/models.ts";
+import { forgeChecks, identityCheck, repositoryChecks } from "./checks/repositories.ts";
+import { trackerChecks } from "./checks/tracker.ts";
+import { failure, trying } from "./checks/trying.ts";
 import { openCrew } from "./crew.ts";
-import { openLocalSite } from "./site.ts";
+import { runnerChecks } from "./remote/checks.ts";
+import { agentsOn, openLocalSite, privateDirectories } from "./site.ts";
 
-function failure(name: string, error: unknown): Check {
-  const detail = error instanceof Error ? error.message : String(error);
-  const remedy = (error instanceof CrewError && error.remedy) || "Mend that, then run `crew doctor` again.";
-  return { name, result: "fail", detail, remedy };
+export interface CheckOptions {
+  /** Leaves out whatever would use the network. */
+  offline?: boolean;
 }
 
-/** One part that cannot even be opened is one failure, and the other parts are still tried. */
-function trying(name: string, check: () => Promise<Check | Check[]>): Promise<Check | Check[]> {
-  return check().catch((error: unknown) => failure(name, error));
-}
+const DEFAULT_SANDBOX: SandboxConfig = { kind: "auto", readable: [], writable: [], env: [], allowHosts: [] };
 
-function recordChecks(crew: Crew): Check[] {
+async function recordChecks(crew: Crew): Promise<Check[]> {
   return crew.runs.list().damaged.map(({ name, problem }) => ({
     name: "run records",
     result: "fail",
@@ -28,43 +31,60 @@ function recordChecks(crew: Crew): Check[] {
   }));
 }
 
-export async function crewChecks(crew: Crew): Promise<Check[]> {
+/** These can be tried without a config. */
+function machineChecks(host: Host, config?: ResolvedConfig): Promise<Check[]>[] {
+  const hidden = config ? privateDirectories(host, config) : [];
+  return [
+    trying("terminal", async () => (await openTerminal(host, config?.workspaceKind ?? "auto")).check()),
+    trying("sandbox", async () => (await openSandbox(host, config?.sandbox ?? DEFAULT_SANDBOX, hidden)).check()),
+    trying("git", () => checkGitVersion(host)),
+  ];
+}
+
+export async function crewChecks(crew: Crew, { offline = false }: CheckOptions = {}): Promise<Check[]> {
   const { config } = crew;
-  // A terminal that is missing must not hide what else is wrong.
-  const site = await openLocalSite(localHost(), { ...config, workspaceKind: "auto" }, process.env);
-  const agentChecks = async (model: string): Promise<Check[]> =>
-    (await (await site.agent(model)).check()).map((check) => {
-      const named = { ...check, name: `model ${model}` };
-      const builtIn = config.models.definitions[model]?.cmd === model && model !== config.models.default;
-      // Few people install both of the models that come defined.
-      return named.result === "fail" && builtIn ? { ...named, result: "warn" } : named;
-    });
+  const host = localHost();
+  const agents = agentsOn(host, config);
+  // A terminal or sandbox that cannot be opened must not hide what else is wrong.
+  const site = openLocalSite(
+    host,
+    { ...config, workspaceKind: "auto", sandbox: { ...config.sandbox, kind: "none" } },
+    process.env,
+  );
   const checks = await Promise.all([
-    trying("tracker", async () => (await crew.tracker()).check()),
-    ...config.workspace.knownRepositories.map((name) => trying(name, () => site.worktrees.check(name))),
-    trying("terminal", async () => (await crew.site(LOCAL_HOST)).terminal.check()),
-    trying("sandbox", () => site.sandbox.check()),
-    site.sandbox.usesProxy ? trying("network", () => site.egress.check()) : [],
-    ...Object.keys(config.models.definitions).map((model) => trying(`model ${model}`, () => agentChecks(model))),
-    trying("usage", () => crew.meter.check()),
+    trying(config.linear ? "Linear key" : "Tickets", () => trackerChecks(crew, agents, offline)),
+    ...machineChecks(host, config),
+    trying("git identity", () => identityCheck(crew, host)),
+    config.sandbox.kind === "none" ? [] : trying("network", async () => (await site).egress.check()),
+    trying("repositories", async () => repositoryChecks(crew, await site, offline)),
+    trying("gh", () => forgeChecks(crew, host, offline)),
+    modelChecks(config, agents, offline),
+    offline ? [] : trying("usage", () => crew.meter.check()),
+    offline ? [] : trying("runners", () => runnerChecks(crew)),
+    trying("run records", () => recordChecks(crew)),
   ]);
-  return [...checks.flat(), ...recordChecks(crew)];
+  return checks.flat().map((check) => ({ ...check, detail: crew.redact(check.detail) }));
+}
+
+function openQuietly(config: ResolvedConfig): Crew {
+  // A key file that cannot be read stops a crew from opening. The tracker's check names it.
+  const linear = config.linear && { ...config.linear, apiKeyFile: undefined };
+  const options = { logToFile: false, print: () => {} };
+  try {
+    return openCrew(config, options);
+  } catch {
+    return { ...openCrew({ ...config, linear }, options), config, tracker: () => openCrew(config, options).tracker() };
+  }
 }
 
 /** Everything that `crew doctor` tries. */
-export async function allChecks(): Promise<Check[]> {
-  const loaded = await loadConfig().catch((error: unknown) => failure("config", error));
-  if ("result" in loaded) {
-    const sandbox = await openSandbox(
-      localHost(),
-      { kind: "auto", readable: [], writable: [], env: [], allowHosts: [] },
-      [],
-    );
-    return [loaded, await sandbox.check()];
+export async function allChecks(options: CheckOptions = {}): Promise<Check[]> {
+  try {
+    const { config, path } = await loadConfig();
+    return [{ name: "config", result: "pass", detail: path }, ...(await crewChecks(openQuietly(config), options))];
+  } catch (error) {
+    const host = localHost();
+    const others = await Promise.all([...machineChecks(host), checkGitIdentity(host, ["/"])]);
+    return [failure("config", error), ...others.flat()];
   }
-  const crew = openCrew(loaded.config, { logToFile: false, print: () => {} });
-  return [
-    { name: "config", result: "pass", detail: loaded.path },
-    ...[await trying("terminal", () => crewChecks(crew))].flat(),
-  ];
 }

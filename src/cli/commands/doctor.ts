@@ -1,12 +1,30 @@
+import { type FixOutcome, mend } from "../../wiring/checks/fixes.ts";
+import { allPass } from "../../wiring/checks/trying.ts";
 import { allChecks } from "../../wiring/checks.ts";
 import type { Handler } from "../command.ts";
-import { print, printJson } from "../output.ts";
+import { print, printJson, say } from "../output.ts";
 import { renderChecks } from "../render/checks.ts";
 
-export const doctor: Handler<{ json?: boolean }> = async (_, { json }) => {
-  const checks = await allChecks();
-  const ok = checks.every(({ result }) => result !== "fail");
-  if (json) printJson({ ok, checks });
-  else print(renderChecks(checks));
+interface Options {
+  json?: boolean;
+  offline?: boolean;
+  fix?: boolean;
+  dryRun?: boolean;
+}
+
+const OFFLINE_NOTE = "Not tried offline: Linear, fetching, pushing, GitHub's login, session use and runners.";
+
+function describeFix({ action, result, problem }: FixOutcome): string {
+  if (result === "failed") return `Could not ${action}: ${problem}`;
+  return result === "planned" ? `Would ${action}.` : `Fixed: ${action}.`;
+}
+
+export const doctor: Handler<Options> = async (_, { json, offline, fix, dryRun }) => {
+  const fixes = fix ? await mend({ offline, dryRun }) : undefined;
+  if (fixes && !json) say(`${fixes.map(describeFix).join("\n") || "There is nothing that --fix can mend."}\n`);
+  const checks = await allChecks({ offline });
+  const ok = allPass(checks) && !fixes?.some(({ result }) => result === "failed");
+  if (json) printJson({ ok, checks, fixes });
+  else print(renderChecks(checks) + (offline ? `\n\n${OFFLINE_NOTE}` : ""));
   return ok ? 0 : 1;
 };

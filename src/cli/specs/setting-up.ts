@@ -1,11 +1,119 @@
-import { type CommandSpec, JSON_OPTION } from "../command.ts";
+import { type CommandSpec, DRY_RUN_OPTION, JSON_OPTION } from "../command.ts";
+
+const INIT: CommandSpec = {
+  usage: "init",
+  summary: "answer a few questions, and get a config that works",
+  example: "crew init --yes --project Shop --repo ~/dev/shop --key-stdin < key.txt",
+  options: [
+    { flags: "--tracker <kind>", help: "where tickets are", choices: ["linear", "markdown"] },
+    { flags: "--key-stdin", help: "read the Linear key from stdin, and store it", conflicts: ["keyFile"] },
+    { flags: "--key-file <path>", help: "use the Linear key in this file" },
+    { flags: "--store-key", help: "store the key from LINEAR_API_KEY in a private file" },
+    { flags: "--no-store-key", help: "leave the key in LINEAR_API_KEY alone" },
+    { flags: "--api-url <url>", help: "Linear's API, if it is behind a gateway" },
+    { flags: "--project <project>", help: "the Linear project's name, slug or URL" },
+    { flags: "--todo <status>", help: "where tickets are picked up" },
+    { flags: "--in-progress <status>", help: "where they go while an agent works" },
+    { flags: "--in-review <status>", help: "where they go once delivered" },
+    { flags: "--done <status>", help: "where they go once merged" },
+    { flags: "--labels", help: "create the missing agent-* labels in Linear" },
+    { flags: "--no-labels", help: "create no labels" },
+    { flags: "--tickets <path>", help: "the folder of Markdown tickets" },
+    { flags: "--project-dir <path>", help: "the folder that holds your clones" },
+    { flags: "--repo <path>", help: "a clone that agents may work in; repeatable", repeatable: true },
+    { flags: "--clone <owner/repo>", help: "a repository to clone for them; repeatable", repeatable: true },
+    { flags: "--agent <name>", help: "the default agent" },
+    { flags: "--reviewer <name>", help: "the agent that reviews each change, or none" },
+    { flags: "--force", help: "replace an existing config or stored key, keeping a copy" },
+    { flags: "--yes", help: "ask nothing, and take each proposed answer" },
+    { flags: "--json", help: "ask nothing, and print one JSON event a line" },
+    DRY_RUN_OPTION,
+  ],
+  load: async () => (await import("../commands/init/init.ts")).init,
+};
+
+const LIST_REPOSITORIES: CommandSpec = {
+  usage: "list",
+  summary: "list the known repositories",
+  example: "crew repos list --json",
+  options: [JSON_OPTION],
+  load: async () => (await import("../commands/repos/list.ts")).list,
+};
+
+const REPOS: CommandSpec = {
+  ...LIST_REPOSITORIES,
+  usage: "repos",
+  summary: "list, add and check the repositories that agents work in",
+  example: "crew repos add ~/dev/shop",
+  subcommands: [
+    LIST_REPOSITORIES,
+    {
+      usage: "add <path>",
+      summary: "add a clone to the config",
+      example: "crew repos add .",
+      options: [DRY_RUN_OPTION],
+      load: async () => (await import("../commands/repos/add.ts")).add,
+    },
+    {
+      usage: "clone <owner/repo>",
+      summary: "clone from GitHub or any git address, and add it to the config",
+      example: "crew repos clone acme/shop",
+      options: [DRY_RUN_OPTION],
+      load: async () => (await import("../commands/repos/add.ts")).clone,
+    },
+    {
+      usage: "check [path]",
+      summary: "check a .crew.yaml and its commands' syntax, running none of them",
+      example: "crew repos check",
+      options: [JSON_OPTION],
+      load: async () => (await import("../commands/repos/check.ts")).check,
+    },
+    {
+      usage: "detect [path]",
+      summary: "propose the install step and gates for a repository",
+      example: "crew repos detect --write",
+      options: [
+        { flags: "--write", help: "save them as .crew.yaml, unless there is one" },
+        JSON_OPTION,
+        DRY_RUN_OPTION,
+      ],
+      load: async () => (await import("../commands/repos/detect.ts")).detect,
+    },
+  ],
+};
 
 export const SETTING_UP_COMMANDS: readonly CommandSpec[] = [
+  INIT,
+  REPOS,
   {
     usage: "doctor",
     summary: "try everything that crew needs, and say how to mend what fails",
-    example: "crew doctor",
-    options: [JSON_OPTION],
+    example: "crew doctor --fix",
+    options: [
+      { flags: "--offline", help: "use no network" },
+      { flags: "--fix", help: "first mend the key file's mode and missing folders, programs and labels" },
+      JSON_OPTION,
+      { ...DRY_RUN_OPTION, help: "with --fix, print what would be mended and change nothing" },
+    ],
     load: async () => (await import("../commands/doctor.ts")).doctor,
+  },
+  {
+    usage: "selftest",
+    summary: "have each installed agent do a tiny task in the sandbox, which spends a few tokens",
+    example: "crew selftest --agent claude",
+    options: [
+      { flags: "--agent <name>", help: "try only this model; repeatable", repeatable: true },
+      { flags: "--timeout <seconds>", help: "how long each may take (default 180)" },
+      JSON_OPTION,
+      DRY_RUN_OPTION,
+    ],
+    load: async () => (await import("../commands/selftest.ts")).selftest,
+  },
+  {
+    usage: "whoami",
+    summary: "show who crew acts as, and where its key comes from",
+    example: "crew whoami --json",
+    options: [JSON_OPTION],
+    load: async () => (await import("../commands/whoami.ts")).whoami,
   },
 ];
