@@ -13,6 +13,7 @@ import { supervise } from "./supervise.ts";
 import { change, ending } from "./transitions.ts";
 
 const MEASURE_INTERVAL_MS = 10_000;
+const TYPING_PATIENCE_MS = 60_000;
 
 const cleanUp: Rule = ({ run, world }) => {
   if (run.cleanup === "requested") return [{ type: "cleanup" }];
@@ -63,7 +64,7 @@ const wake: Rule = (situation) => {
 };
 
 const passOnMessage: Rule = (situation) => {
-  const { run, seen } = situation;
+  const { run, seen, world } = situation;
   const message = nextMessage(run);
   if (message === undefined || !hasStarted(run) || ["preparing", "waiting", "paused"].includes(run.state)) return [];
   if (run.attention?.cause === "lead") return [];
@@ -73,7 +74,11 @@ const passOnMessage: Rule = (situation) => {
       return [];
     return withSlot(situation, { state: "preparing", reason: "resuming for a message", retries: 0, turnOver: false });
   }
-  if (!canTypeNow(run, seen?.launch)) return [];
+  if (!canTypeNow(run, seen?.launch)) {
+    // An idle agent that will not take keys would keep the message for ever. A new launch carries it in its prompt.
+    const deaf = run.turnOver && seen?.launch?.terminal === "open" && world.now - message.at > TYPING_PATIENCE_MS;
+    return deaf ? change(ending(run)) : [];
+  }
   return holdsSlot(run) ? [{ type: "deliver", messageId: message.id }] : takeTurn(situation, message.id);
 };
 
@@ -117,7 +122,8 @@ export function planRun(situation: Situation): Action[] {
   if (run.state === "done") return reflect(run, world, policy);
   const cleanup = cleanUp(situation);
   if (cleanup.length > 0) return cleanup;
-  for (const rule of RULES) {
+  // Once its pull request is merged, a run starts nothing new.
+  for (const rule of run.targetStatus === "done" ? [followAgent, followJobs] : RULES) {
     const actions = rule(situation);
     if (actions.length > 0) return [...upkeep(situation), ...actions];
   }

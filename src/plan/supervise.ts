@@ -27,8 +27,9 @@ function isMidTurn(run: Run): boolean {
   return run.state === "working" || run.attention?.cause === "question" || run.attention?.cause === "stall";
 }
 
-function outOfQuota({ run, now }: Situation, resetsAt: number | undefined): RunPatch {
-  const known = resetsAt !== undefined && resetsAt > now;
+function outOfQuota({ run, launch, now }: Situation, resetsAt: number | undefined): RunPatch {
+  // A reset from before this launch has plainly not helped, and would have the agent relaunched in a loop.
+  const known = resetsAt !== undefined && resetsAt > launch.at;
   const retryAt = known ? resetsAt + QUOTA_MARGIN_MS : now + QUOTA_UNKNOWN_WAIT_MS;
   return { ...ending(run), state: "waiting", reason: `${run.model} is out of quota`, retryAt };
 }

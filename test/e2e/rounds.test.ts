@@ -176,3 +176,24 @@ test("crew review prints the reviewer's findings on any branch, and leaves nothi
   expect((await machine.git(repository.clone, "worktree", "list")).split("\n")).toHaveLength(1);
   expect((await rig.crew("review", "missing")).exitCode).toBe(2);
 });
+
+test("gates never pass other files than the commit that would be pushed", async () => {
+  const { rig, id, reaches } = await watched([
+    `${commit("work.txt", "broken")}; git checkout -q --detach HEAD~1; exit 0`,
+    "exit 0",
+  ]);
+  await reaches("needs-input");
+  expect(await remoteTip(rig, id)).toBe("");
+});
+
+test("a gate that prints past the limit is stopped, and a diff past the limit is cut with the way to the rest", async () => {
+  const gates = { test: "! test -f big.txt || { head -c 270000000 /dev/zero; sleep 600; }" };
+  const config = { gates: { repositories: { "acme/shop": gates } }, team: { maxRounds: 1 } };
+  const { rig, id, reaches } = await watched([`seq 2000000 >big.txt; ${turn()}`], { config });
+  await reaches("needs-input");
+  expect(rig.record(id).checking.rounds[0].gates[0].ending).toBe("it printed over 256 MB");
+  expect(await rig.crew("diff", id)).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/over 10 MB.*git diff/),
+  });
+});

@@ -1,6 +1,7 @@
 import { explain, isPassing } from "../../model/errors.ts";
-import { baseOf } from "../../model/run.ts";
+import { baseOf, worktreeOf } from "../../model/run.ts";
 import { execOrThrow } from "../../os/exec.ts";
+import { shellCommand } from "../../os/shell.ts";
 import { askPerson, withChecking } from "../../plan/rounds/changes.ts";
 import { confine } from "../launch/confine.ts";
 import type { RunHandle } from "../run-handle.ts";
@@ -8,23 +9,19 @@ import { sync } from "./sync.ts";
 
 const MOST_LINES = 50;
 
+// Gates run on the files, so those must be exactly the commit that would be delivered.
+const STATUS = `[ "$(git rev-parse HEAD)" = "$1" ] || echo "HEAD is not the tip of $2: bring the work there and check it out"
+shift 2
+exec git --no-optional-locks status --porcelain --untracked-files=normal -- . "$@"`;
+
 async function uncommittedWork(handle: RunHandle): Promise<string[]> {
   const { run } = handle;
   const site = await handle.site();
   // The files that `copy` brought, such as .env, are the last thing to ask an agent to commit.
   const copied = baseOf(run).settings.copy.map((pattern) => `:(exclude,glob)${pattern}`);
-  const argv = [
-    "git",
-    "--no-optional-locks",
-    "status",
-    "--porcelain",
-    "--untracked-files=normal",
-    "--",
-    ".",
-    ...copied,
-  ];
+  const script = shellCommand(STATUS, run.head ?? "", worktreeOf(run).branch, ...copied);
   // In the sandbox, because what git runs in a worktree is up to whoever wrote it.
-  const { command, files } = confine(site, run, { argv }, { network: undefined });
+  const { command, files } = confine(site, run, script, { network: undefined });
   await site.host.write(files);
   const status = await execOrThrow(site.host, command, "the worktree's status could not be read");
   return status.split("\n").filter(Boolean).slice(0, MOST_LINES);
@@ -32,7 +29,8 @@ async function uncommittedWork(handle: RunHandle): Promise<string[]> {
 
 export async function inspect(handle: RunHandle): Promise<void> {
   try {
-    const [uncommitted] = await Promise.all([uncommittedWork(handle), sync(handle)]);
+    await sync(handle);
+    const uncommitted = await uncommittedWork(handle);
     handle.update(withChecking(handle.run, { inspection: { commit: handle.run.head ?? "", uncommitted } }));
   } catch (error) {
     if (isPassing(error)) throw error;

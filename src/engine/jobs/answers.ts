@@ -32,6 +32,8 @@ export const designerAnswer = z.object({ spec: words(50_000) });
 /** The JSON object that ends the text, fenced or not. An earlier one may be quoted from the change, so it never counts. */
 function closingObject(text: string): unknown {
   const end = text.lastIndexOf("}") + 1;
+  // An answer that was cut short.
+  if (text.includes("{", end)) return undefined;
   const starts = [...text.slice(0, end).matchAll(/\{\s*"/g)].map(({ index }) => index).reverse();
   for (const start of starts.slice(0, MOST_FINDINGS + MOST_CANDIDATES)) {
     try {

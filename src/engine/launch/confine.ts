@@ -20,11 +20,11 @@ const STAND_IN_IDENTITY = {
 
 const provenSites = new WeakMap<Site, Promise<void>>();
 
-/** Rejects unless something has really run confined on the site. A pass is remembered; a failure is not. */
+/** Rejects unless the site has a terminal, and something has really run confined there. A pass is remembered; a failure is not. */
 export function requireSandbox(site: Site): Promise<void> {
   const proof =
     provenSites.get(site) ??
-    site.sandbox.check().then((check) => {
+    Promise.all([site.sandbox.check(), site.terminal.list()]).then(([check]) => {
       if (check.result === "fail") throw new CrewError(check.detail, { remedy: check.remedy });
     });
   provenSites.set(site, proof);

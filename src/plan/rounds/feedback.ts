@@ -3,7 +3,7 @@ import type { PullRequest } from "../../model/forge.ts";
 import type { Run } from "../../model/run.ts";
 import { nextMessage } from "../messages.ts";
 import type { Rule } from "../situation.ts";
-import { change, paused } from "../transitions.ts";
+import { change, ending, paused } from "../transitions.ts";
 import { askPerson, withChecking } from "./changes.ts";
 
 /** What the agent has not been sent yet. Checks and conflicts count only on the commit that was delivered. */
@@ -23,8 +23,13 @@ function freshFeedback({ checking }: Run, { head, failingChecks, comments, confl
 
 export const followPullRequest: Rule = ({ run, world, policy }) => {
   const seen = run.pullRequest && world.pullRequests.get(run.pullRequest.url);
-  if (seen === undefined || run.targetStatus === "done") return [];
-  if (seen.state === "merged") return change({ targetStatus: "done", reason: "the pull request was merged" }, "person");
+  if (seen === undefined) return [];
+  if (seen.state === "merged") {
+    return change(
+      { ...ending(run), state: "in-review", targetStatus: "done", reason: "the pull request was merged" },
+      "person",
+    );
+  }
   if (seen.state === "closed") {
     return change(
       {

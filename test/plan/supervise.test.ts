@@ -1,0 +1,108 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { holdsSlot, patched, type Run } from "../../src/model/run.ts";
+import { send } from "../../src/plan/intents.ts";
+import { plan } from "../../src/plan/plan.ts";
+import { failed } from "../../src/plan/transitions.ts";
+import { NOW, policyWith, run, seen, world } from "./world.ts";
+
+const policy = policyWith();
+const doing = (activity, more = {}) =>
+  seen({ report: { activity, activeAt: NOW, sessionId: undefined, received: [] }, ...more });
+const actionsFor = (before: Run, launch, changes = {}) =>
+  plan(world(undefined, [[before, launch]], changes), policy).work.flatMap(({ actions }) => actions);
+const after = (before: Run, launch, changes = {}) =>
+  actionsFor(before, launch, changes).reduce(
+    (each, action) => (action.patch ? patched(each, action.patch, NOW) : each),
+    before,
+  );
+const message = (at: number, state = "queued") => ({ id: "m", from: "a", text: "Hello", state, at });
+
+test("an agent gets exactly its retries, each after twice the wait", () => {
+  fc.assert(
+    fc.property(fc.nat(6), (retries) => {
+      const limits = { ...policy.config.orchestrator, retries };
+      const waits: number[] = [];
+      let current = run(1);
+      while (current.state !== "failed") {
+        current = patched({ ...current, state: "working" }, failed(current, "it died", limits, NOW), NOW);
+        if (current.state === "waiting") waits.push(current.retryAt - NOW);
+        expect(holdsSlot(current)).toBe(false);
+      }
+      expect(waits).toEqual(Array.from({ length: retries }, (_, index) => 30_000 * 2 ** index));
+    }),
+  );
+});
+
+test.each([
+  ["a reset to come", NOW + 5000, NOW + 6000],
+  ["a reset that passed while no crew was looking", NOW - 5000, NOW - 4000],
+  ["a reset from before the launch", NOW - 70_000, NOW + 1_800_000],
+  ["no known reset", undefined, NOW + 1_800_000],
+])("a quota stop with %s costs no retry", (_, resetsAt, retryAt) => {
+  expect(after(run(1), doing({ kind: "out-of-quota", resetsAt }))).toMatchObject({
+    state: "waiting",
+    retryAt,
+    retries: 0,
+  });
+});
+
+test("no key is typed while a dialog is open, a message is unconfirmed, or the terminal is in doubt", () => {
+  const activities = fc.constantFrom(
+    { kind: "working" },
+    { kind: "finished", summary: "" },
+    { kind: "asking", question: "?", dialog: true },
+  );
+  fc.assert(
+    fc.property(
+      activities,
+      fc.constantFrom("open", "unknown", "lost"),
+      fc.boolean(),
+      (activity, terminal, unconfirmed) => {
+        const messages = [...(unconfirmed ? [{ ...message(NOW, "sent"), id: "earlier" }] : []), message(NOW)];
+        const types = actionsFor(run(1, { messages }), doing(activity, { terminal })).map(({ type }) => type);
+        expect(types.includes("deliver")).toBe(activity.kind !== "asking" && terminal === "open" && !unconfirmed);
+      },
+    ),
+  );
+});
+
+test("a typed message that is never confirmed is reported, and not typed again", () => {
+  const later = after(run(1, { messages: [message(NOW - 20_000, "sent")] }), seen());
+  expect(later.messages).toMatchObject([{ state: "undelivered", text: "Hello" }]);
+  expect(actionsFor(later, seen()).map(({ type }) => type)).not.toContain("deliver");
+});
+
+test("an idle agent that takes no keys is relaunched for its message, not waited on for ever", () => {
+  const idle = (at) => run(1, { state: "verifying", turnOver: true, messages: [message(at)] });
+  const blocked = doing({ kind: "asking", question: "Rate this session", dialog: true });
+  expect(after(idle(NOW - 1000), blocked).launch.phase).toBe("running");
+  expect(after(idle(NOW - 61_000), blocked).launch.phase).toBe("ending");
+});
+
+test("a merge ends the run's work, even in the middle of a round", () => {
+  const pullRequest = { repository: { host: "h", owner: "o", name: "n" }, number: 1, url: "u" };
+  const pullRequests = new Map([
+    ["u", { state: "merged", head: "a", conflicting: false, failingChecks: [], comments: [] }],
+  ]);
+  const before = run(1, { state: "verifying", turnOver: true, head: "b", pullRequest, launch: undefined });
+  const merged = after(before, undefined, { pullRequests });
+  expect([merged.targetStatus, holdsSlot(merged), actionsFor(merged, undefined, { pullRequests })]).toEqual([
+    "done",
+    false,
+    [],
+  ]);
+});
+
+test("a finished agent gives up its memory only when that is short", () => {
+  const idle = run(1, { state: "in-review", turnOver: true, reported: { label: "in-review" } });
+  const finished = doing({ kind: "finished", summary: "" });
+  expect(after(idle, finished).launch.phase).toBe("running");
+  expect(after(idle, finished, { resources: { memoryMegabytes: 100, diskMegabytes: 50_000 } }).launch.phase).toBe(
+    "ending",
+  );
+});
+
+test("a message past the limit is refused", () => {
+  expect(() => send({ id: "m", from: "a", text: "x".repeat(100_001) })(run(1), NOW)).toThrow("100000 characters");
+});
