@@ -130,7 +130,7 @@ test("leaves the base worktree of an active run, and takes it once the record is
 
 test("takes spares, and leaves the run that they were made for", async () => {
   const files = { ".crew.yaml": "install: mkdir -p node_modules; head -c 2000000 /dev/urandom >node_modules/big\n" };
-  const rig = await useUpkeepRig({ files });
+  const rig = await useUpkeepRig({ files, config: { spares: { perRepository: 1 } } });
   const id = await worked(rig, "true");
   const watch = rig.watch();
   await expect.poll(async () => (await rig.crew("journal", "count", "--type", "spare.made")).stdout).toBe("1");
