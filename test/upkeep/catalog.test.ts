@@ -9,7 +9,7 @@ import { useMachine } from "../support/use-machine.ts";
 /** These need --json. Every other command is taken to change something, and needs --dry-run. */
 const READING = [
   ...["status", "diff", "review", "logs", "usage", "doctor", "service status", "rescue list"],
-  ...["inbox", "watch", "remote sessions", "remote ps"],
+  ...["inbox", "watch", "remote sessions", "remote ps", "repos", "repos list", "repos check", "whoami"],
   ...["journal", "journal get", "journal count", "journal verify"],
 ];
 

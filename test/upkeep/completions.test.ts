@@ -57,6 +57,7 @@ test.each(Object.entries(SHELLS))("Tab completes in %s, with no config", async (
     ticket: { identifier, title: "t" },
   }));
   writeFile(`${machine.stateDir}/queue.json`, JSON.stringify({ waits }));
+  writeFile(`${machine.home}/notes.yaml`, "");
   writeFile(rig.configPath, "not a config");
   machine.program("crew", `#!/bin/sh\nexec '${process.execPath}' '${CREW_BIN}' "$@"\n`);
   const keys = (...args: string[]) => machine.tmux("send-keys", "-t", "=shell:", ...args);
@@ -72,6 +73,7 @@ test.each(Object.entries(SHELLS))("Tab completes in %s, with no config", async (
     ["cleanup --dr", "cleanup --dry-run"],
     ["usage --by m", "usage --by model"],
     ["usage --by=m", "usage --by=model"],
+    ["repos check notes", "repos check notes.yaml"],
     ["attach ", `attach ${id}`],
     ["setup en", `setup ${id}`],
     ["run --ticket O", "run --ticket OPS-7"],
