@@ -6,10 +6,12 @@ import { largeLaunchRows, launchRows } from "./launch.ts";
 import { memoryRows } from "./memory.ts";
 import type { Row } from "./row.ts";
 import { scaleRows } from "./scale.ts";
+import { spareRows } from "./spares.ts";
 
 const GROUPS: Record<string, () => Promise<Row[]>> = {
   launch: launchRows,
   large: largeLaunchRows,
+  spares: spareRows,
   label: labelRows,
   webhook: webhookRows,
   "start-up": startUpRows,

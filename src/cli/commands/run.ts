@@ -44,7 +44,10 @@ async function runOnce(crew: Crew, dryRun: boolean): Promise<number> {
 
 export const run: Handler<Options> = async (_, { watch, dryRun = false, ticket }) => {
   if (ticket !== undefined) return (await import("./setup.ts")).setup([ticket], { dryRun });
-  if (watch && !dryRun) return (await import("../watch/watch.ts")).watch();
+  if (watch && !dryRun) {
+    (await import("../../os/heap.ts")).favourMemory();
+    return (await import("../watch/watch.ts")).watch();
+  }
   return withCrew({ quiet: dryRun }, async (crew, configPath) => {
     say(`Config: ${configPath}`);
     // A terminal that the config names and the machine lacks is an error even on an empty board.

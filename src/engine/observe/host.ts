@@ -5,6 +5,7 @@ import { agentPlace, runPaths } from "../../model/run-paths.ts";
 import type { Site } from "../../model/site.ts";
 import type { TerminalListing } from "../../model/terminal.ts";
 import type { LaunchObservation, RunObservation } from "../../model/world.ts";
+import { shellCommand } from "../../os/shell.ts";
 import { hasEnded, jobFiles } from "../jobs/script.ts";
 import { launchFiles, parseNotes } from "../launch/script.ts";
 
@@ -19,6 +20,10 @@ export interface Freshness {
 const QUIET_MS = 30_000;
 
 const JOB_START_MS = 1000;
+
+// Filtered on the host, as a sandbox's arguments are long. The empty last line shows that ps got to the end.
+const LIST_SCRIPTS = String.raw`{ ps -A -ww -o args= && echo; } |
+  awk '/^[^ ]*sh / && /\.sh *$/ { print } { whole = $0 == "" } END { exit !whole }'`;
 
 /** Gives the site's last answer to `ask`, or a new one if that was asked for before `after`. */
 function recent<T>(ask: (site: Site) => Promise<T>): (site: Site, after: number) => Promise<T> {
@@ -37,10 +42,10 @@ export const listTerminals = recent(
   (site): Promise<TerminalListing | undefined> => site.terminal.list().catch(() => undefined),
 );
 
-/** The command line of every shell; undefined when that could not be had. */
+/** The command line of every shell that runs a script; undefined when that could not be had. */
 const listShells = recent(async (site): Promise<string[] | undefined> => {
-  const { exitCode, stdout } = await site.host.exec({ argv: ["ps", "-A", "-ww", "-o", "args="] });
-  return exitCode === 0 ? stdout.split("\n").filter((line) => /^\S*sh /.test(line)) : undefined;
+  const { exitCode, stdout } = await site.host.exec(shellCommand(LIST_SCRIPTS));
+  return exitCode === 0 ? stdout.split("\n") : undefined;
 });
 
 async function isScriptAlive(site: Site, script: string, after: number): Promise<boolean | undefined> {
