@@ -1,34 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Rig, RigOptions } from "../support/crew-rig.ts";
-import { startSshd } from "../support/sshd.ts";
-import { startSprites } from "../support/stand-ins/sprite.ts";
+import type { RigOptions } from "../support/crew-rig.ts";
 import { useRig } from "../support/use-rig.ts";
-
-export const PROVIDERS = ["ssh", "sprite"] as const;
-export type Provider = (typeof PROVIDERS)[number];
-
-/** Starts runners for the rig's crew. Each gets the agent `scripted`. */
-export async function addRunners(rig: Rig, provider: Provider, names = ["one"], settings: object = {}) {
-  const { machine } = rig;
-  const platform = provider === "sprite" ? await startSprites(machine) : undefined;
-  const agent = readFileSync(join(machine.root, "bin/agent"), "utf8");
-  const runners = [];
-  for (const name of names) {
-    const runner = platform ? { ...platform, ...platform.add(name) } : await startSshd(machine, { alias: name });
-    runner.program("agent", agent);
-    runners.push({
-      ...runner,
-      name,
-      clone: join(runner.home, "dev", rig.repository.name),
-      worktree: (id: string) => join(runner.home, "groundcrew/worktrees", `${rig.repository.name}-${id.toLowerCase()}`),
-    });
-  }
-  rig.configure({
-    remote: { provider, sshConfigFile: runners[0].configFile, runners: names.map((name) => ({ name, ...settings })) },
-  });
-  return runners;
-}
+import { addRunners, type Provider } from "./runners.ts";
 
 export async function useRemoteRig(
   provider: Provider,

@@ -5,7 +5,8 @@ import { describe, expect, test } from "vitest";
 import { commit } from "../support/crew-rig.ts";
 import { startFakeGithub } from "../support/fake-github.ts";
 import { claudeConversations, installClaude } from "../support/stand-ins/claude.ts";
-import { PROVIDERS, useRemoteRig } from "./rig.ts";
+import { useRemoteRig } from "./rig.ts";
+import { PROVIDERS } from "./runners.ts";
 
 describe.each(PROVIDERS)("on %s", (provider) => {
   test("a ticket is worked, steered, gated and delivered by an agent that only the runner has", async () => {

@@ -16,12 +16,24 @@ is_checked_out() {
 fetch() {
   in_clone fetch -q --no-tags --no-write-fetch-head --no-recurse-submodules --no-prune \
     --upload-pack='git -c uploadpack.allowAnySHA1InWant=true upload-pack' -- "$url" "$@"
+}
+# git-lfs files what it reads under its true hash. What is missed stays on the runner, and is asked for next time.
+fetch_lfs() {
+  in_clone grep -q filter=lfs "$@" -- ':(glob)**/.gitattributes' || return 0
+  in_clone log -m -p --text --no-color --no-ext-diff --no-textconv --format= "$@" --not --remotes -- |
+    LC_ALL=C sed -n 's,^+oid sha256:\(\([0-9a-f][0-9a-f]\)\([0-9a-f][0-9a-f]\)[0-9a-f]*\)$,\2/\3/\1,p' | sort -u |
+    while read -r object; do
+      [ -f "$clone/.git/lfs/objects/$object" ] ||
+        eval "$GIT_SSH_COMMAND" runner '"cat $quoted_objects/$object"' </dev/null | git -C "$clone" lfs clean >/dev/null
+    done
+  return 0
 }`;
 
 /** Arguments are commits that the clone must have. Answers `send` when the person's commits should go to the agent. */
 export const BRING_HOME = sh`${PRELUDE}
 in_clone rev-list --quiet --objects "$@" --not --all -- 2>/dev/null || fetch "$@" || exit
 in_clone update-ref "$marks/tip" "$tip" || exit
+fetch_lfs "$tip"
 person=$(tip_of "$ref") agreed=$(tip_of "$marks/agreed")
 settle() {
   printf '%s\n' "$@" "update $marks/agreed $tip" "delete $marks/noted" "delete $diverged" |
@@ -64,7 +76,7 @@ in_worktree reset -q --keep "$person"`;
  * on the runner just before. Without it the runner may have lost the run, and what came home is the only copy.
  */
 export const FETCH_SAVED = sh`${PRELUDE}
-[ $# = 0 ] || fetch $(for saved; do say "+$saved:$saved"; done) || exit
+[ $# = 0 ] || { fetch $(for saved; do say "+$saved:$saved"; done) && fetch_lfs "$@"; } || exit
 tip=$(tip_of "$marks/tip")
 if [ -z "$settled" ] && [ -n "$tip" ] && [ -z "$(in_clone for-each-ref --contains "$tip" "$ref" refs/remotes "$@")" ]; then
   saved=\${diverged%/*}/commits-$(printf %.12s "$tip")

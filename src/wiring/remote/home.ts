@@ -2,6 +2,7 @@ import PQueue from "p-queue";
 import { CrewError } from "../../model/errors.ts";
 import type { Removal, Synced, Worktree } from "../../model/worktree.ts";
 import { describeFailure } from "../../os/exec.ts";
+import { quote } from "../../os/shell.ts";
 import { layoutOf } from "../../worktree/layout.ts";
 import { describeRescue, listRescues } from "../../worktree/rescues.ts";
 import { answers, hostScript, LONG_TIMEOUT_MS, outputOf } from "../../worktree/script.ts";
@@ -44,7 +45,8 @@ export function openHome(context: RunnerContext): Home {
 
   async function atHome(worktree: Worktree, variables: object, script: string, args: string[]): Promise<string> {
     const { url, env } = await runner.gitSource(worktree.clone);
-    const command = hostScript({ ...names(worktree), ...variables, url }, script, ...args);
+    const source = { url, quoted_objects: quote(`${worktree.clone}/.git/lfs/objects`) };
+    const command = hostScript({ ...names(worktree), ...variables, ...source }, script, ...args);
     const result = await fetches.add(() =>
       local.exec({ ...command, env: { ...command.env, ...env } }, { timeoutMs: LONG_TIMEOUT_MS }),
     );

@@ -30,6 +30,11 @@ export function showView(host: Host, run: string): Command {
   return shellCommand(SHOW, sessionOf(run), `${MARKED_COMMAND}${crewMarks(host.stateDir).of(run)}@`);
 }
 
+/** The session that this command line shows, if it is a view's. */
+export function viewedSession(commandLine: string): string | undefined {
+  return commandLine.includes(MARKED_COMMAND) ? / sh (crew-[\w-]+) /.exec(commandLine)?.[1] : undefined;
+}
+
 /** On the host: ends the view's clients. The run's window stays. */
 export function endView(run: string): Command {
   return { argv: ["tmux", "kill-session", "-t", `=${sessionOf(run)}`] };
