@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { runPaths } from "../src/model/run-paths.ts";
 import { createRig, type RigOptions } from "../test/support/crew-rig.ts";
 import { CREW_BIN, createMachine, PROJECT_ROOT, writeFile } from "../test/support/machine.ts";
 
@@ -107,16 +108,26 @@ async function createBench(machine, { fileCount = 200, files, linear, config = {
 
   /** Finished runs, each a copy of the ticket's under a name of its own. */
   function addHistory(count: number, ticket: string): void {
-    const model = rig.record(ticket);
+    const tokens = { input: 1000, output: 200, cacheRead: 0, cacheWrite: 0 };
+    const usage = [{ role: "developer", model: "scripted", day: "2026-01-01", ...tokens }];
+    const done = { ...rig.record(ticket), state: "done", worktree: undefined, launch: undefined, usage };
     for (let index = 1; index <= count; index++) {
       const name = `old-${index}`;
-      const ofTicket = { ...model.ticket, id: name, identifier: name.toUpperCase() };
-      const run = { ...model, name, ticket: ofTicket, state: "done", worktree: undefined, launch: undefined };
+      const run = { ...done, name, ticket: { ...done.ticket, id: name, identifier: name.toUpperCase() } };
       writeFile(join(machine.stateDir, "history", name, String(run.createdAt), "run.json"), JSON.stringify(run));
     }
   }
 
-  return { ...rig, startRuns, addHistory, succeed, addTickets, startedAt, reset, timeLaunch, timeFloor };
+  /** Commits all that is in the run's worktree to its private store, as its agent would. Gives the commit. */
+  async function commitAsAgent(ticket: string): Promise<string> {
+    const store = runPaths(machine.stateDir, ticket.toLowerCase()).gitStore;
+    const git = (...args: string[]) => machine.git(rig.worktree(ticket), `--git-dir=${store}`, ...args);
+    await git("add", "--all");
+    await git("commit", "--quiet", "--allow-empty", "--message", "Work");
+    return git("rev-parse", "HEAD");
+  }
+
+  return { ...rig, startRuns, addHistory, commitAsAgent, succeed, addTickets, startedAt, reset, timeLaunch, timeFloor };
 }
 
 export type Bench = Awaited<ReturnType<typeof createBench>>;
@@ -127,9 +138,13 @@ export type Bench = Awaited<ReturnType<typeof createBench>>;
  */
 export async function withBench<T>(options: BenchOptions, work: (bench: Bench) => Promise<T>): Promise<T> {
   const machine = createMachine();
+  // The agents and the watch are in no process group that Ctrl-C reaches.
+  const interrupt = () => machine.dispose().finally(() => process.exit(130));
+  process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
   try {
     return await work(await createBench(machine, options));
   } finally {
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
     await machine.dispose();
   }
 }

@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CREW_BIN } from "../test/support/machine.ts";
 import { type Bench, until, withBench } from "./rig.ts";
@@ -62,12 +61,8 @@ async function costs(bench: Bench, ticket: string) {
   await sleep(WINDOW_MS);
   const idle = processorMs(...pids) - before;
 
-  // In the run's private store, as its agent would.
-  const store = join(bench.machine.stateDir, "work", ticket.toLowerCase(), "git");
-  const git = (...args: string[]) => bench.machine.git(bench.worktree(ticket), `--git-dir=${store}`, ...args);
-  await git("commit", "--quiet", "--allow-empty", "--message", "Work");
+  const commit = await bench.commitAsAgent(ticket);
   const committedAt = Date.now();
-  const commit = await git("rev-parse", "HEAD");
   await until("the commit is imported", () => bench.record(ticket).head === commit);
   return { full, idle, imported: Date.now() - committedAt };
 }
