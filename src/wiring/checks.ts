@@ -5,6 +5,7 @@ import { loadConfig } from "../config/load.ts";
 import type { Crew } from "../engine/crew.ts";
 import type { Check } from "../model/check.ts";
 import type { ResolvedConfig, SandboxConfig } from "../model/config.ts";
+import { explain } from "../model/errors.ts";
 import type { Host } from "../model/host.ts";
 import { checkGitIdentity, checkGitVersion } from "./checks/git.ts";
 import { modelChecks } from "./checks/models.ts";
@@ -66,14 +67,17 @@ export async function crewChecks(crew: Crew, { offline = false }: CheckOptions =
   return checks.flat().map((check) => ({ ...check, detail: crew.redact(check.detail) }));
 }
 
-function openQuietly(config: ResolvedConfig): Crew {
-  // A key file that cannot be read stops a crew from opening. The tracker's check names it.
-  const linear = config.linear && { ...config.linear, apiKeyFile: undefined };
-  const options = { logToFile: false, print: () => {} };
+async function configuredChecks(config: ResolvedConfig, options: CheckOptions): Promise<Check[]> {
+  const quiet = { logToFile: false, print: () => {} };
   try {
-    return openCrew(config, options);
-  } catch {
-    return { ...openCrew({ ...config, linear }, options), config, tracker: () => openCrew(config, options).tracker() };
+    return crewChecks(openCrew(config, quiet), options);
+  } catch (error) {
+    if (config.linear?.apiKeyFile === undefined) throw error;
+    // A key file that cannot be read stops a crew from opening, so the rest is tried without it.
+    const crew = openCrew({ ...config, linear: { ...config.linear, apiKeyFile: undefined } }, quiet);
+    const detail = `${config.linear.apiKeyFile} cannot be read: ${explain(error)}`;
+    const remedy = "Set linear.apiKeyFile to a file of your own that holds the key.";
+    return [{ name: "Linear key file", result: "fail", detail, remedy }, ...(await crewChecks(crew, options))];
   }
 }
 
@@ -81,7 +85,7 @@ function openQuietly(config: ResolvedConfig): Crew {
 export async function allChecks(options: CheckOptions = {}): Promise<Check[]> {
   try {
     const { config, path } = await loadConfig();
-    return [{ name: "config", result: "pass", detail: path }, ...(await crewChecks(openQuietly(config), options))];
+    return [{ name: "config", result: "pass", detail: path }, ...(await configuredChecks(config, options))];
   } catch (error) {
     const host = localHost();
     const others = await Promise.all([...machineChecks(host), checkGitIdentity(host, ["/"])]);

@@ -1,9 +1,10 @@
+import { join } from "node:path";
 import { localHost } from "../../../adapters/hosts/local.ts";
 import { loadConfig } from "../../../config/load.ts";
 import { requireClone } from "../../../wiring/checks/git.ts";
 import type { Handler } from "../../command.ts";
 import { say } from "../../output.ts";
-import { describePlacement, type Placement, place, placeNewClone, placeTyped } from "./clones.ts";
+import { describePlacement, type Placement, place, placeNewClone, placeTyped, realPath } from "./clones.ts";
 import { saveSource, sourceWith } from "./config-file.ts";
 
 async function register(placement: Placement, dryRun = false): Promise<number> {
@@ -30,7 +31,9 @@ export const add: Handler<{ dryRun?: boolean }> = async ([typed = ""], { dryRun 
   const { workspace, git } = (await loadConfig()).config;
   const placement = placeTyped(typed, workspace.projectDir);
   await requireClone(localHost(), placement.linkTo ?? placement.path, git.remote);
-  return register(placement, dryRun);
+  const real = realPath(placement.linkTo ?? placement.path);
+  const known = workspace.knownRepositories.map((name) => ({ name, path: join(workspace.projectDir, name) }));
+  return register(known.find(({ path }) => realPath(path) === real) ?? placement, dryRun);
 };
 
 export const clone: Handler<{ dryRun?: boolean }> = async ([source = ""], { dryRun }) => {

@@ -1,4 +1,5 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, statSync, symlinkSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { workspaceSection } from "../../../config/sections/workspace.ts";
 import { CrewError } from "../../../model/errors.ts";
@@ -27,7 +28,9 @@ export function isClone(folder: string): boolean {
 /** The top of the clone or worktree that holds this folder. */
 export function repositoryTop(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryTop(dirname(folder));
+  const parent = dirname(folder);
+  // A home folder that is a clone holds dotfiles, and what is in it is no part of that.
+  return parent === folder || parent === homedir() ? undefined : repositoryTop(parent);
 }
 
 /** The last two parts of a remote's address: `owner/repo`. */
@@ -42,7 +45,7 @@ function isRepository(name: string): boolean {
   return workspaceSection({ directory: "/", home: "/" }).safeParse(workspace).data?.knownRepositories[0] === name;
 }
 
-function realPath(path: string): string | undefined {
+export function realPath(path: string): string | undefined {
   return unlessMissing(() => realpathSync(path));
 }
 
