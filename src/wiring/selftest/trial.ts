@@ -87,6 +87,10 @@ async function work(
   await loop.idle();
   const run = crew.runs.get(name);
   if (run?.state === "in-review") return run;
+  // The last pass may have come before the agent's commit was imported.
+  const synced =
+    run?.worktree && (await (await crew.site(LOCAL_HOST)).worktrees.sync(run.worktree).catch(() => undefined));
+  if (run && synced) reach(lastStepReached({ ...run, head: synced.commit }));
   // What the engine advises is for a run that will still be there.
   throw new CrewError(
     over.signal.aborted ? String(over.signal.reason).replace(/[;.]? (?:then |run )?`crew .*/s, "") : "interrupted",
