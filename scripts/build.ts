@@ -1,11 +1,35 @@
 import { cpSync, existsSync, rmSync } from "node:fs";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 
 /** Each is one file with no dependencies, so that it stays small and can be copied into a sandbox or to a runner. */
 const STANDALONE = { "dist/proxy.mjs": "src/egress/proxy-main.ts", "dist/demo-agent.mjs": "src/demo/agent.ts" };
 const PUBLIC_TYPES = ["index", "config/input"];
 
 const shared: BuildOptions = { bundle: true, platform: "node", target: "node20.19", logLevel: "warning" };
+
+/** Only the board needs hono, and every start reads the main bundle. The path holds from bin/ and from dist/. */
+const honoApart: Plugin = {
+  name: "hono-apart",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\/hono\.ts$/ }, () => ({ path: "../dist/board/hono.cjs", external: true })),
+};
+
+function buildBoard(): Promise<unknown> {
+  return Promise.all([
+    build({ ...shared, entryPoints: ["src/board/hono.ts"], outfile: "dist/board/hono.cjs", format: "cjs" }),
+    build({
+      entryPoints: ["main.tsx", "styles/page.css", "index.html", "icon.svg"].map((file) => `src/board/page/${file}`),
+      outdir: "dist/board",
+      entryNames: "[name]",
+      loader: { ".html": "copy", ".svg": "copy" },
+      bundle: true,
+      minify: true,
+      format: "esm",
+      target: ["chrome123", "firefox121", "safari17.5"],
+      logLevel: "warning",
+    }),
+  ]);
+}
 
 function buildMain(): Promise<unknown> {
   return build({
@@ -23,6 +47,7 @@ function buildMain(): Promise<unknown> {
     supported: { "dynamic-import": false },
     // The first two load files of their own; the third is larger than all the rest, and every start reads the bundle.
     external: ["jiti", "ssh2", "@linear/sdk"],
+    plugins: [honoApart],
     // Names and short lines are kept, for readable stack traces.
     minifyWhitespace: true,
     minifySyntax: true,
@@ -45,6 +70,7 @@ function buildStandalone(outfile: string, entry: string): Promise<unknown> {
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
   buildMain(),
+  buildBoard(),
   ...Object.entries(STANDALONE).map(([outfile, entry]) => existsSync(entry) && buildStandalone(outfile, entry)),
 ]);
 for (const name of PUBLIC_TYPES) cpSync(`src/${name}.ts`, `dist/types/${name}.d.ts`);

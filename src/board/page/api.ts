@@ -1,0 +1,41 @@
+// The origin's own storage, which pages on other ports cannot read. Each tab thus follows the newest link.
+const TOKEN_KEY = "token";
+
+export class Refusal extends Error {
+  readonly status: number;
+
+  constructor(message: string, status: number) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export async function request(path: string, init: RequestInit = {}): Promise<Response> {
+  const headers = { ...init.headers, Authorization: `Bearer ${localStorage.getItem(TOKEN_KEY)}` };
+  const response = await fetch(path, { ...init, headers }).catch(() => {
+    throw new Error("The board's server does not answer. Is `crew ui` still running?");
+  });
+  if (!response.ok) throw new Refusal((await response.json()).error, response.status);
+  return response;
+}
+
+export async function post<Answer>(path: string, body: object): Promise<Answer> {
+  const init = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  return (await request(path, init)).json();
+}
+
+/** Takes the token out of the address, where it could be seen or copied on. */
+export async function acceptLink(): Promise<void> {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const code = given.get("invitation");
+  if (code === null && !given.has("token")) return;
+  history.replaceState(null, "", "/");
+  // A spent invitation leaves the token that is stored, and without one the page says what to do.
+  const invited = code && (await post<{ token: string }>("/invitation", { code }).catch(() => undefined));
+  const token = invited ? invited.token : given.get("token");
+  if (token && /^[\w-]+$/.test(token)) localStorage.setItem(TOKEN_KEY, token);
+}
+
+export function runApi(run: string): string {
+  return `/api/runs/${encodeURIComponent(run)}`;
+}

@@ -1,0 +1,121 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { BoardState } from "../protocol.ts";
+import { focusOn, useKeys } from "./keys.ts";
+import { BoardPage } from "./pages/board.tsx";
+import { HealthPage } from "./pages/health.tsx";
+import { JournalPage } from "./pages/journal.tsx";
+import { NewTicketPage } from "./pages/new-ticket.tsx";
+import { RunPage } from "./pages/run/run.tsx";
+import { UsagePage } from "./pages/usage.tsx";
+import { Icon } from "./parts/icon.tsx";
+import { Shortcuts } from "./parts/shortcuts.tsx";
+import { Empty, Notice, Skeleton } from "./parts/states.tsx";
+import { Toasts } from "./parts/toasts.tsx";
+import { useRoute } from "./route.ts";
+import { switchTheme } from "./theme.ts";
+import { type Connection, useBoard } from "./use-board.ts";
+
+const SECTIONS = [
+  { path: "", name: "Board" },
+  { path: "usage", name: "Usage" },
+  { path: "journal", name: "Journal" },
+  { path: "health", name: "Health" },
+];
+
+const CONNECTION_WORDS: Record<Connection, string> = {
+  connecting: "Connecting",
+  live: "Live",
+  lost: "Offline",
+  refused: "Locked",
+};
+
+function Page({ route: [page = "", id = "", tab], board }: { route: string[]; board: BoardState }): JSX.Element {
+  if (page === "") return <BoardPage board={board} />;
+  if (page === "runs" && id !== "") return <RunPage key={id} id={id} tab={tab} board={board} />;
+  if (page === "new") return <NewTicketPage />;
+  if (page === "usage") return <UsagePage board={board} />;
+  if (page === "journal") return <JournalPage journalled={board.status.journalled} />;
+  if (page === "health") return <HealthPage />;
+  return <Empty icon="search" title="There is no such page" link={{ href: "#/", name: "Back to the board" }} />;
+}
+
+export function App(): JSX.Element {
+  const route = useRoute();
+  const { board, connection } = useBoard();
+  const [helping, setHelping] = useState(false);
+  const [page = "", id] = route;
+  const section = page === "runs" ? "" : page;
+  const go = (path: string) => () => location.assign(`#/${path}`);
+  useKeys({
+    b: go(""),
+    u: go("usage"),
+    o: go("journal"),
+    d: go("health"),
+    n: go("new"),
+    t: switchTheme,
+    "/": () => focusOn("input[type=search]"),
+    "?": () => setHelping(true),
+  });
+  useEffect(() => {
+    const name = id?.toUpperCase() ?? SECTIONS.find(({ path }) => path === page)?.name;
+    document.title = name ? `${name} · groundcrew` : "groundcrew";
+    scrollTo(0, 0);
+  }, [page, id]);
+
+  return (
+    <>
+      <button type="button" class="skip" onClick={() => focusOn("main")}>
+        Skip to the content
+      </button>
+      <header class="top">
+        <a class="brand" href="#/">
+          <img src="/icon.svg" alt="" width="22" height="22" />
+          groundcrew
+        </a>
+        <nav aria-label="Sections">
+          {SECTIONS.map(({ path, name }) => (
+            <a key={path} href={`#/${path}`} aria-current={path === section ? "page" : undefined}>
+              {name}
+            </a>
+          ))}
+        </nav>
+        <span class={`connection ${connection}`} role="status">
+          <i class="dot" />
+          {CONNECTION_WORDS[connection]}
+        </span>
+        <button type="button" class="plain wide-only" aria-label="Keyboard shortcuts" onClick={() => setHelping(true)}>
+          <Icon name="keyboard" />
+        </button>
+        <button type="button" class="plain" aria-label="Switch between light and dark" onClick={switchTheme}>
+          <Icon name="theme" />
+        </button>
+        <a class="button primary" href="#/new" aria-label="New ticket">
+          <Icon name="plus" />
+          <span class="wide-only">New ticket</span>
+        </a>
+      </header>
+      <main tabIndex={-1}>
+        {connection === "lost" && (
+          <Notice
+            tone="bad"
+            text="The board's server does not answer, so this may be out of date. Trying again; if it has stopped, run `crew ui`."
+          />
+        )}
+        {connection === "refused" ? (
+          <Empty
+            icon="lock"
+            title="Open the board from its link"
+            text="Run `crew ui` and open the link that it prints. The link changes each time the board starts."
+          />
+        ) : board ? (
+          <Page route={route} board={board} />
+        ) : (
+          <Skeleton />
+        )}
+      </main>
+      <Toasts />
+      {helping && <Shortcuts onClose={() => setHelping(false)} />}
+    </>
+  );
+}

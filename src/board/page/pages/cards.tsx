@@ -1,0 +1,84 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import { count, dollars } from "../../../cli/render/units.ts";
+import type { QueuedView } from "../../../engine/view.ts";
+import { LOCAL_HOST } from "../../../model/host.ts";
+import type { RunCard } from "../../protocol.ts";
+import { Age, Badge, isWebAddress, plural, StateBadge, Words } from "../parts/text.tsx";
+import { runLink } from "../route.ts";
+
+export type Item = RunCard | QueuedView;
+
+function runCard(run: RunCard, isImplied: boolean): JSX.Element {
+  const note = run.question ?? run.reason;
+  const spent = run.costUsd === undefined ? run.tokens > 0 && `${count(run.tokens)} tokens` : dollars(run.costUsd);
+  const facts = [run.model, run.host !== LOCAL_HOST && run.host, run.round > 0 && `round ${run.round}`, spent];
+  return (
+    <a class="card" href={runLink(run.run)} data-ticket={run.ticket}>
+      <span class="card-top">
+        <b>{run.ticket}</b>
+        <Age time={run.since} />
+      </span>
+      <span class="card-title">{run.title}</span>
+      {note && (
+        <span class="card-note">
+          <Words text={note} />
+        </span>
+      )}
+      <span class="card-badges">
+        {!isImplied && <StateBadge state={run.state} />}
+        {run.denials > 0 && <Badge tone="warn">{plural(run.denials, "host")} denied</Badge>}
+        {run.overlaps.length > 0 && <Badge tone="calm">overlaps {run.overlaps.join(", ")}</Badge>}
+      </span>
+      <span class="card-facts">{facts.filter(Boolean).join(" · ")}</span>
+    </a>
+  );
+}
+
+/** A ticket that waits has no run to show, so it leads to the tracker. */
+function trackerLink({ url }: QueuedView): JSX.AnchorHTMLAttributes<HTMLAnchorElement> {
+  return isWebAddress(url) ? { href: url, target: "_blank", rel: "noopener noreferrer" } : { tabIndex: 0 };
+}
+
+function queuedCard(queued: QueuedView): JSX.Element {
+  return (
+    <a class="card" {...trackerLink(queued)} data-ticket={queued.ticket}>
+      <span class="card-top">
+        <b>{queued.ticket}</b>
+        {queued.held && <Badge tone="warn">held</Badge>}
+      </span>
+      <span class="card-title">{queued.title}</span>
+      <span class="card-note" title={queued.reason}>
+        <Words text={queued.reason} />
+      </span>
+    </a>
+  );
+}
+
+/** A state that is the column's own is not repeated on the card. */
+export function Card({ item, columnState }: { item: Item; columnState: string | undefined }): JSX.Element {
+  return useMemo(() => ("run" in item ? runCard(item, item.state === columnState) : queuedCard(item)), [item]);
+}
+
+const NEXT_STEPS: Record<string, { name: string; tab?: string }> = {
+  "awaiting-approval": { name: "Review", tab: "diff" },
+  "needs-input": { name: "Answer" },
+};
+
+export function Need({ item }: { item: Item }): JSX.Element {
+  const isRun = "run" in item;
+  const { name, tab } = (isRun && NEXT_STEPS[item.state]) || { name: "Open" };
+  const link = isRun ? { href: runLink(item.run, tab) } : trackerLink(item);
+  return (
+    <a class="need" {...link}>
+      <span>{isRun ? <StateBadge state={item.state} /> : <Badge tone="warn">held</Badge>}</span>
+      <b>{item.ticket}</b>
+      <span class="need-title">{item.title}</span>
+      <span class="need-why">
+        <Words text={(isRun && item.question) || item.reason} />
+      </span>
+      <span class="muted">{isRun && <Age time={item.since} />}</span>
+      <span class="need-step">{link.href && `${name} →`}</span>
+    </a>
+  );
+}

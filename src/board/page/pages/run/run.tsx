@@ -1,0 +1,108 @@
+import type { JSX } from "preact";
+import type { BoardState, RunDetail } from "../../../protocol.ts";
+import { runApi } from "../../api.ts";
+import { focusOn, useKeys } from "../../keys.ts";
+import { Entries } from "../../parts/entries.tsx";
+import { Empty, Notice, Skeleton } from "../../parts/states.tsx";
+import { Age, STATE_TONES, StateBadge, Words } from "../../parts/text.tsx";
+import { runLink } from "../../route.ts";
+import { useResource } from "../../use-resource.ts";
+import { Unwatched } from "../board.tsx";
+import { Actions, Composer } from "./actions.tsx";
+import { Diff } from "./diff.tsx";
+import { Facts } from "./facts.tsx";
+import { Rounds } from "./rounds.tsx";
+import { Network, RunUsage, Spec } from "./tabs.tsx";
+import { Terminal } from "./terminal.tsx";
+
+interface Tab {
+  name: string;
+  count?(run: RunDetail): number;
+  View(props: { run: RunDetail; journalled: number }): JSX.Element;
+}
+
+const TERMINAL: Tab = { name: "Terminal", View: Terminal };
+const TABS: Tab[] = [
+  TERMINAL,
+  {
+    name: "Timeline",
+    View: ({ run, journalled }) => <Entries query={`run=${encodeURIComponent(run.run)}`} journalled={journalled} />,
+  },
+  { name: "Rounds", count: ({ rounds }) => rounds.length, View: Rounds },
+  { name: "Diff", count: ({ changedFiles }) => changedFiles.length, View: Diff },
+  { name: "Spec", View: Spec },
+  { name: "Network", count: ({ deniedHosts }) => deniedHosts.length, View: Network },
+  { name: "Usage", View: RunUsage },
+];
+
+function Situation({ run }: { run: RunDetail }): JSX.Element | null {
+  if (!run.reason && !run.question) return null;
+  return (
+    <div class={`situation ${run.needsPerson ? STATE_TONES[run.state] : "calm"}`}>
+      {run.reason && (
+        <p>
+          <Words text={run.reason} />
+        </p>
+      )}
+      {run.question && (
+        <blockquote>
+          <Words text={run.question} />
+        </blockquote>
+      )}
+    </div>
+  );
+}
+
+export function RunPage({ id, tab, board }: { id: string; tab: string | undefined; board: BoardState }): JSX.Element {
+  const card = board.runs.find(({ run, ticket }) => [run, ticket.toLowerCase()].includes(id.toLowerCase()));
+  // The last activity and the count of denials move on without the card changing.
+  const { value: run, error } = useResource<RunDetail>(runApi(id), { version: card, everyMs: card && 5000 });
+  const linkTo = ({ name }: Tab): string => runLink(id, name.toLowerCase());
+  useKeys({
+    ...Object.fromEntries(TABS.map((each, index) => [index + 1, () => location.replace(linkTo(each))])),
+    m: () => focusOn(".composer textarea"),
+  });
+  if (run === undefined) {
+    const link = { href: "#/", name: "Back to the board" };
+    return error ? <Empty icon="search" title="This run cannot be shown" text={error} link={link} /> : <Skeleton />;
+  }
+  const current = TABS.find(({ name }) => name.toLowerCase() === tab) ?? TERMINAL;
+
+  return (
+    <div class="page run">
+      <header class="run-heading">
+        <div>
+          <p class="crumbs">
+            <a href="#/">Board</a> / <b>{run.ticket}</b>
+            <StateBadge state={run.state} />
+            <span>
+              for <Age time={run.since} />
+            </span>
+          </p>
+          <h1>{run.title}</h1>
+        </div>
+        {!run.finished && <Actions run={run} />}
+      </header>
+      {error && <Notice tone="bad" text={error} />}
+      {!run.finished && <Unwatched status={board.status} />}
+      <Situation run={run} />
+      <div class="run-body">
+        <div class="stack">
+          <nav class="tabs" aria-label="This run">
+            {TABS.map((each) => (
+              <a key={each.name} href={linkTo(each)} aria-current={each === current ? "page" : undefined}>
+                {each.name}
+                {(each.count?.(run) ?? 0) > 0 && <span class="count">{each.count?.(run)}</span>}
+              </a>
+            ))}
+          </nav>
+          <current.View run={run} journalled={board.status.journalled} />
+        </div>
+        <aside class="stack">
+          {!run.finished && <Composer run={run} />}
+          <Facts run={run} />
+        </aside>
+      </div>
+    </div>
+  );
+}
