@@ -217,11 +217,11 @@ export function workedMs(run: Run, now: number): number {
 }
 
 /** Cache reads are left out: they dwarf the rest and cost little. */
-export function tokensUsed(usage: readonly TokenUsage[]): number {
+export function tokensUsed(usage: readonly Pick<TokenUsage, "input" | "output" | "cacheWrite">[]): number {
   return usage.reduce((sum, { input, output, cacheWrite }) => sum + input + output + cacheWrite, 0);
 }
 
-export function costOf(usage: readonly TokenUsage[]): number | undefined {
+export function costOf(usage: readonly Pick<TokenUsage, "costUsd">[]): number | undefined {
   const costs = usage.flatMap(({ costUsd }) => costUsd ?? []);
   return costs.length === 0 ? undefined : costs.reduce((sum, cost) => sum + cost);
 }
