@@ -2,9 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Context, Hono as HonoApp } from "hono";
 import * as z from "zod";
-import { allowAndRecord } from "../engine/allow.ts";
+import { allowAndRecord, shareAllowList } from "../engine/allow.ts";
 import { runDiff } from "../engine/change.ts";
-import type { Crew } from "../engine/crew.ts";
 import { describeHold, holdLaunches } from "../engine/hold-launches.ts";
 import { runOutput } from "../engine/output.ts";
 import { CrewError, explain } from "../model/errors.ts";
@@ -35,9 +34,9 @@ function bodyOf(context: Context): Promise<unknown> {
   });
 }
 
-function api(crew: Crew, live: LiveBoard, access: Access): HonoApp {
+function api(live: LiveBoard, access: Access): HonoApp {
   const json = (value: unknown): string =>
-    JSON.stringify(value, (_, field) => (typeof field === "string" ? crew.redact(inert(field)) : field));
+    JSON.stringify(value, (_, field) => (typeof field === "string" ? live.crew.redact(inert(field)) : field));
   const answer =
     (work: (context: Context, id: string) => unknown) =>
     async (context: Context): Promise<Response> => {
@@ -47,25 +46,27 @@ function api(crew: Crew, live: LiveBoard, access: Access): HonoApp {
     };
   const reads: Record<string, Parameters<typeof answer>[0]> = {
     "/runs": () => live.view,
-    "/runs/:id": (_, id) => runDetail(crew, live, id),
-    "/runs/:id/output": (_, id) => runOutput(crew, anyRun(crew, id)),
-    "/usage": ({ req }) => usageReport(crew, live, req.query("since")),
-    "/health": () => crewChecks(crew),
-    "/journal": ({ req }) => journalEntries(crew, req.query()),
-    "/journal/:id": (_, id) => requireEntry(crew.stateDir, parseWholeNumber("An entry's id", id)),
-    "/choices": () => ticketChoices(crew),
+    "/runs/:id": (_, id) => runDetail(live, id),
+    "/runs/:id/output": (_, id) => runOutput(live.crew, anyRun(live.crew, id)),
+    "/usage": ({ req }) => usageReport(live, req.query("since")),
+    "/health": () => crewChecks(live.crew),
+    "/journal": ({ req }) => journalEntries(live.crew, req.query()),
+    "/journal/:id": (_, id) => requireEntry(live.crew.stateDir, parseWholeNumber("An entry's id", id)),
+    "/choices": () => ticketChoices(live.crew),
   };
   const writes: typeof reads = {
-    "/runs/:id": async (context, id) => steerRun(crew, id, await bodyOf(context)),
-    "/tickets": async (context) => fileAndStart(crew, await bodyOf(context)),
+    "/runs/:id": async (context, id) => steerRun(live.crew, id, await bodyOf(context)),
+    "/tickets": async (context) => fileAndStart(live.crew, await bodyOf(context)),
     "/allow": async (context) => {
       const { host } = parsed(z.object({ host: z.string() }), await bodyOf(context));
-      const { rule, added } = await allowAndRecord(crew.journal, host, { dryRun: false });
+      const { rule, added } = await allowAndRecord(live.crew.journal, host, { dryRun: false });
+      const problems = await shareAllowList(live.crew);
+      if (problems.length > 0) return { message: problems.join(" "), failed: true };
       return { message: added ? `Running agents can reach ${rule} now.` : `${rule} is already on your list.` };
     },
     "/launches": async (context) => {
       const { held } = parsed(z.object({ held: z.boolean() }), await bodyOf(context));
-      holdLaunches(crew, held);
+      holdLaunches(live.crew, held);
       return { message: `Launches are ${describeHold(held)}.` };
     },
     "/invitations": () => ({ code: access.invite() }),
@@ -76,8 +77,8 @@ function api(crew: Crew, live: LiveBoard, access: Access): HonoApp {
   for (const [path, work] of Object.entries(writes)) routes.post(path, answer(work));
   // Whoever approves must see what was committed, so the page marks hidden characters and none is dropped here.
   routes.get("/runs/:id/diff", async (context) => {
-    const diff = await runDiff(crew, anyRun(crew, context.req.param("id")));
-    return context.json({ ...diff, text: crew.redact(diff.text) });
+    const diff = await runDiff(live.crew, anyRun(live.crew, context.req.param("id")));
+    return context.json({ ...diff, text: live.crew.redact(diff.text) });
   });
   routes.get("/events", (context) =>
     streamSSE(context, async (stream) => {
@@ -92,13 +93,13 @@ function api(crew: Crew, live: LiveBoard, access: Access): HonoApp {
   return routes;
 }
 
-export function boardApp(crew: Crew, live: LiveBoard, access: Access, port: number): HonoApp {
+export function boardApp(live: LiveBoard, access: Access, port: number): HonoApp {
   const app = new Hono();
   const onError = (context: Context): Response => context.json({ error: "The request is over 1 MB." }, 413);
   app.use(ownPagesOnly(port));
   app.use("/api/*", tokenOnly(access));
   app.use(bodyLimit({ maxSize: MOST_BODY_BYTES, onError }));
-  app.route("/api", api(crew, live, access));
+  app.route("/api", api(live, access));
   app.post("/invitation", async (context) => {
     const token = access.redeem(parsed(z.object({ code: z.string() }), await bodyOf(context)).code);
     return token ? context.json({ token }) : context.json({ error: "That link has been used, or has expired." }, 401);
@@ -111,7 +112,7 @@ export function boardApp(crew: Crew, live: LiveBoard, access: Access, port: numb
   app.notFound((context) => context.json({ error: "There is nothing at this address." }, 404));
   app.onError((error, context) =>
     context.json(
-      { error: crew.redact(inert(explain(error))) },
+      { error: live.crew.redact(inert(explain(error))) },
       error instanceof CrewError ? STATUS_OF[error.kind] : 500,
     ),
   );

@@ -1,3 +1,4 @@
+import type { InboxItem } from "../engine/inbox.ts";
 import type { QueuedView } from "../engine/view.ts";
 import type { BoardChange, BoardState, ListChange, RunCard } from "./protocol.ts";
 
@@ -5,6 +6,7 @@ type KeyOf<Item> = (item: Item) => string;
 
 const runKey: KeyOf<RunCard> = ({ run }) => run;
 const queueKey: KeyOf<QueuedView> = ({ ticket }) => ticket;
+export const needKey: KeyOf<InboxItem> = ({ kind, ticket }) => `${kind} ${ticket}`;
 
 function isSame(first: unknown, second: unknown): boolean {
   return first === second || JSON.stringify(first) === JSON.stringify(second);
@@ -35,6 +37,7 @@ export function changeBetween(before: BoardState, after: BoardState): BoardChang
     runs: listChange(before.runs, after.runs, runKey),
     finished: listChange(before.finished, after.finished, runKey),
     queue: listChange(before.queue, after.queue, queueKey),
+    needs: listChange(before.needs, after.needs, needKey),
     status: isSame(before.status, after.status) ? undefined : after.status,
   };
   return Object.values(change).some((part) => part !== undefined) ? change : undefined;
@@ -46,6 +49,7 @@ export function withChange(state: BoardState, change: BoardChange): BoardState {
     runs: changedList(state.runs, change.runs, runKey),
     finished: changedList(state.finished, change.finished, runKey),
     queue: changedList(state.queue, change.queue, queueKey),
+    needs: changedList(state.needs, change.needs, needKey),
     status: change.status ?? state.status,
   };
 }

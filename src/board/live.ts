@@ -1,26 +1,27 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Crew } from "../engine/crew.ts";
+import { inboxOf, otherProblems } from "../engine/inbox.ts";
 import { Loop, type Pass } from "../engine/loop.ts";
 import { type CrewView, type RunView, viewOf, viewRun, withDetails } from "../engine/view.ts";
 import { explain } from "../model/errors.ts";
 import { lastSequence } from "../store/journal/query.ts";
+import { isWatching } from "../store/watcher.ts";
 import { Feed } from "./feed.ts";
 import { History } from "./history.ts";
 import type { RunCard } from "./protocol.ts";
 
 const REFRESH_MS = 150;
-/** Details are read for at most one part in this many of the time, however many runs there are. */
+/** A read that is slow, as with many runs or a far host, rests for this many times as long. */
 const REST_FACTOR = 10;
 const RESTART_MS = 1000;
-const POLL_GRACE_MS = 15_000;
 
 type Details = Pick<RunView, "deniedHosts" | "overlaps">;
 
 function cardOf(view: RunView, revision = 0): RunCard {
-  const { run, ticket, title, state, reason, needsPerson, question, model, host, repository } = view;
+  const { run, ticket, title, state, reason, question, model, host, repository } = view;
   const { pullRequest, round, since, tokens, costUsd, head } = view;
   return {
-    ...{ run, ticket, title, state, reason, needsPerson, question, model, host, repository },
+    ...{ run, ticket, title, state, reason, question, model, host, repository },
     ...{ pullRequest, round, since, tokens, costUsd, head, revision },
     denials: view.deniedHosts.length,
     overlaps: view.overlaps.map((overlap) => overlap.ticket),
@@ -33,25 +34,33 @@ export class LiveBoard {
   readonly history: History;
   /** Settles after the signal is aborted. */
   readonly ended: Promise<unknown>;
-  view: CrewView = { runs: [], queue: [], queueAsOf: undefined, launchesHeld: false, problems: [] };
-  private readonly crew: Crew;
+  view: CrewView = { runs: [], queue: [], queueAsOf: undefined, launchesHeld: false, problems: [], damaged: [] };
+  crew: Crew;
   private readonly signal: AbortSignal;
   private readonly troubles = new Map<string, string>();
   private loop: Loop | undefined;
   private pass: Pass | undefined;
   private details = new Map<string, Details>();
   private journalled = 0;
-  private watched = true;
+  private watching = true;
+  private shift = new AbortController();
 
   constructor(crew: Crew, signal: AbortSignal) {
     this.crew = crew;
     this.signal = signal;
     this.history = new History(crew.runs);
+    signal.addEventListener("abort", () => this.shift.abort());
     this.ended = Promise.all([
       this.repeat("the runs", () => this.watchRuns()),
       this.repeat("the runs' details", () => this.readDetails()),
       this.repeat("the journal", () => this.readActivity()),
     ]);
+  }
+
+  /** Goes on with a crew that has a newer config. */
+  adopt(crew: Crew): void {
+    this.crew = crew;
+    this.shift.abort();
   }
 
   /** For when this process has just changed something. */
@@ -67,7 +76,7 @@ export class LiveBoard {
       try {
         this.troubles.delete(what);
         await step();
-        restMs = Math.min(Math.max(REFRESH_MS, (Date.now() - startedAt) * REST_FACTOR), 5 * RESTART_MS);
+        restMs = Math.min(Math.max(REFRESH_MS, (Date.now() - startedAt) * REST_FACTOR), RESTART_MS);
       } catch (error) {
         this.troubles.set(what, `Could not read ${what}: ${explain(error)}`);
         this.publish();
@@ -89,10 +98,12 @@ export class LiveBoard {
         return { ...run, ...this.details.get(run.run), since: isUnstored ? before.since : run.since };
       });
       this.pass = pass;
-      this.view = { ...view, runs };
+      this.view = { ...view, runs, watching: this.watching };
       this.publish();
     };
-    this.loop = new Loop(this.crew, { tracker: false, perform: ["sync"], watchUntil: this.signal, onPass });
+    this.shift = new AbortController();
+    const watchUntil = this.shift.signal;
+    this.loop = new Loop(this.crew, { tracker: false, perform: ["sync"], watchUntil, onPass });
     await this.loop.run();
     await this.loop.idle();
   }
@@ -107,24 +118,25 @@ export class LiveBoard {
   }
 
   private async readActivity(): Promise<void> {
-    const journalled = await lastSequence(this.crew.stateDir);
-    const patience = this.crew.config.orchestrator.pollIntervalMilliseconds + POLL_GRACE_MS;
-    const watched = Date.now() - Date.parse(this.view.queueAsOf ?? "") < patience;
-    const isNews = journalled !== this.journalled || watched !== this.watched;
+    const { stateDir } = this.crew;
+    const [journalled, watching] = await Promise.all([lastSequence(stateDir), isWatching(stateDir)]);
+    const isNews = journalled !== this.journalled || watching !== this.watching;
     this.journalled = journalled;
-    this.watched = watched;
+    this.watching = watching;
     if (isNews) this.lookNow();
   }
 
   private publish(): void {
     const { runs, queue, queueAsOf, launchesHeld } = this.view;
     const revisions = new Map(this.pass?.world.runs.map(({ name, revision }) => [name, revision]));
-    const problems = [...this.view.problems, ...this.troubles.values()];
+    const problems = [...otherProblems(this.view), ...this.troubles.values()];
     this.feed.publish({
       runs: runs.map((run) => cardOf(run, revisions.get(run.run))),
       finished: this.history.recent(Date.now()).map((run) => cardOf(viewRun(run), run.revision)),
       queue,
-      status: { queueAsOf, launchesHeld, problems, watched: this.watched, journalled: this.journalled },
+      // Work in review has a column of its own, and would bury what is holding up an agent.
+      needs: inboxOf(this.view).filter(({ kind }) => kind !== "review"),
+      status: { queueAsOf, launchesHeld, problems, watching: this.watching, journalled: this.journalled },
     });
   }
 }

@@ -1,3 +1,4 @@
+import type { InboxItem } from "../engine/inbox.ts";
 import type { UsageGroup, UsageRow } from "../engine/usage.ts";
 import type { QueuedView, RunView } from "../engine/view.ts";
 
@@ -9,7 +10,6 @@ export type RunCard = Pick<
   | "title"
   | "state"
   | "reason"
-  | "needsPerson"
   | "question"
   | "model"
   | "host"
@@ -32,7 +32,7 @@ export interface BoardStatus {
   launchesHeld: boolean;
   problems: string[];
   /** Whether a `crew run --watch` is at work beside the board. */
-  watched: boolean;
+  watching: boolean;
   /** The journal's last sequence. */
   journalled: number;
 }
@@ -42,6 +42,7 @@ export interface BoardState {
   /** Cleaned up lately, newest first. */
   finished: RunCard[];
   queue: QueuedView[];
+  needs: InboxItem[];
   status: BoardStatus;
 }
 
@@ -56,6 +57,7 @@ export interface BoardChange {
   runs?: ListChange<RunCard>;
   finished?: ListChange<RunCard>;
   queue?: ListChange<QueuedView>;
+  needs?: ListChange<InboxItem>;
   status?: BoardStatus;
 }
 

@@ -21,21 +21,21 @@ export function anyRun(crew: Crew, identifier: string): Run {
   return run;
 }
 
-export function runDetail(crew: Crew, live: LiveBoard, identifier: string): RunDetail {
+export function runDetail({ crew, view }: LiveBoard, identifier: string): RunDetail {
   const run = anyRun(crew, identifier);
   const finished = run.state === "done";
   return {
-    ...(live.view.runs.find((view) => view.run === run.name) ?? viewRun(run)),
+    ...(view.runs.find((each) => each.run === run.name) ?? viewRun(run)),
     finished,
     canResume: !finished && run.cleanup !== "requested" && resume(run, Date.now()) !== undefined,
     usage: { role: usageBy([run], "role"), model: usageBy([run], "model") },
   };
 }
 
-export function usageReport(crew: Crew, live: LiveBoard, sinceDay: string | undefined): UsageReport {
+export function usageReport({ crew, history }: LiveBoard, sinceDay: string | undefined): UsageReport {
   const { runs } = crew.runs.list();
-  live.history.follow(runs);
-  const all = [...live.history.all(), ...runs];
+  history.follow(runs);
+  const all = [...history.all(), ...runs];
   return {
     day: usageBy(all, "day", sinceDay),
     model: usageBy(all, "model", sinceDay),

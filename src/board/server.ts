@@ -11,6 +11,8 @@ import { LiveBoard } from "./live.ts";
 export interface Board {
   /** The token is in its fragment, which a browser sends to no server. */
   url: string;
+  /** Goes on with a crew that has a newer config. */
+  adopt(crew: Crew): void;
   close(): Promise<void>;
 }
 
@@ -33,10 +35,11 @@ export async function startBoard(crew: Crew, { port }: { port: number }): Promis
   try {
     const live = new LiveBoard(crew, stopping.signal);
     // The tracker's client shares this process, and must keep Node's own Request and Response.
-    const listener = getRequestListener(boardApp(crew, live, access, bound).fetch, { overrideGlobalObjects: false });
+    const listener = getRequestListener(boardApp(live, access, bound).fetch, { overrideGlobalObjects: false });
     server.on("request", listener);
     return {
       url: `http://127.0.0.1:${bound}/#token=${access.token}`,
+      adopt: (next) => live.adopt(next),
       async close(): Promise<void> {
         stop();
         await live.ended;

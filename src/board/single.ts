@@ -23,7 +23,7 @@ export async function startOrFindBoard(crew: Crew, port: number): Promise<Board 
       });
       replaceFile(linkFile, board.url);
       return {
-        url: board.url,
+        ...board,
         close(): Promise<void> {
           rmSync(linkFile, { force: true });
           return board.close().finally(release);

@@ -7,8 +7,14 @@ import { DEMO_TICKETS } from "./sample.ts";
 const PAUSE_MS = 500;
 const SETTINGS = ["user.name=Scripted demo agent", "user.email=demo@example.com", "commit.gpgsign=false"];
 
-const ticket = DEMO_TICKETS.find(({ identifier }) => identifier === process.env.CREW_TICKET);
-if (ticket === undefined) throw new Error("The scripted agent knows only the demo's tickets.");
+const identifier = process.env.CREW_TICKET;
+// A ticket that a person files on the demo's board gets a note, since nothing here can do what it asks.
+const ticket = DEMO_TICKETS.find((known) => known.identifier === identifier) ?? {
+  identifier,
+  title: "Leave a note in place of the work",
+  solution: { [`${identifier}.md`]: "The scripted demo agent calls no model. Try `crew demo --agent claude`.\n" },
+  slip: undefined,
+};
 console.log(`Scripted demo agent (no model is called), working on ${ticket.identifier}: ${ticket.title}`);
 
 const sentBack = Object.keys(ticket.solution).every((path) => existsSync(path));

@@ -79,7 +79,10 @@ export async function playDemo(
     watchUntil: AbortSignal.any([stop, over.signal]),
     onPass: (pass) => {
       onPass(pass);
-      const { runs } = pass.world;
+      // A person may file more tickets on the board meanwhile.
+      const runs = pass.world.runs.filter((run) =>
+        DEMO_TICKETS.some((each) => each.identifier === run.ticket.identifier),
+      );
       const inReview = runs.filter((run) => run.state === "in-review" && run.reported.status === "inReview");
       const toMerge = inReview.filter(({ ticket }) => BLOCKERS.has(ticket.identifier));
       for (const run of toMerge)

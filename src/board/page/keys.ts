@@ -8,8 +8,8 @@ export function useKeys(actions: Record<string, () => void>): void {
     function onKey(event: KeyboardEvent): void {
       if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
       const field = (event.target as Element).closest<HTMLElement>("input, textarea, select");
-      if (field !== null) return event.key === "Escape" ? field.blur() : undefined;
-      const action = latest.current[event.key];
+      if (event.key === "Escape") field?.blur();
+      const action = field === null ? latest.current[event.key] : undefined;
       if (action === undefined) return;
       event.preventDefault();
       action();

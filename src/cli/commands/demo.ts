@@ -2,8 +2,9 @@ import { openDemo, playDemo } from "../../demo/demo.ts";
 import { DEMO_FILES, DEMO_TICKETS } from "../../demo/sample.ts";
 import { createThrowAway, type ThrowAway } from "../../demo/throw-away.ts";
 import type { Crew } from "../../engine/crew.ts";
-import type { Pass } from "../../engine/loop.ts";
+import { Loop, type Pass } from "../../engine/loop.ts";
 import { viewOf } from "../../engine/view.ts";
+import { announceWatching } from "../../store/watcher.ts";
 import type { Handler } from "../command.ts";
 import { print, printLogLine, say } from "../output.ts";
 import { renderBoard } from "../render/board.ts";
@@ -39,7 +40,26 @@ async function show(crew: Crew, sample: ThrowAway, stop: AbortSignal): Promise<b
   return true;
 }
 
-export const demo: Handler<{ agent?: string }> = async (_, { agent }) => {
+/** The crew goes on working after the tickets are played, so that what a person does on the board has its effect. */
+async function showOnBoard(crew: Crew, sample: ThrowAway, stop: AbortSignal, open: boolean): Promise<void> {
+  const [{ startBoard }, { offerBoard }] = await Promise.all([import("../../board/server.ts"), import("./ui.ts")]);
+  const release = await announceWatching(crew.stateDir);
+  const board = await startBoard(crew, { port: 0 });
+  try {
+    await offerBoard("The board is at", board.url, open);
+    await show(crew, sample, stop);
+    if (stop.aborted) return;
+    say(`\nThe board stays open until Ctrl-C: ${board.url}`);
+    const loop = new Loop(crew, { watchUntil: stop });
+    await loop.run();
+    await loop.idle();
+  } finally {
+    await board.close();
+    release();
+  }
+}
+
+export const demo: Handler<{ agent?: string; ui?: boolean; open: boolean }> = async (_, { agent, ui, open }) => {
   const stop = untilInterrupted();
   const sample = await createThrowAway(DEMO_FILES);
   let quiet = false;
@@ -49,6 +69,10 @@ export const demo: Handler<{ agent?: string }> = async (_, { agent }) => {
     say(`A demo with ${DEMO_TICKETS.length} tickets in a throw-away repository. The agent is ${who}.`);
     crew = await openDemo(sample, agent, (level, line) => quiet || printLogLine(level, line));
     say(`To look in, from another terminal: TMUX= TMUX_TMPDIR=${sample.root} tmux attach\n`);
+    if (ui) {
+      await showOnBoard(crew, sample, stop, open);
+      return void print(`\n${NEXT}`);
+    }
     const delivered = await show(crew, sample, stop);
     print(delivered ? NEXT : "The demo stopped before every ticket was delivered.");
     return delivered ? 0 : 1;

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { RunState } from "../../../model/run.ts";
+import { needKey } from "../../changes.ts";
 import type { BoardState, BoardStatus } from "../../protocol.ts";
 import { useKeys } from "../keys.ts";
 import { Growing } from "../parts/growing.tsx";
@@ -45,9 +46,9 @@ function moveFocus(across: number, down: number): void {
     .filter((cards) => cards.length > 0);
   const focused = document.activeElement as HTMLElement;
   const column = columns.findIndex((cards) => cards.includes(focused));
-  if (column < 0) return columns[0]?.[0]?.focus();
-  const cards = columns[column + across] ?? [];
-  cards[Math.min((columns[column]?.indexOf(focused) ?? 0) + down, cards.length - 1)]?.focus();
+  const cards = columns[column < 0 ? 0 : column + across] ?? [];
+  const row = column < 0 ? 0 : (columns[column]?.indexOf(focused) ?? 0) + down;
+  cards[Math.min(row, cards.length - 1)]?.focus();
 }
 
 function Column({ phase, items }: { phase: Phase; items: Item[] }): JSX.Element {
@@ -71,10 +72,11 @@ function Column({ phase, items }: { phase: Phase; items: Item[] }): JSX.Element 
 
 export function Unwatched({ status }: { status: BoardStatus }): JSX.Element | null {
   const text = "No crew is watching, so nothing moves on by itself. `crew run --watch` starts one.";
-  return status.watched ? null : <Notice tone="calm" text={text} />;
+  return status.watching ? null : <Notice tone="calm" text={text} />;
 }
 
-export function BoardPage({ board: { runs, finished, queue, status } }: { board: BoardState }): JSX.Element {
+export function BoardPage({ board }: { board: BoardState }): JSX.Element {
+  const { runs, finished, queue, status } = board;
   const [search, setSearch] = useState("");
   const { busy, ask } = useAsking();
   useKeys({ j: () => moveFocus(0, 1), k: () => moveFocus(0, -1), h: () => moveFocus(-1, 0), l: () => moveFocus(1, 0) });
@@ -88,7 +90,8 @@ export function BoardPage({ board: { runs, finished, queue, status } }: { board:
   // A run that waits for a slot is in the queue too, and gets one card.
   const all = [...runs, ...finished, ...queue.filter(({ ticket }) => !started.has(ticket))];
   const items = all.filter(isWanted);
-  const needs = items.filter((item) => ("run" in item ? item.needsPerson : item.held));
+  const found = new Set(items.map(({ ticket }) => ticket));
+  const needs = board.needs.filter(({ ticket }) => words.length === 0 || found.has(ticket));
   const held = status.launchesHeld;
 
   return (
@@ -122,7 +125,7 @@ export function BoardPage({ board: { runs, finished, queue, status } }: { board:
           </h2>
           <div>
             <Growing items={needs} step={CARD_STEP}>
-              {(item) => <Need key={keyOf(item)} item={item} />}
+              {(need) => <Need key={needKey(need)} need={need} />}
             </Growing>
           </div>
         </section>

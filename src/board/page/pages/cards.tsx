@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { count, dollars } from "../../../cli/render/units.ts";
+import type { InboxItem, InboxKind } from "../../../engine/inbox.ts";
 import type { QueuedView } from "../../../engine/view.ts";
 import { LOCAL_HOST } from "../../../model/host.ts";
 import type { RunCard } from "../../protocol.ts";
-import { Age, Badge, isWebAddress, plural, StateBadge, Words } from "../parts/text.tsx";
+import { Age, Badge, isWebAddress, plural, StateBadge, type Tone, Words } from "../parts/text.tsx";
 import { runLink } from "../route.ts";
 
 export type Item = RunCard | QueuedView;
@@ -36,7 +37,7 @@ function runCard(run: RunCard, isImplied: boolean): JSX.Element {
 }
 
 /** A ticket that waits has no run to show, so it leads to the tracker. */
-function trackerLink({ url }: QueuedView): JSX.AnchorHTMLAttributes<HTMLAnchorElement> {
+function trackerLink({ url }: { url: string | undefined }): JSX.AnchorHTMLAttributes<HTMLAnchorElement> {
   return isWebAddress(url) ? { href: url, target: "_blank", rel: "noopener noreferrer" } : { tabIndex: 0 };
 }
 
@@ -60,24 +61,31 @@ export function Card({ item, columnState }: { item: Item; columnState: string | 
   return useMemo(() => ("run" in item ? runCard(item, item.state === columnState) : queuedCard(item)), [item]);
 }
 
-const NEXT_STEPS: Record<string, { name: string; tab?: string }> = {
-  "awaiting-approval": { name: "Review", tab: "diff" },
-  "needs-input": { name: "Answer" },
+const NEXT_STEPS: Partial<Record<InboxKind, { name?: string; tab?: string; tone?: Tone }>> = {
+  question: { name: "Answer" },
+  approval: { name: "Review", tab: "diff" },
+  stopped: { tab: "rounds" },
+  failed: { tone: "bad" },
+  damaged: { tone: "bad" },
+  paused: { tone: "calm" },
+  held: { name: "Edit" },
 };
 
-export function Need({ item }: { item: Item }): JSX.Element {
-  const isRun = "run" in item;
-  const { name, tab } = (isRun && NEXT_STEPS[item.state]) || { name: "Open" };
-  const link = isRun ? { href: runLink(item.run, tab) } : trackerLink(item);
+export function Need({ need }: { need: InboxItem }): JSX.Element {
+  const { kind, ticket, title, text, since, commands } = need;
+  const { name = "Open", tab, tone = "warn" } = NEXT_STEPS[kind] ?? {};
+  const link = kind === "held" || kind === "damaged" ? trackerLink(need) : { href: runLink(ticket, tab) };
   return (
     <a class="need" {...link}>
-      <span>{isRun ? <StateBadge state={item.state} /> : <Badge tone="warn">held</Badge>}</span>
-      <b>{item.ticket}</b>
-      <span class="need-title">{item.title}</span>
-      <span class="need-why">
-        <Words text={(isRun && item.question) || item.reason} />
+      <span>
+        <Badge tone={tone}>{kind}</Badge>
       </span>
-      <span class="muted">{isRun && <Age time={item.since} />}</span>
+      <b>{ticket}</b>
+      <span class="need-title">{title || <code>{commands[0]}</code>}</span>
+      <span class="need-why" title={text}>
+        <Words text={text} />
+      </span>
+      <span class="muted">{since && <Age time={since} />}</span>
       <span class="need-step">{link.href && `${name} →`}</span>
     </a>
   );

@@ -62,8 +62,8 @@ interface LoadedProps<Value> {
   children(value: Value): ComponentChildren;
 }
 
-export function Loaded<Value>({ resource: { value, error, reload }, children }: LoadedProps<Value>): JSX.Element {
-  if (error === undefined) return value === undefined ? <Skeleton /> : <>{children(value)}</>;
+export function Loaded<Value>({ resource: { value, error, reload }, children }: LoadedProps<Value>): ComponentChildren {
+  if (error === undefined) return value === undefined ? <Skeleton /> : children(value);
   return (
     <Notice tone="bad" text={error}>
       <button type="button" onClick={reload}>

@@ -106,7 +106,7 @@ export function Composer({ run }: { run: RunDetail }): JSX.Element {
       <textarea
         rows={3}
         aria-label="Message to the agent"
-        placeholder={run.question ? "Answer the agent" : "Write to the agent"}
+        placeholder={run.question && !run.dialog ? "Answer the agent" : "Write to the agent"}
         value={text}
         readOnly={busy}
         onInput={(event) => setText(event.currentTarget.value)}

@@ -49,6 +49,12 @@ function Situation({ run }: { run: RunDetail }): JSX.Element | null {
           <Words text={run.question} />
         </blockquote>
       )}
+      {run.dialog && (
+        <p class="muted">
+          This is a dialog in the agent's terminal, which <code>crew attach {run.ticket}</code> lets you answer. A
+          message waits until then.
+        </p>
+      )}
     </div>
   );
 }
