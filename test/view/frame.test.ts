@@ -53,7 +53,7 @@ test("wrapping fits, and loses nothing but white space", () => {
 });
 
 test("any text on any page fills the screen exactly, with no control character and the selection in sight", () => {
-  const sizes = fc.record({ width: fc.integer({ min: 60, max: 140 }), height: fc.integer({ min: 12, max: 50 }) });
+  const sizes = fc.record({ width: fc.integer({ min: 40, max: 140 }), height: fc.integer({ min: 12, max: 50 }) });
   fc.assert(
     fc.property(words, sizes, fc.nat(40), fc.nat(40), fc.constantFrom(...PAGES), (text, size, count, pick, page) => {
       const asking = { state: "needs-input", attention: { cause: "question", question: text } } as const;

@@ -1,8 +1,9 @@
 import type { CrewView, QueuedView, RunView } from "../../engine/view.ts";
-import { oneLine } from "../../os/text.ts";
+import { inert, oneLine } from "../../os/text.ts";
 import { STATE_STYLES, styled } from "./style.ts";
 import { type Cell, headings, table, truncate } from "./table.ts";
 import { age, dollars, duration } from "./units.ts";
+import { widthOf } from "./width.ts";
 import { outputWidth, paragraph, wrappedTable } from "./wrap.ts";
 
 const LONG_QUEUE = 10;
@@ -48,13 +49,19 @@ const COLUMNS: Record<string, (run: RunView) => Cell> = {
   TITLE: (run) => run.title,
 };
 
-/** A heading, then a line for each run. A column that no run has a value for is left out. */
+/** In the order in which a narrow terminal loses them. */
+const SPARE_COLUMNS = ["ACTIVE", "ROUND", "AGENT", "COST", "FOR"];
+
+/** A heading, then a line for each run. A column that no run has a value for, or that does not fit, is left out. */
 export function runTable(runs: readonly RunView[], width: number, without: readonly string[] = []): string[] {
   const columns = Object.entries(COLUMNS).filter(
     ([name, cell]) => !without.includes(name) && runs.some((run) => cell(run) !== ""),
   );
   const rows = runs.map((run) => columns.map(([, cell]) => cell(run)));
-  return table([headings(...columns.map(([name]) => name)), ...rows], width);
+  const lines = table([headings(...columns.map(([name]) => name)), ...rows], width);
+  const spare = SPARE_COLUMNS.find((name) => !without.includes(name));
+  const fits = lines.every((line) => widthOf(inert(line)) <= width);
+  return fits || spare === undefined ? lines : runTable(runs, width, [...without, spare]);
 }
 
 function runLines(runs: readonly RunView[]): string[] {

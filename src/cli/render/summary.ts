@@ -4,7 +4,7 @@ import { noticeLines, standingNotices } from "./board.ts";
 import { inboxLines } from "./inbox.ts";
 import { STATE_STYLES, styled } from "./style.ts";
 import { table } from "./table.ts";
-import { age, dollars, plural, spent } from "./units.ts";
+import { dollars, plural, spent } from "./units.ts";
 import { outputWidth, paragraph } from "./wrap.ts";
 
 function section(heading: string, lines: readonly string[]): string[] {
@@ -39,7 +39,9 @@ function headline({ since, shipped, needsYou, stopped, underWay, queued }: Summa
     [underWay.length, "under way"],
     [queued, "queued"],
   ].filter(([number]) => number !== 0);
-  return `Since ${age(since)} ago: ${counts.map((count) => count.join(" ")).join(", ") || "nothing has happened"}.`;
+  const from = new Date(since);
+  const time = `${from.toDateString().slice(0, 10)}, ${from.toTimeString().slice(0, 5)}`;
+  return `Since ${time}: ${counts.map((count) => count.join(" ")).join(", ") || "nothing has happened"}.`;
 }
 
 export function renderSummary(summary: Summary): string {

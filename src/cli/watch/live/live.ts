@@ -2,7 +2,7 @@ import type { Key } from "node:readline";
 import type { Crew } from "../../../engine/crew.ts";
 import { type CrewView, type RunView, withDetails } from "../../../engine/view.ts";
 import { CrewError, explain } from "../../../model/errors.ts";
-import type { EventType } from "../../../model/event.ts";
+import { oneLine } from "../../../os/text.ts";
 import { attachCommand } from "../../commands/attach.ts";
 import { runInForeground } from "../../foreground.ts";
 import type { Display, DisplayOptions } from "../display.ts";
@@ -16,13 +16,6 @@ const TICK_MS = 1000;
 const DETAILS_EVERY_MS = 3000;
 const OUTCOME_MS = 8000;
 const MOST_EVENTS = 200;
-const BOOKKEEPING: readonly EventType[] = [
-  "ticket.claimed",
-  "ticket.commented",
-  "message.sent",
-  "spare.made",
-  "spare.used",
-];
 
 /** The full-screen view. It opens with the first view, so that a failure to start is printed as any other. */
 export class LiveDisplay implements Display {
@@ -41,9 +34,13 @@ export class LiveDisplay implements Display {
     this.quit = quit;
   }
 
-  /** Nearly all of the log is in the journal, and so among the events. */
+  /** Nearly all of the log turns up among the events. A warning that does not is shown by itself. */
   readonly print: Display["print"] = (level, line) => {
-    if (level === "error") this.report(line, true);
+    if (level === "info") return;
+    setTimeout(() => {
+      const text = oneLine(line);
+      if (!this.state?.scene.events.some(({ summary }) => text.endsWith(oneLine(summary)))) this.report(text, true);
+    }, 2 * TICK_MS).unref();
   };
 
   show(view: CrewView, crew: Crew): void {
@@ -85,7 +82,7 @@ export class LiveDisplay implements Display {
       const [newest] = await crew.journal.recent(1);
       if (newest?.sequence === this.newestEvent) return;
       this.newestEvent = newest?.sequence;
-      scene.events = (await crew.journal.recent(MOST_EVENTS)).filter(({ type }) => !BOOKKEEPING.includes(type));
+      scene.events = await crew.journal.recent(MOST_EVENTS);
       this.drawSoon();
     } finally {
       this.readingEvents = false;

@@ -1,5 +1,5 @@
 import type { RunView } from "../../../engine/view.ts";
-import type { JournalEntry } from "../../../model/event.ts";
+import type { EventType, JournalEntry } from "../../../model/event.ts";
 import { oneLine } from "../../../os/text.ts";
 import { headOfQueue, queueHeading, queueRows, runNotes, runTable } from "../../render/board.ts";
 import { renderRun } from "../../render/run.ts";
@@ -14,6 +14,17 @@ type Layout = (scene: Scene, width: number, height: number) => string[];
 
 const EVENT_STYLES = { info: undefined, warning: "yellow", error: "red" } as const;
 const NO_RUNS = "No runs. Give a ticket an agent label, or try `crew new <task>`.";
+/** Left to the events' own page. */
+const ROUTINE: readonly EventType[] = [
+  "ticket.claimed",
+  "ticket.commented",
+  "ticket.moved",
+  "worktree.created",
+  "agent.launched",
+  "message.sent",
+  "spare.made",
+  "spare.used",
+];
 const FEWEST_RUN_ROWS = 5;
 
 function clamp(value: number, least: number, most: number): number {
@@ -43,7 +54,7 @@ function runRows(scene: Scene, width: number, count: number): string[] {
   const { runs } = scene.view;
   const at = runs.findIndex(({ run }) => run === scene.selected);
   scene.scroll = clamp(clamp(scene.scroll, at - count + 1, at), 0, runs.length - count);
-  const [heading, ...lines] = runTable(runs, width - 2, width < 72 ? ["AGENT", "ROUND", "ACTIVE"] : []);
+  const [heading, ...lines] = runTable(runs, width - 2);
   const marked = lines.map((line, index) => (index === at ? styled("bold", `❯ ${line}`) : `  ${line}`));
   return [`  ${heading}`, ...marked.slice(scene.scroll, scene.scroll + count)];
 }
@@ -81,7 +92,9 @@ const overview: Layout = (scene, width, height) => {
     );
     top.push(...table(queueRows(headOfQueue(queue, queueRoom)), width - 2).map((line) => `  ${line}`));
   }
-  const recent = events.slice(0, Math.max(0, height - top.length - gap.length - 1));
+  const recent = events
+    .filter(({ type }) => !ROUTINE.includes(type))
+    .slice(0, Math.max(0, height - top.length - gap.length - 1));
   if (recent.length === 0) return top;
   return [...top, ...gap, rule("Events", width), ...table(eventRows(recent), width - 2).map((line) => `  ${line}`)];
 };
