@@ -11,6 +11,7 @@ import { canResume, PAGES, type Prompt, type Scene, selectedRun } from "./scene.
 
 const MOST_NOTICE_LINES = 4;
 const MOST_TYPED_LINES = 4;
+const SMALL_HEIGHT = 24;
 
 /** As many of the parts as fit, in order. */
 function fitting(parts: readonly string[], width: number): string {
@@ -34,7 +35,7 @@ function noticeLines(view: CrewView, width: number): string[] {
   const notices = [...standingNotices(view), ...view.problems];
   const lines = notices.flatMap((notice) => paragraph(oneLine(notice), { style: "yellow", width }));
   if (lines.length <= MOST_NOTICE_LINES) return lines;
-  return [...lines.slice(0, MOST_NOTICE_LINES - 1), styled("dim", "… the events and `crew status` have the rest")];
+  return [...lines.slice(0, MOST_NOTICE_LINES - 1), styled("dim", "… the events have the rest")];
 }
 
 function hints(keys: readonly (readonly [string, string])[], width: number): string {
@@ -100,7 +101,7 @@ function footer(scene: Scene, width: number): string[] {
 /** Exactly `height` lines. */
 export function frame(scene: Scene, { width, height }: { width: number; height: number }): string[] {
   const top = [header(scene.view, width), ...noticeLines(scene.view, width), ""];
-  const bottom = footer(scene, width);
+  const bottom = [...(height > SMALL_HEIGHT ? [""] : []), ...footer(scene, width)];
   const room = Math.max(0, height - top.length - bottom.length);
   const body = LAYOUTS[scene.page](scene, width, room);
   return [...top, ...Array.from({ length: room }, (_, row) => body[row] ?? ""), ...bottom].slice(-height);
