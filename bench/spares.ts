@@ -38,6 +38,7 @@ async function timeWithSpares(bench: Bench, count: number): Promise<number> {
   const times: number[] = [];
   for (let sample = 0; sample < SAMPLES; sample++) {
     await until("the spares are ready", () => readySpares(bench) === count, PATIENCE_MS);
+    await bench.repository.push({ "later.txt": `The base has moved on ${sample + 1} times.\n` });
     await sleep(1000);
     times.push(await timeFromSeeing(bench, count));
   }

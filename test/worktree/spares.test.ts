@@ -70,6 +70,7 @@ test.each([
   ["tool config", (rig) => rig.repository.push({ ".npmrc": "omit=dev" })],
   ["the command", (rig) => rig.repository.push({ ".crew.yaml": "copy: [.env]\ninstall: npm ci --ignore-scripts" })],
   ["a copied file", (rig) => rig.inClone("echo B >.env")],
+  ["what it installed", (rig) => rig.shell(rig.host.stateDir, "rm -r spares/*/*/files/node_modules")],
   ["the toolchain", (rig) => rig.machine.program("npm", `${NPM}\n# newer`)],
 ])("when %s has changed, only the checkout and the downloads are used", async (_, change) => {
   const rig = await useSpares({ ".crew.yaml": "copy: [.env]" });

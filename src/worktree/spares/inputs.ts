@@ -7,7 +7,7 @@ import { sh } from "../script.ts";
 const INSTALL_INPUTS = `
   package.json package.json5 package.yaml package-lock.json npm-shrinkwrap.json pnpm-*.yaml .pnpmfile.* bun.lockb
   bunfig.toml deno.json* .npmrc .yarnrc* .yarn/** binding.gyp *.prisma prisma.config.* .puppeteerrc* puppeteer.config.*
-  *.lock *.lockfile *.patch *.diff patches/** *.tgz *.whl .gitignore
+  *.lock *.lockfile *.patch *.diff patches/** *.tgz *.whl
   pyproject.toml setup.py setup.cfg Pipfile *requirements*.txt requirements/** constraints*.txt uv.toml poetry.toml
   pdm.toml pip.conf environment.y*ml Cargo.toml .cargo/** rust-toolchain* go.mod go.sum go.work* Gemfile *.gemspec
   .bundle/** composer.json mix.exs pom.xml *.gradle *.gradle.kts
@@ -69,7 +69,11 @@ install_stamp() (
 is_unchanged() { [ "$made_from" = "$commit" ] || in_clone diff-tree -r --quiet "$made_from" "$commit" -- "$@" 2>/dev/null; }
 read_spare() { { read -r made_from holds kilobytes && read -r its_checkout && read -r its_install; } 2>/dev/null <"$spare/ready"; }
 checkout_fits() { [ "$its_checkout" = "$(checkout_stamp)" ] && is_unchanged ${anywhere(CHECKOUT_INPUTS)}; }
-install_fits() { is_unchanged ${anywhere(INSTALL_INPUTS)} && [ "$its_install" = "$(install_stamp "$@")" ]; }
+# People sweep their disks for node_modules and the like.
+has_outputs() {
+  while IFS= read -r output; do exists "$room/files/$output" || return; done <"$spare/outputs"
+}
+install_fits() { has_outputs && is_unchanged ${anywhere(INSTALL_INPUTS)} && [ "$its_install" = "$(install_stamp "$@")" ]; }
 
 # Only one process can make the file. Emptying the other keeps the spare from looking ready while it is deleted.
 claim_spare() {
@@ -81,20 +85,20 @@ claim_spare() {
   [ $claimed = 0 ] && read_spare && true >"$spare/ready"
 }
 find_room() { room=$spare; [ ! -s "$spare/room" ] || IFS= read -r room <"$spare/room"; }
+exists() { [ -e "$1" ] || [ -L "$1" ]; }
 is_plain_path() { case $1 in *[!A-Za-z0-9_./+-]*) return 1 ;; esac; }
 is_cache() { case \${1##*/} in .cache | .npm | .yarn | .bun | .cargo | .m2 | .gradle | go) return ;; esac; return 1; }
 
+set_aside() { count=$((count + 1)); ! exists "$1" || mv "$1" "$2/stripped/$count"; }
 # Takes out all that the install made but its downloads, by renaming, which is quick.
 strip_install() {
   mkdir -p "$room/stripped" "$spare/stripped" || return
   count=0
   while IFS= read -r output; do
-    count=$((count + 1))
-    mv "$room/files/\${output%/}" "$room/stripped/$count" || return
+    set_aside "$room/files/\${output%/}" "$room" || return
   done <"$spare/outputs"
   for output in "$spare/home"/* "$spare/home"/.[!.]*; do
-    count=$((count + 1))
-    is_cache "$output" || { [ ! -e "$output" ] && [ ! -L "$output" ]; } || mv "$output" "$spare/stripped/$count" || return
+    is_cache "$output" || set_aside "$output" "$spare" || return
   done
   true >"$spare/outputs" && true >"$spare/naming-files" && true >"$spare/naming-links"
 }

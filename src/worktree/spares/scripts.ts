@@ -84,7 +84,7 @@ newline='
 must_run_again() { [ "$holds" != whole ] || holds=warm; }
 find_in_install() {
   for place in "$files" "$spare/home"/* "$spare/home"/.[!.]*; do
-    is_cache "$place" || { [ ! -e "$place" ] && [ ! -L "$place" ]; } || find "$place" "$@" || return
+    is_cache "$place" || ! exists "$place" || find "$place" "$@" || return
   done
 }
 list_what_names_it() {
