@@ -40,7 +40,9 @@ test("doctor explains a wrong key and a missing config", async () => {
   rig.machine.env.LINEAR_API_KEY = "lin_api_wrong";
   expect(JSON.stringify(failures(await rig.crew("doctor", "--json")))).toContain("LINEAR_API_KEY");
   rmSync(rig.configPath);
-  expect(failures(await rig.crew("doctor", "--json"))).toMatchObject([{ name: "config" }]);
+  expect(failures(await rig.crew("doctor", "--json"))).toMatchObject([
+    { name: "config", remedy: expect.stringContaining("crew init") },
+  ]);
 });
 
 const doctor = async (rig, ...flags) => JSON.parse((await rig.crew("doctor", "--json", ...flags)).stdout);
