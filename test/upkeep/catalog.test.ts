@@ -16,6 +16,7 @@ const READING = [
 const EXCEPTIONS: Record<string, string> = {
   attach: "hands over the terminal",
   "remote attach": "hands over the terminal",
+  ui: "serves a page until Ctrl-C",
   demo: "works only in a scratch folder of its own",
   "completions bash": "prints a script",
   "completions zsh": "prints a script",

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, truncateSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { processesAlive } from "../../src/os/processes.ts";
@@ -143,4 +143,13 @@ test("takes spares, and leaves the run that they were made for", async () => {
   expect((await rig.crew("reap")).stdout).toMatch(/Freed 2\.\d MB/);
   await expect.poll(() => existsSync(leftovers[0].what)).toBe(false);
   expect(existsSync(`${rig.worktree(id)}/node_modules/big`)).toBe(true);
+});
+
+test("takes secret files that nothing else speaks for only once they are old, and never a login", async () => {
+  const rig = await useUpkeepRig();
+  const names = ["new-1.agent", "logins/shared", "old-1.agent", "0a1b2c3d-0000-4000-8000-0123456789ab"];
+  const files = names.map((name) => writeFile(`${rig.machine.stateDir}/secrets/${name}`, "key"));
+  for (const file of files.slice(1)) utimesSync(file, 1, 1);
+  await rig.crew("reap");
+  expect(files.filter(existsSync)).toEqual(files.slice(0, 2));
 });

@@ -40,7 +40,7 @@ list litter "$state"/.crew-trash-*
 list work "$state"/work/*
 list store "$state"/work/*/control/git/pointer
 list secret "$secrets"/*
-find "$secrets" -maxdepth 1 -type f -name '????????-????-????-????-????????????' -mmin +60 2>/dev/null | sed 's/^/litter /'
+find "$secrets" -maxdepth 1 -type f -mmin +60 2>/dev/null | sed 's/^/old /'
 if [ -d /proc/self ]; then cat /proc/[0-9]*/environ 2>/dev/null | tr '\0' '\n'; else ps -AEww -o command= | tr ' ' '\n'; fi |
   LC_ALL=C sed -n 's/^CREW_RUN=/token /p'
 `;
@@ -89,15 +89,19 @@ export async function survey(site: Site, repositories: readonly string[]): Promi
     const directory = { path: runPaths(host.stateDir, name).root, store: stores.includes(name) };
     if (!withWorktree.has(name)) tracesOf(name).directories.push(directory);
   }
-  for (const path of answers(output, "secret")) {
-    const [name] = namesIn([path], /([^/]+)\.(?:install|agent|job-\d+-\d+)(?:\.\d+\.tmp)?$/);
-    if (name !== undefined) tracesOf(name).secretFiles.push(path);
-  }
   for (const name of terminals.keys()) if (NAME.test(name)) tracesOf(name).terminal = true;
 
   // The token's ending ties it to this state directory, so another crew's processes never match.
   const ownToken = new RegExp(`^(\\w[\\w.+-]*)${processToken(site, "")}(?:-job-\\d+)?$`);
   const sighted = new Set(answers(output, "token").filter((token) => ownToken.test(token)));
   for (const token of await processesAlive(host, sighted)) tracesOf(token.replace(ownToken, "$1")).tokens.push(token);
-  return { traces, litter: [...new Set(answers(output, "litter"))] };
+
+  // A selftest keeps its steps here too, for a moment, under a name that has no other trace.
+  const old = new Set(answers(output, "old"));
+  for (const path of answers(output, "secret")) {
+    const [name] = namesIn([path], /([^/]+)\.(?:install|agent|job-\d+-\d+)(?:\.\d+\.tmp)?$/);
+    if (name !== undefined && (traces.has(name) || old.has(path))) tracesOf(name).secretFiles.push(path);
+  }
+  const staged = [...old].filter((path) => /\/[\da-f]{8}-[\da-f-]{27}$/.test(path));
+  return { traces, litter: [...new Set(answers(output, "litter")), ...staged] };
 }
