@@ -1,16 +1,12 @@
-import type { Agent, AgentLaunch, AgentReport, AgentRequest } from "../../model/agent.ts";
+import type { Agent, AgentLaunch, AgentRequest } from "../../model/agent.ts";
 import type { Host } from "../../model/host.ts";
 import { toAnswer } from "./common/answer.ts";
 import type { CommandLine } from "./common/command-line.ts";
 import { readText } from "./common/json.ts";
 import { AS_ARGUMENT, buildLaunch, combine, tagsIn } from "./common/launch-script.ts";
 import { programChecks } from "./common/program-check.ts";
+import { untilExit } from "./common/until-exit.ts";
 import { userFiles } from "./common/user-files.ts";
-
-/** The report of an agent that says nothing until it exits. */
-export function untilExit(prompt: string): AgentReport {
-  return { activity: { kind: "working" }, activeAt: undefined, sessionId: undefined, received: tagsIn(prompt) };
-}
 
 /** Any command that takes a prompt, does the work and exits. */
 export function plainAgent(host: Host, line: CommandLine): Agent {

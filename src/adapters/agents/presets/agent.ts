@@ -16,8 +16,8 @@ import {
 } from "../common/launch-script.ts";
 import { programChecks } from "../common/program-check.ts";
 import { digest } from "../common/shared-login.ts";
+import { untilExit } from "../common/until-exit.ts";
 import { userFiles } from "../common/user-files.ts";
-import { untilExit } from "../plain.ts";
 import type { Preset } from "./presets.ts";
 import { watchScreen } from "./screen-watch.ts";
 

@@ -1,0 +1,7 @@
+import type { AgentReport } from "../../../model/agent.ts";
+import { tagsIn } from "./launch-script.ts";
+
+/** The report of an agent that says nothing until it exits. */
+export function untilExit(prompt: string): AgentReport {
+  return { activity: { kind: "working" }, activeAt: undefined, sessionId: undefined, received: tagsIn(prompt) };
+}
