@@ -34,5 +34,6 @@ export function usageBy(runs: readonly Run[], group: UsageGroup, sinceDay = ""):
     };
     return { key, ...tokens, costUsd: costOf(members) };
   });
-  return rows.sort((first, second) => first.key.localeCompare(second.key, "en", { numeric: true }));
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  return rows.sort((first, second) => compare(first.key, second.key));
 }
