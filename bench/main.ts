@@ -4,6 +4,7 @@ import { journalRows } from "./journal.ts";
 import { labelRows, webhookRows } from "./label.ts";
 import { largeLaunchRows, launchRows } from "./launch.ts";
 import { memoryRows } from "./memory.ts";
+import { remoteRows } from "./remote.ts";
 import type { Row } from "./row.ts";
 import { scaleRows } from "./scale.ts";
 import { spareRows } from "./spares.ts";
@@ -17,6 +18,7 @@ const GROUPS: Record<string, () => Promise<Row[]>> = {
   "start-up": startUpRows,
   memory: () => memoryRows(30),
   scale: scaleRows,
+  remote: remoteRows,
   journal: journalRows,
   commands: commandRows,
 };

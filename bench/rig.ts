@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runPaths } from "../src/model/run-paths.ts";
@@ -106,15 +106,18 @@ async function createBench(machine, { fileCount = 200, files, linear, config = {
     return tickets;
   }
 
-  /** Finished runs, each a copy of the ticket's under a name of its own. */
+  /** Finished runs, each a copy of the ticket's under a name of its own, which ended one an hour. */
   function addHistory(count: number, ticket: string): void {
     const tokens = { input: 1000, output: 200, cacheRead: 0, cacheWrite: 0 };
     const usage = [{ role: "developer", model: "scripted", day: "2026-01-01", ...tokens }];
     const done = { ...rig.record(ticket), state: "done", worktree: undefined, launch: undefined, usage };
     for (let index = 1; index <= count; index++) {
       const name = `old-${index}`;
-      const run = { ...done, name, ticket: { ...done.ticket, id: name, identifier: name.toUpperCase() } };
-      writeFile(join(machine.stateDir, "history", name, String(run.createdAt), "run.json"), JSON.stringify(run));
+      const since = done.since - index * 3_600_000;
+      const run = { ...done, name, since, ticket: { ...done.ticket, id: name, identifier: name.toUpperCase() } };
+      const folder = join(machine.stateDir, "history", name, String(run.createdAt));
+      writeFile(join(folder, "run.json"), JSON.stringify(run));
+      utimesSync(folder, new Date(since), new Date(since));
     }
   }
 
