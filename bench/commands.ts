@@ -31,20 +31,20 @@ const COMMANDS = [
   "new task --repo acme/shop",
 ];
 
-const timeCrew = async (bench: Bench, ...args: string[]) =>
-  (await bench.succeed([process.execPath, CREW_BIN, ...args])).durationMs;
+const timeCrew = (bench: Bench, ...args: string[]) => bench.time([process.execPath, CREW_BIN, ...args]);
 
 export function startUpRows(): Promise<Row[]> {
   return withBench({}, async (bench) => {
     await bench.startRuns(8);
-    const [bare, help, status] = await interleaved(31, [
-      async () => (await bench.succeed([process.execPath, "-e", "0"])).durationMs,
+    const bare = writeFile(`${bench.machine.root}/empty.cjs`, "");
+    const [node, help, status] = await interleaved(31, [
+      () => bench.time([process.execPath, bare]),
       () => timeCrew(bench, "--help"),
       () => timeCrew(bench, "status"),
     ]);
     return [
-      timeRow("`crew --help`", help, bare, "bare Node", 2),
-      timeRow("`crew status`, 8 runs", status, bare, "bare Node", 4),
+      timeRow("`crew --help`", help, node, "bare Node", 2),
+      timeRow("`crew status`, 8 runs", status, node, "bare Node", 4),
     ];
   });
 }

@@ -52,6 +52,14 @@ async function createBench(machine, { fileCount = 200, files, linear, config = {
     return result;
   }
 
+  /** The clock starts once the program does: forking this large process would pad baseline and measurement alike. */
+  async function time(argv: string[]): Promise<number> {
+    const running = succeed(argv);
+    const from = performance.now();
+    await running;
+    return performance.now() - from;
+  }
+
   function addTickets(count: number): string[] {
     const tickets = Array.from({ length: count }, () => rig.addTicket());
     filed.push(...tickets);
@@ -82,9 +90,10 @@ async function createBench(machine, { fileCount = 200, files, linear, config = {
   /** Files tickets and runs the command. Gives the time from its start until the last agent's, then resets. */
   async function timeLaunch(count: number, argv: string[]): Promise<number> {
     const tickets = addTickets(count);
+    const running = succeed(argv);
     const from = Date.now();
     try {
-      await succeed(argv);
+      await running;
       return (await startedAt(tickets)) - from;
     } finally {
       await reset();
@@ -130,7 +139,19 @@ async function createBench(machine, { fileCount = 200, files, linear, config = {
     return git("rev-parse", "HEAD");
   }
 
-  return { ...rig, startRuns, addHistory, commitAsAgent, succeed, addTickets, startedAt, reset, timeLaunch, timeFloor };
+  return {
+    ...rig,
+    startRuns,
+    addHistory,
+    commitAsAgent,
+    succeed,
+    time,
+    addTickets,
+    startedAt,
+    reset,
+    timeLaunch,
+    timeFloor,
+  };
 }
 
 export type Bench = Awaited<ReturnType<typeof createBench>>;

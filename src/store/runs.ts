@@ -32,7 +32,13 @@ export interface RunStore {
   lockPath(name: string): string;
 }
 
-function parse(name: string, path: string, text = readIfPresent(path)): Run | DamagedRun | undefined {
+/** Compiling the schema pays only for as many records as the history holds. */
+function parse(
+  name: string,
+  path: string,
+  text: string | undefined,
+  { jitless = false } = {},
+): Run | DamagedRun | undefined {
   if (text === undefined) return undefined;
   const damaged = (why: string): DamagedRun => ({ name, problem: `The run record ${path} ${why}` });
   let stored: { format?: unknown } | null;
@@ -42,7 +48,7 @@ function parse(name: string, path: string, text = readIfPresent(path)): Run | Da
     return damaged("is cut short or is not JSON");
   }
   if (stored?.format !== RUN_FORMAT) return damaged("is in a format that this version of crew does not know");
-  const result = runSchema.safeParse(stored);
+  const result = runSchema.safeParse(stored, { jitless });
   return result.success ? result.data : damaged(`has a bad ${result.error.issues[0]?.path.join(".")}`);
 }
 
@@ -64,7 +70,7 @@ export function openRunStore(stateDir: string): RunStore {
     const text = readIfPresent(pathOf(name));
     if (text === undefined) return undefined;
     const known = cache.get(name);
-    const record = known?.text === text ? known.record : parse(name, pathOf(name), text);
+    const record = known?.text === text ? known.record : parse(name, pathOf(name), text, { jitless: true });
     cache.set(name, { stamp, text, record });
     return record;
   }
@@ -119,7 +125,8 @@ export function openRunStore(stateDir: string): RunStore {
       (only === undefined ? listIfPresent(historyDir) : [only]).flatMap((name) =>
         listIfPresent(join(historyDir, name))
           .sort()
-          .map((created) => parse(name, join(historyDir, name, created, "run.json")))
+          .map((created) => join(historyDir, name, created, "run.json"))
+          .map((path) => parse(name, path, readIfPresent(path)))
           .filter(isRun),
       ),
     lockPath: (name) => join(stateDir, "locks", `run-${name}`),
