@@ -8,6 +8,7 @@ import type { Row } from "./row.ts";
 const MOST_ROUND_TRIPS = 5;
 /** Long enough that calls sent together all leave before the first answer is back. */
 const LATENCY_MS = 300;
+const PATIENCE_MS = 60_000;
 
 interface Trips {
   cold: number;
@@ -24,12 +25,13 @@ async function countTrips(bench: Bench, model: string): Promise<Trips> {
   async function launch(): Promise<number> {
     const before = runner.roundTrips();
     const id = bench.addTicket({ labels: ["agent-remote", `agent-${model}`], description: "In acme/shop. @@hang" });
-    await until(`${id} is launched`, () => bench.record(id)?.launch?.generation);
+    await until(`${id} is launched`, () => bench.record(id)?.launch?.generation, PATIENCE_MS);
     const trips = runner.roundTrips() - before;
     // Looking at this run would add trips to the next one's count.
     runner.setLatency(0);
+    await until(`${id} is in progress`, () => bench.record(id).reported.settled, PATIENCE_MS);
     bench.linear.setStatus(id, "Done");
-    await until(`${id} is cleaned up`, () => bench.record(id) === undefined);
+    await until(`${id} is cleaned up`, () => bench.record(id) === undefined, PATIENCE_MS);
     // Until what crew remembers of the runner between the launches of one pass has lapsed.
     await sleep(2500);
     runner.setLatency(LATENCY_MS);

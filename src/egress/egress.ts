@@ -3,10 +3,9 @@ import { join } from "node:path";
 import type { Check } from "../model/check.ts";
 import { CrewError, explain } from "../model/errors.ts";
 import { type Command, type FileWrite, type Host, LOCAL_HOST } from "../model/host.ts";
-import type { DeniedHost, Egress, GrantRequest } from "../model/sandbox.ts";
+import type { DeniedHost, Egress, GrantRequest, NetworkGrant } from "../model/sandbox.ts";
 import { batched } from "../os/batch.ts";
 import { execOrThrow } from "../os/exec.ts";
-import { grantPaths } from "../os/grant-paths.ts";
 import { packageRoot } from "../os/paths.ts";
 import { shellCommand } from "../os/shell.ts";
 import { decodeText } from "../os/text.ts";
@@ -14,6 +13,7 @@ import {
   deniedFile,
   FILES,
   type GrantFile,
+  grantDirectories,
   grantFile,
   grantId,
   type ProxySettings,
@@ -81,8 +81,16 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
     content: JSON.stringify(settingsForProxy()),
   });
 
+  const sharesNetwork = host.platform === "darwin";
+  let hasStarted = false;
+
+  const grantFor = (request: GrantRequest): NetworkGrant => ({
+    directory: `${directory}/${runDirectory(grantId(request.run))}`,
+    proxyPort: proxyPortOf(request),
+    ports: request.ports,
+  });
+
   const grant = batched(async (requests: GrantRequest[]) => {
-    const sharesNetwork = host.platform === "darwin";
     const written = host.write([
       ...programFiles(),
       settingsFile(),
@@ -91,19 +99,14 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
         content: JSON.stringify({ ...request, sharesNetwork } satisfies GrantFile),
       })),
     ]);
-    const grants = requests.map((request) => ({
-      directory: `${directory}/${runDirectory(grantId(request.run))}`,
-      proxyPort: proxyPortOf(request),
-      ports: request.ports,
-    }));
-    const needed = grants
-      .map((made) => grantPaths(made.directory))
-      .flatMap(({ outbound, inbound, leases }) => [outbound, inbound, leases]);
+    const grants = requests.map(grantFor);
+    const needed = grants.flatMap(grantDirectories);
     const script = `umask 077; mkdir -p "$@" && cd "$1" || exit\n${ENSURE_SUPERVISOR}`;
     await Promise.all([
       written,
       execOrThrow(host, proxyCommand(script, directory, ...needed), "Could not start the proxy"),
     ]);
+    hasStarted = true;
     return grants;
   });
 
@@ -141,6 +144,8 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
 
   return {
     grant,
+    // A sandbox with a network of its own keeps trying the proxy's socket until it is there.
+    foresee: (request) => (hasStarted && !isHere && !sharesNetwork ? grantFor(request) : undefined),
     revoke,
     refresh: () => host.write([settingsFile()]),
     denied,

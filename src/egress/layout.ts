@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import type { GrantRequest } from "../model/sandbox.ts";
+import type { GrantRequest, NetworkGrant } from "../model/sandbox.ts";
+import { grantPaths } from "../os/grant-paths.ts";
 
 /** Within the proxy's directory, where it runs: a relative path keeps a socket's name short under any HOME. */
 export const FILES = {
@@ -58,6 +59,12 @@ export function grantFile(id: string): string {
 
 export function runDirectory(id: string): string {
   return `${FILES.runs}/${id}`;
+}
+
+/** Those that must exist before a sandbox with this grant starts. */
+export function grantDirectories({ directory }: NetworkGrant): string[] {
+  const { outbound, inbound, leases } = grantPaths(directory);
+  return [outbound, inbound, leases];
 }
 
 export function deniedFile(id: string): string {

@@ -72,6 +72,8 @@ export interface GrantRequest {
 export interface Egress {
   /** Starts the proxy if need be. Safe to repeat; call it before each sandbox that needs the network. */
   grant(request: GrantRequest): Promise<NetworkGrant>;
+  /** What `grant` will give, where a sandbox may be started without waiting a round trip for it. */
+  foresee?(request: GrantRequest): NetworkGrant | undefined;
   revoke(run: string): Promise<void>;
   /** Passes the present allow-list to a host that cannot read the user's files itself. */
   refresh(): Promise<void>;

@@ -157,8 +157,9 @@ describe.each(PROVIDERS)("on %s", (provider) => {
     await expect.poll(() => rig.screen(id)).toContain(`I am ${id}`);
 
     const { sessions } = JSON.parse((await rig.crew("remote", "sessions", "--json")).stdout);
+    expect(sessions.map((each) => (provider === "ssh" ? each.id : each.command))).toContain("crew-eng-1");
     const screen = await inTerminal(rig.machine, {
-      argv: [process.execPath, CREW_BIN, "remote", "attach", sessions[0].id],
+      argv: [process.execPath, CREW_BIN, "remote", "attach", "crew-eng-1"],
       env: rig.machine.env,
     });
     await expect.poll(screen).toContain(`I am ${id}`);

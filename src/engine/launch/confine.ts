@@ -3,7 +3,7 @@ import { CrewError } from "../../model/errors.ts";
 import type { Command, PreparedCommand } from "../../model/host.ts";
 import { type Run, worktreeOf } from "../../model/run.ts";
 import { runPaths } from "../../model/run-paths.ts";
-import type { NetworkGrant } from "../../model/sandbox.ts";
+import type { GrantRequest, NetworkGrant } from "../../model/sandbox.ts";
 import type { Site } from "../../model/site.ts";
 
 /** Marks a run's processes. It is derived, so that they can be found even when the record is lost. */
@@ -32,9 +32,13 @@ export function requireSandbox(site: Site): Promise<void> {
   return proof;
 }
 
+export function grantRequest(run: Run): GrantRequest {
+  return { run: run.name, ticket: run.ticket.identifier, hosts: run.allowedHosts, ports: run.ports };
+}
+
 export async function grantNetwork(site: Site, run: Run): Promise<NetworkGrant | undefined> {
   if (!site.sandbox.usesProxy) return undefined;
-  return site.egress.grant({ run: run.name, ticket: run.ticket.identifier, hosts: run.allowedHosts, ports: run.ports });
+  return site.egress.grant(grantRequest(run));
 }
 
 /** For a sandbox beside the developer agent's, which keeps the run's dev servers. */

@@ -1,3 +1,4 @@
+import { grantDirectories } from "../../egress/layout.ts";
 import type { Agent } from "../../model/agent.ts";
 import { type Launch, type Run, type RunState, worktreeOf } from "../../model/run.ts";
 import { agentPlace, runPaths } from "../../model/run-paths.ts";
@@ -8,7 +9,7 @@ import { launchPrompt, messagesToCarry } from "../../plan/prompt.ts";
 import type { Crew } from "../crew.ts";
 import type { RunHandle } from "../run-handle.ts";
 import type { Brief } from "./brief.ts";
-import { confine, grantNetwork } from "./confine.ts";
+import { confine, grantNetwork, grantRequest } from "./confine.ts";
 import { launchFiles, launchScript } from "./script.ts";
 
 const UNKNOWN_MODEL_COLOR = "#808080";
@@ -31,7 +32,9 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
   const confined = site.sandbox.kind !== "none";
   const started = await agent.launch({ ...place, sequence, prompt, sessionId: run.sessionId, confined });
   const allowedHosts = [...new Set([...run.allowedHosts, ...started.hosts])];
-  const network = await grantNetwork(site, { ...run, allowedHosts });
+  const request = grantRequest({ ...run, allowedHosts });
+  const foreseen = site.egress.foresee?.(request);
+  const network = foreseen ?? (await grantNetwork(site, { ...run, allowedHosts }));
   const agentStep = confine(site, run, started.command, {
     network,
     readable: [place.inputDir, ...started.readable],
@@ -44,7 +47,7 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
     : undefined;
   const files = launchFiles(site.host, run.name, sequence);
   const scripts = launchScript(site.host, files, {
-    directories: [paths.home, place.stateDir],
+    directories: [paths.home, place.stateDir, ...(foreseen ? grantDirectories(foreseen) : [])],
     install: installStep?.command,
     agent: agentStep.command,
     afterwards: site.worktrees.syncCommand(worktree),
@@ -67,6 +70,7 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
   const [, generation] = await Promise.all([
     site.host.write([...brief.files, ...started.files, ...agentStep.files, ...(installStep?.files ?? []), ...scripts]),
     site.terminal.open(run.name, files.script, terminalLabel(crew, run, label)),
+    foreseen && site.egress.grant(request),
   ]);
   handle.update({ launch: { ...launch, generation, at: Date.now() } });
   handle.event("agent.launched", `${run.model} launched in ${worktree.path}`, {

@@ -1,3 +1,5 @@
+import { viewedSession } from "../../../adapters/terminals/tmux/view.ts";
+import type { Crew } from "../../../engine/crew.ts";
 import { CrewError } from "../../../model/errors.ts";
 import type { RunnerSession } from "../../../model/runner.ts";
 import type { Handler } from "../../command.ts";
@@ -6,13 +8,16 @@ import { print, printJson, say } from "../../output.ts";
 import { headings, table } from "../../render/table.ts";
 import { withCrew } from "../../session.ts";
 
+/** A session that shows a run goes by that name, not by the script that it runs. */
+async function sessionsOn(crew: Crew, name: string): Promise<RunnerSession[]> {
+  const found = await (await crew.runner(name)).sessions();
+  return found.map((each) => ({ ...each, command: viewedSession(each.command) ?? crew.redact(each.command) }));
+}
+
 export const sessions: Handler<{ json?: boolean }> = ([given], { json }) =>
   withCrew({ quiet: true }, async (crew) => {
     const name = given ?? crew.config.remote.runnerName;
-    const found = (await (await crew.runner(name)).sessions()).map((each) => ({
-      ...each,
-      command: crew.redact(each.command),
-    }));
+    const found = await sessionsOn(crew, name);
     const rows = found.map(({ id, active, directory, command }) => [id, active ? "yes" : "no", directory, command]);
     if (json) printJson({ runner: name, sessions: found });
     else if (found.length === 0) say(`${name} has no sessions.`);
@@ -37,7 +42,7 @@ export const attach: Handler<{ runner?: string }> = ([wanted = ""], options) =>
   withCrew({ quiet: true }, async (crew) => {
     const name = options.runner ?? crew.config.remote.runnerName;
     const runner = await crew.runner(name);
-    const found = matching(await runner.sessions(), wanted);
+    const found = matching(await sessionsOn(crew, name), wanted);
     const [session] = found;
     if (session !== undefined && found.length === 1) return runInForeground(await runner.attach(session.id));
     const problem = session
