@@ -1,8 +1,9 @@
+import { availableParallelism } from "node:os";
 import { posix } from "node:path";
 import type { Check } from "../model/check.ts";
 import type { GitConfig } from "../model/config.ts";
 import { CrewError } from "../model/errors.ts";
-import type { Command, Host } from "../model/host.ts";
+import type { Command, ExecResult, Host } from "../model/host.ts";
 import { runPaths } from "../model/run-paths.ts";
 import type { Sandbox } from "../model/sandbox.ts";
 import type { Base, Created, Removal, Synced, Worktree, Worktrees } from "../model/worktree.ts";
@@ -28,6 +29,7 @@ interface WorktreesOptions {
 export function openWorktrees(options: WorktreesOptions): Worktrees {
   const { host, sandbox, projectDir, git, branchPrefix } = options;
   const fetches = new Map<string, Promise<Base>>();
+  let creating = 0;
   const cloneOf = (repository: string): string => posix.join(projectDir, repository);
   const layout = (worktree: Worktree): Layout => layoutOf(host.stateDir, worktree);
   const syncCommand = (worktree: Worktree): Command => hostScript(layout(worktree), SYNC);
@@ -37,6 +39,21 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
       fetches.get(repository) ?? fetchBase(host, git, cloneOf(repository)).finally(() => fetches.delete(repository));
     fetches.set(repository, fetch);
     return fetch;
+  }
+
+  async function runCreate(variables: Layout, copy: readonly string[]): Promise<ExecResult> {
+    creating += 1;
+    try {
+      if (sandbox.canMount) await host.write(launcherFiles(sandbox, variables));
+      // Parallel checkout costs a quarter more work, which only idle cores make up for. 0 is all of the host's.
+      const workers = creating === 1 ? 0 : Math.ceil(availableParallelism() / creating);
+      const now = Math.floor(Date.now() / 1000);
+      return await host.exec(hostScript({ ...variables, workers, now }, CREATE, ...copy), {
+        timeoutMs: LONG_TIMEOUT_MS,
+      });
+    } finally {
+      creating -= 1;
+    }
   }
 
   return {
@@ -60,8 +77,7 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
         shelf: wish ? shelfOf(host.stateDir, worktree.clone) : "",
         settings: wish ? settingsStamp(settings, wish.environment) : "",
       };
-      if (sandbox.canMount) await host.write(launcherFiles(sandbox, variables));
-      const result = await host.exec(hostScript(variables, CREATE, ...settings.copy), { timeoutMs: LONG_TIMEOUT_MS });
+      const result = await runCreate(variables, settings.copy);
       const output = outputOf(result, `Could not make the worktree ${worktree.path}`);
       const [holds] = answers(output, "spare");
       return {

@@ -46,6 +46,7 @@ async function useSpares(files = {}, options = {}) {
 test.each(["auto", "none"])("a spare is moved in and switched to the fresh base (sandbox %s)", async (kind) => {
   const rig = await useSpares({}, { kind });
   const made = await rig.make();
+  expect(await rig.spares.isCurrent(made, await rig.base(), "same")).toBe(true);
   const { ino } = statSync(`${made.path}/files/src/a`);
   expect(await rig.spares.list()).toEqual([made]);
   expect(await rig.inClone("git worktree list | grep -c .; git for-each-ref | grep -c .; ls -A ..")).toBe("1\n3\nshop");
@@ -172,6 +173,15 @@ test.each([
   await spoil(rig, await rig.make());
   expect(await rig.take()).toBeUndefined();
   expect(await rig.agent("git status -s --ignored; ls src")).toBe("a\nb");
+});
+
+test("a tracked file that has gone from a spare is noticed by a watch, and put back by a launch", async () => {
+  const rig = await useSpares();
+  const made = await rig.make();
+  rmSync(`${made.path}/files/src/a`);
+  expect(await rig.spares.isCurrent(made, await rig.base(), "same")).toBe(false);
+  expect(await rig.take()).toEqual({ installed: true });
+  expect(await rig.agent("git status -s; cat src/a")).toBe("a");
 });
 
 test("four launches at once share out two spares", async () => {

@@ -55,7 +55,10 @@ END
     in_clone update-ref --create-reflog --stdin || return
   [ "$tip" = "$(tip_of "$marks/made")" ] && [ "$making" = making ] || say "continued yes"
 }
-check_out() { in_worktree -c checkout.workers=0 -c checkout.thresholdForParallelism=1000 read-tree --reset -u "$tip"; }
+check_out() {
+  [ -n "$spare" ] && switch_spare ||
+    in_worktree -c checkout.workers="$workers" -c checkout.thresholdForParallelism=1000 read-tree --reset -u "$tip"
+}
 check_out_submodules() {
   # Active for this command only: initialising them would need the clone's config lock.
   git -c submodule.active=. submodule -q update --checkout --force --recursive --jobs 4 >&2 || return

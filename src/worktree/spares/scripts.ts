@@ -133,8 +133,9 @@ kilobytes=$(du -sk "$@" | awk '{ sum += $1 } END { print sum }')
 say "kilobytes $kilobytes"
 `;
 
-export const IS_CURRENT = sh`${PRELUDE}
-read_spare && checkout_fits && install_fits "$@"
+export const IS_CURRENT = sh`${PRELUDE}${IN_SPARE}
+give_way $$
+read_spare && checkout_fits && install_fits "$@" && in_spare diff-files --quiet && date +%s >"$spare/intact"
 `;
 
 const IS_TAKEN = sh`

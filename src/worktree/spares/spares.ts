@@ -105,7 +105,7 @@ export function openSpares(options: { host: Host; sandbox: Sandbox; projectDir: 
       const clone = cloneOf(repository);
       const variables = { clone, spare: path, commit, settings: settingsStamp(settings, environment) };
       if (posix.dirname(path) !== shelfOf(host.stateDir, clone)) return false;
-      return (await host.exec(hostScript(variables, IS_CURRENT, ...settings.copy))).exitCode === 0;
+      return (await host.exec(hostScript(variables, IS_CURRENT, ...settings.copy), long)).exitCode === 0;
     },
 
     async remove({ path }): Promise<boolean> {

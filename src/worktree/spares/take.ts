@@ -1,6 +1,8 @@
 import { sh } from "../script.ts";
 import { SPARE_FUNCTIONS } from "./inputs.ts";
 
+const INTACT_FOR_SECONDS = 120;
+
 /**
  * Part of `create`. The files get the run's `.git` before they move, so that a kill at any point leaves a folder
  * that the next `create` knows as its own and makes again. The arguments are the `copy` patterns.
@@ -37,6 +39,11 @@ take_spare() {
     break
   done
   spare=
+}
+# Looks only at the files that the base has changed, so a watch must lately have seen the others intact.
+switch_spare() {
+  { read -r intact_at <"$spare/intact" && [ $((now - intact_at)) -lt ${String(INTACT_FOR_SECONDS)} ] && [ "$now" -ge "$intact_at" ] &&
+    in_worktree read-tree -m -u "$made_from" "$tip"; } 2>/dev/null
 }
 # Back to an empty folder, for an ordinary checkout.
 drop_spare() {
