@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { addRunners } from "../test/remote/runners.ts";
+import { writeFile } from "../test/support/machine.ts";
 import { installClaude } from "../test/support/stand-ins/claude.ts";
 import { type Bench, until, withBench } from "./rig.ts";
 import type { Row } from "./row.ts";
@@ -19,6 +20,8 @@ interface Trips {
 async function countTrips(bench: Bench, model: string): Promise<Trips> {
   const [runner] = await addRunners(bench, "ssh");
   runner.program("claude", readFileSync(installClaude(bench.machine), "utf8"));
+  const login = { accessToken: "dummy-access", refreshToken: "dummy-refresh", expiresAt: Date.now() + 3_600_000 };
+  writeFile(`${runner.home}/.claude/.credentials.json`, JSON.stringify({ claudeAiOauth: login }));
   await bench.crew("remote", "bootstrap", runner.name, bench.repository.name);
   runner.setLatency(LATENCY_MS);
 

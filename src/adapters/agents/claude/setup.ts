@@ -6,7 +6,7 @@ import { type Fields, fields, list, readText } from "../common/json.ts";
 import { combine, endpointHosts, hostsOf, pickVariables, type Setup } from "../common/launch-script.ts";
 import { COMMON_EVENTS, hookCommand, hookedSetup, withHooks } from "../common/signals.ts";
 import { filesNamedIn, userFiles } from "../common/user-files.ts";
-import { carryLogin, readUserConfig, type UserConfig } from "./user-config.ts";
+import { carryLogin, readUserConfig, type UserConfig, userDirectory } from "./user-config.ts";
 
 const EVENTS = [...COMMON_EVENTS, "StopFailure"];
 const CARRIED = [
@@ -101,7 +101,10 @@ export async function prepare(
   line: CommandLine,
   request: AgentRequest,
 ): Promise<{ setup: Setup; args: string[] }> {
-  const user = await readUserConfig(host, line);
+  const [user, instructions] = await Promise.all([
+    readUserConfig(host, line),
+    readText(host, `${userDirectory(host, line)}/CLAUDE.md`),
+  ]);
   const servers = fields(user.state.mcpServers);
   const settings = { ...user.settings, hooks: user.settings.disableAllHooks === true ? {} : user.settings.hooks };
   // Only one --settings counts, so beside the user's own, crew's go into the config directory.
@@ -111,7 +114,7 @@ export async function prepare(
     "settings.json": JSON.stringify({ ...settings, ...(ownSettings && crewSettings(request, settings.hooks)) }),
   };
   const commands = JSON.stringify([settings.hooks, user.settings.apiKeyHelper, servers]);
-  const imports = (await readText(host, `${user.directory}/CLAUDE.md`))?.match(/(?<=(^|\s)@)\S+/g) ?? [];
+  const imports = instructions?.match(/(?<=(^|\s)@)\S+/g) ?? [];
   const [files, login] = await Promise.all([
     userFiles(host, line, {
       carried: { paths: CARRIED.map((name) => `${user.directory}/${name}`), configDir: configDir(request) },

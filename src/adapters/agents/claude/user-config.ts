@@ -42,9 +42,17 @@ const LOGIN: LoginFormat = {
   },
 };
 
+function customDirectory(line: CommandLine): string | undefined {
+  return line.env.CLAUDE_CONFIG_DIR?.replace(/\/+$/, "") || undefined;
+}
+
+export function userDirectory(host: Host, line: CommandLine): string {
+  return customDirectory(line) ?? `${host.home}/.claude`;
+}
+
 export async function readUserConfig(host: Host, line: CommandLine): Promise<UserConfig> {
-  const custom = line.env.CLAUDE_CONFIG_DIR?.replace(/\/+$/, "") || undefined;
-  const directory = custom ?? `${host.home}/.claude`;
+  const custom = customDirectory(line);
+  const directory = userDirectory(host, line);
   const [settings, state] = await Promise.all([
     readUserJson(host, `${directory}/settings.json`),
     readUserJson(host, `${custom ?? host.home}/.claude.json`),
