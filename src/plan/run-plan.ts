@@ -1,4 +1,5 @@
 import type { Action } from "../model/action.ts";
+import { LOCAL_HOST } from "../model/host.ts";
 import { hasStarted, holdsSlot, isLaunched } from "../model/run.ts";
 import { followLaunch } from "./launching.ts";
 import { canTypeNow, confirmMessages, nextMessage, receiveMessages } from "./messages.ts";
@@ -52,7 +53,8 @@ const askAboutDivergence: Rule = (situation) => {
     return asked ? withSlot(situation, { state, reason: "the branch is whole again" }) : [];
   }
   if (asked || !["working", "verifying", "awaiting-approval", "in-review"].includes(run.state)) return [];
-  const remedy = `the agent's is kept at ${run.divergedRef}: merge that in the worktree`;
+  const where = run.host === LOCAL_HOST ? "in the worktree" : `into ${run.worktree?.branch} in your clone`;
+  const remedy = `the agent's is kept at ${run.divergedRef}: merge that ${where}`;
   const reason = `you and the agent have both committed to the branch; ${remedy}`;
   return change({ state: "needs-input", reason, attention: { cause: "diverged" } });
 };

@@ -148,6 +148,20 @@ describe.each(PROVIDERS)("on %s", (provider) => {
     expect(await rig.stateAfterPass(id)).toBe("working");
   });
 
+  test("doctor checks each runner, and names the one that is out of reach", async () => {
+    const rig = await useRemoteRig(provider);
+    const lines = async () => (await rig.crew("doctor")).stdout.match(/^.*runner one.*$/gm);
+    expect(await lines()).toEqual(
+      expect.arrayContaining([
+        expect.stringMatching(/^ok +runner one, sandbox/),
+        expect.stringMatching(/^warn +runner one, repository/),
+      ]),
+    );
+    expect((await lines()).join("\n")).not.toContain("FAIL");
+    rig.runner.cut();
+    expect(await lines()).toContainEqual(expect.stringMatching(/^FAIL +runner one: Could not reach/));
+  });
+
   test("sessions lists what attach then opens", async () => {
     const rig = await useRemoteRig(provider);
     expect((await rig.crew("remote", "sessions")).stdout).toBe("one has no sessions.");
