@@ -95,7 +95,9 @@ function api(live: LiveBoard, access: Access): HonoApp {
 
 export function boardApp(live: LiveBoard, access: Access, port: number): HonoApp {
   const app = new Hono();
-  const onError = (context: Context): Response => context.json({ error: "The request is over 1 MB." }, 413);
+  // The rest of the body is left unread, so the connection cannot be used again.
+  const onError = (context: Context): Response =>
+    context.json({ error: "The request is over 1 MB." }, 413, { Connection: "close" });
   app.use(ownPagesOnly(port));
   app.use("/api/*", tokenOnly(access));
   app.use(bodyLimit({ maxSize: MOST_BODY_BYTES, onError }));

@@ -6,9 +6,9 @@ import { type CrewView, type RunView, viewOf, viewRun, withDetails } from "../en
 import { explain } from "../model/errors.ts";
 import { lastSequence } from "../store/journal/query.ts";
 import { isWatching } from "../store/watcher.ts";
+import { cardOf } from "./cards.ts";
 import { Feed } from "./feed.ts";
 import { History } from "./history.ts";
-import type { RunCard } from "./protocol.ts";
 
 const REFRESH_MS = 150;
 /** A read that is slow, as with many runs or a far host, rests for this many times as long. */
@@ -16,17 +16,6 @@ const REST_FACTOR = 10;
 const RESTART_MS = 1000;
 
 type Details = Pick<RunView, "deniedHosts" | "overlaps">;
-
-function cardOf(view: RunView, revision = 0): RunCard {
-  const { run, ticket, title, state, reason, question, model, host, repository } = view;
-  const { pullRequest, round, since, tokens, costUsd, head } = view;
-  return {
-    ...{ run, ticket, title, state, reason, question, model, host, repository },
-    ...{ pullRequest, round, since, tokens, costUsd, head, revision },
-    denials: view.deniedHosts.length,
-    overlaps: view.overlaps.map((overlap) => overlap.ticket),
-  };
-}
 
 /** Keeps the shared view current with a loop that only reads, and feeds its changes to the pages. */
 export class LiveBoard {

@@ -9,6 +9,7 @@ import { resume } from "../plan/intents.ts";
 import type { RankedEntry } from "../store/journal/filter.ts";
 import { parseFilter, parseWholeNumber } from "../store/journal/parse-filter.ts";
 import { queryEntries } from "../store/journal/query.ts";
+import { plainReason } from "./cards.ts";
 import type { LiveBoard } from "./live.ts";
 import type { RunDetail, TicketChoices, UsageReport } from "./protocol.ts";
 
@@ -24,8 +25,10 @@ export function anyRun(crew: Crew, identifier: string): Run {
 export function runDetail({ crew, view }: LiveBoard, identifier: string): RunDetail {
   const run = anyRun(crew, identifier);
   const finished = run.state === "done";
+  const shown = view.runs.find((each) => each.run === run.name) ?? viewRun(run);
   return {
-    ...(view.runs.find((each) => each.run === run.name) ?? viewRun(run)),
+    ...shown,
+    reason: plainReason(shown),
     finished,
     canResume: !finished && run.cleanup !== "requested" && resume(run, Date.now()) !== undefined,
     usage: { role: usageBy([run], "role"), model: usageBy([run], "model") },

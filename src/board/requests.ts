@@ -6,11 +6,12 @@ import { Loop } from "../engine/loop.ts";
 import { draftTicket, fileTicket } from "../engine/new-ticket.ts";
 import { startNow } from "../engine/start-ticket.ts";
 import { ask, requireRun } from "../engine/steer.ts";
+import { viewRun } from "../engine/view.ts";
 import { CrewError, explain } from "../model/errors.ts";
 import * as intents from "../plan/intents.ts";
 import { runName } from "../plan/plan.ts";
+import { plainReason } from "./cards.ts";
 import type { Outcome, RunRequest } from "./protocol.ts";
-import { anyRun } from "./reads.ts";
 
 /** An install can take minutes. Past this the work goes on, and the board shows how it goes. */
 const PATIENCE_MS = 3000;
@@ -67,7 +68,10 @@ export async function steerRun(crew: Crew, identifier: string, body: unknown): P
   const failure = await failureSoon(crew, passing);
   if (failure !== undefined) return { message: failure, failed: true };
 
-  const { ticket, state, reason, cleanup, messages } = anyRun(crew, target.name);
+  const run = crew.runs.get(target.name);
+  if (run === undefined) return { message: `${target.ticket.identifier} is cleaned up.` };
+  const { ticket, state, cleanup, messages } = run;
+  const reason = plainReason(viewRun(run));
   const delivery = request.action === "send" ? messages.find((message) => message.id === id)?.state : undefined;
   if (delivery === "delivered") return { message: "Delivered." };
   if (delivery === "undelivered")

@@ -90,7 +90,7 @@ export function App(): JSX.Element {
         <button type="button" class="plain" aria-label="Switch between light and dark" onClick={switchTheme}>
           <Icon name="theme" />
         </button>
-        <a class="button primary" href="#/new" aria-label="New ticket">
+        <a class="button" href="#/new" aria-label="New ticket">
           <Icon name="plus" />
           <span class="wide-only">New ticket</span>
         </a>

@@ -32,6 +32,7 @@ export function useResource<Value>(
       }
       phase = "reading";
       clearTimeout(timer);
+      const startedAt = Date.now();
       setState((before) => ({ ...before, loading: true }));
       const outcome = await request(path, { signal: left.signal })
         .then(async (response) => ({ value: (await response.json()) as Value }))
@@ -40,8 +41,9 @@ export function useResource<Value>(
       setState(({ value }) => ({ value, ...outcome, loading: false }));
       const again = phase !== "reading";
       phase = "idle";
-      if (again) void readNow();
-      else if (everyMs !== undefined) timer = window.setTimeout(readNow, everyMs);
+      // A slow read that is always out of date must not keep the server busy.
+      const restMs = again ? Date.now() - startedAt : everyMs;
+      if (restMs !== undefined) timer = window.setTimeout(readNow, restMs);
     }
     read.current = () => void readNow();
     return () => {

@@ -5,7 +5,7 @@ import type { InboxItem, InboxKind } from "../../../engine/inbox.ts";
 import type { QueuedView } from "../../../engine/view.ts";
 import { LOCAL_HOST } from "../../../model/host.ts";
 import type { RunCard } from "../../protocol.ts";
-import { Age, Badge, isWebAddress, plural, StateBadge, type Tone, Words } from "../parts/text.tsx";
+import { Age, Badge, isWebAddress, plural, pullRequestName, StateBadge, type Tone, Words } from "../parts/text.tsx";
 import { runLink } from "../route.ts";
 
 export type Item = RunCard | QueuedView;
@@ -28,6 +28,7 @@ function runCard(run: RunCard, isImplied: boolean): JSX.Element {
       )}
       <span class="card-badges">
         {!isImplied && <StateBadge state={run.state} />}
+        {run.pullRequest && <Badge tone="good">pull request {pullRequestName(run.pullRequest)}</Badge>}
         {run.denials > 0 && <Badge tone="warn">{plural(run.denials, "host")} denied</Badge>}
         {run.overlaps.length > 0 && <Badge tone="calm">overlaps {run.overlaps.join(", ")}</Badge>}
       </span>

@@ -11,7 +11,7 @@ const TYPES = [...new Set(EVENT_TYPES.flatMap((type) => [type.replace(/\..*/, ".
 const TEXT_FILTERS = [
   { name: "ticket", label: "Ticket", placeholder: "Any" },
   { name: "run", label: "Run", placeholder: "Any" },
-  { name: "since", label: "Since", placeholder: "12h, 7d or a date" },
+  { name: "since", label: "Since", placeholder: "12h, 7d, date" },
   { name: "until", label: "Until", placeholder: "Now" },
 ];
 

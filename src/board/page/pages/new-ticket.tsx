@@ -39,7 +39,12 @@ function TicketForm({ repositories, models, defaultModel }: TicketChoices): JSX.
         />
       </label>
       <div class="pairs">
-        <Choice label="Repository" name="repository" options={repositories} />
+        <Choice
+          label="Repository"
+          name="repository"
+          options={repositories}
+          blank={repositories.length > 1 ? "The one that the task names" : undefined}
+        />
         <Choice label="Agent" name="agent" options={[...new Set([defaultModel, ...models, "any"])]} />
         <Choice label="Reviewer" name="reviewer" options={models} blank="As configured" />
         <Choice label="Rounds before you are asked" name="rounds" options={ROUNDS} blank="As configured" />

@@ -40,7 +40,8 @@ function Entry({ entry }: { entry: RankedEntry }): JSX.Element {
         <span class="entry-ticket">{entry.ticket}</span>
         <span class="entry-type">{entry.type}</span>
         <span class="entry-summary">
-          {priority !== "normal" && <Badge tone="checking">{priority}</Badge>} <Words text={entry.summary} />
+          {priority !== "normal" && <Badge tone="checking">{priority}</Badge>}
+          <Words text={entry.summary} />
         </span>
         <span class="entry-actor">{entry.actor}</span>
       </summary>

@@ -77,6 +77,10 @@ export function moment(time: string | number): string {
   return MOMENT.format(new Date(time));
 }
 
+export function pullRequestName(url: string): string {
+  return `#${url.split("/").at(-1)}`;
+}
+
 export function plural(number: number, noun: string): string {
   return `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 }

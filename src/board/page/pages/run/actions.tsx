@@ -55,40 +55,46 @@ function Confirm({ run, action, onClose }: ConfirmProps): JSX.Element {
 }
 
 export function Actions({ run }: { run: RunDetail }): JSX.Element {
-  const [confirming, setConfirming] = useState<ConfirmProps["action"]>();
+  const [confirming, setConfirming] = useState(false);
   const { busy, steer } = useSteering(run);
-  const commit = run.state === "awaiting-approval" ? run.rounds.at(-1)?.commit : undefined;
   return (
     <div class="buttons">
-      <button type="button" onClick={() => setConfirming("cleanup")}>
-        <Icon name="trash" />
-        Clean up
-      </button>
-      {run.state !== "paused" && run.state !== "failed" && (
-        <button type="button" disabled={busy} onClick={() => steer({ action: "pause" })}>
-          <Icon name="pause" />
-          Pause
-        </button>
-      )}
       {run.canResume && (
         <button type="button" class="primary" disabled={busy} onClick={() => steer({ action: "resume" })}>
           <Icon name="play" />
           Resume
         </button>
       )}
-      {commit && (
-        <>
-          <button type="button" disabled={busy} onClick={() => setConfirming("reject")}>
-            <Icon name="close" />
-            Reject
-          </button>
-          <button type="button" class="primary" disabled={busy} onClick={() => steer({ action: "approve", commit })}>
-            <Icon name="check" />
-            Approve {commit.slice(0, 7)}
-          </button>
-        </>
+      {run.state !== "paused" && run.state !== "failed" && (
+        <button type="button" disabled={busy} onClick={() => steer({ action: "pause" })}>
+          <Icon name="pause" />
+          Pause
+        </button>
       )}
-      {confirming && <Confirm run={run} action={confirming} onClose={() => setConfirming(undefined)} />}
+      <button type="button" onClick={() => setConfirming(true)}>
+        <Icon name="trash" />
+        Clean up
+      </button>
+      {confirming && <Confirm run={run} action="cleanup" onClose={() => setConfirming(false)} />}
+    </div>
+  );
+}
+
+/** Apart from the other actions, so that Approve never turns up where a person was about to click Pause. */
+export function Approval({ run, commit }: { run: RunDetail; commit: string }): JSX.Element {
+  const [rejecting, setRejecting] = useState(false);
+  const { busy, steer } = useSteering(run);
+  return (
+    <div class="buttons">
+      <button type="button" disabled={busy} onClick={() => setRejecting(true)}>
+        <Icon name="close" />
+        Reject
+      </button>
+      <button type="button" class="primary" disabled={busy} onClick={() => steer({ action: "approve", commit })}>
+        <Icon name="check" />
+        Approve {commit.slice(0, 7)}
+      </button>
+      {rejecting && <Confirm run={run} action="reject" onClose={() => setRejecting(false)} />}
     </div>
   );
 }

@@ -2,14 +2,14 @@ import type { ComponentChildren, JSX } from "preact";
 import { count, dollars } from "../../../../cli/render/units.ts";
 import type { RunDetail } from "../../../protocol.ts";
 import { Panel } from "../../parts/states.tsx";
-import { Age, Badge, moment, Outside, Words } from "../../parts/text.tsx";
+import { Age, Badge, moment, Outside, pullRequestName, Words } from "../../parts/text.tsx";
 import { runLink } from "../../route.ts";
 
 function factsOf(run: RunDetail): Record<string, ComponentChildren> {
   const { ports, pullRequest, costUsd } = run;
   return {
     Ticket: <Outside href={run.url}>{run.ticket}</Outside>,
-    "Pull request": pullRequest && <Outside href={pullRequest}>#{pullRequest.split("/").at(-1)}</Outside>,
+    "Pull request": pullRequest && <Outside href={pullRequest}>{pullRequestName(pullRequest)}</Outside>,
     Agent: `${run.model} on ${run.host}`,
     Repository: run.repository,
     Branch: run.branch && <code>{run.branch}</code>,

@@ -4,11 +4,11 @@ import { runApi } from "../../api.ts";
 import { focusOn, useKeys } from "../../keys.ts";
 import { Entries } from "../../parts/entries.tsx";
 import { Empty, Notice, Skeleton } from "../../parts/states.tsx";
-import { Age, STATE_TONES, StateBadge, Words } from "../../parts/text.tsx";
+import { Age, Outside, STATE_TONES, StateBadge, Words } from "../../parts/text.tsx";
 import { runLink } from "../../route.ts";
 import { useResource } from "../../use-resource.ts";
 import { Unwatched } from "../board.tsx";
-import { Actions, Composer } from "./actions.tsx";
+import { Actions, Approval, Composer } from "./actions.tsx";
 import { Diff } from "./diff.tsx";
 import { Facts } from "./facts.tsx";
 import { Rounds } from "./rounds.tsx";
@@ -24,10 +24,7 @@ interface Tab {
 const TERMINAL: Tab = { name: "Terminal", View: Terminal };
 const TABS: Tab[] = [
   TERMINAL,
-  {
-    name: "Timeline",
-    View: ({ run, journalled }) => <Entries query={`run=${encodeURIComponent(run.run)}`} journalled={journalled} />,
-  },
+  { name: "Timeline", View: Timeline },
   { name: "Rounds", count: ({ rounds }) => rounds.length, View: Rounds },
   { name: "Diff", count: ({ changedFiles }) => changedFiles.length, View: Diff },
   { name: "Spec", View: Spec },
@@ -35,26 +32,36 @@ const TABS: Tab[] = [
   { name: "Usage", View: RunUsage },
 ];
 
+function Timeline({ run, journalled }: { run: RunDetail; journalled: number }): JSX.Element {
+  // Without a start, a short timeline would cost a read of the whole journal.
+  const query = new URLSearchParams({ run: run.run, since: run.createdAt });
+  return <Entries query={query.toString()} journalled={journalled} />;
+}
+
 function Situation({ run }: { run: RunDetail }): JSX.Element | null {
-  if (!run.reason && !run.question) return null;
+  const commit = run.state === "awaiting-approval" ? run.rounds.at(-1)?.commit : undefined;
+  const toReview = run.state === "in-review" ? run.pullRequest : undefined;
+  if (!(run.reason || run.question || commit || toReview)) return null;
   return (
-    <div class={`situation ${run.needsPerson ? STATE_TONES[run.state] : "calm"}`}>
-      {run.reason && (
+    <div class={`situation ${STATE_TONES[run.state]}`}>
+      <div>
         <p>
-          <Words text={run.reason} />
+          <Words text={run.reason || (toReview ? "its pull request awaits review" : "")} />
         </p>
-      )}
-      {run.question && (
-        <blockquote>
-          <Words text={run.question} />
-        </blockquote>
-      )}
-      {run.dialog && (
-        <p class="muted">
-          This is a dialog in the agent's terminal, which <code>crew attach {run.ticket}</code> lets you answer. A
-          message waits until then.
-        </p>
-      )}
+        {run.question && (
+          <blockquote>
+            <Words text={run.question} />
+          </blockquote>
+        )}
+        {run.dialog && (
+          <p class="muted">
+            This is a dialog in the agent's terminal, which <code>crew attach {run.ticket}</code> lets you answer. A
+            message waits until then.
+          </p>
+        )}
+      </div>
+      {commit && <Approval run={run} commit={commit} />}
+      {toReview && <Outside href={toReview}>Open the pull request</Outside>}
     </div>
   );
 }
@@ -92,7 +99,7 @@ export function RunPage({ id, tab, board }: { id: string; tab: string | undefine
       {error && <Notice tone="bad" text={error} />}
       {!run.finished && <Unwatched status={board.status} />}
       <Situation run={run} />
-      <div class="run-body">
+      <div class={`run-body ${run.question ? "asking" : ""}`}>
         <div class="stack">
           <nav class="tabs" aria-label="This run">
             {TABS.map((each) => (

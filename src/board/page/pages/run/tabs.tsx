@@ -31,7 +31,11 @@ export function Spec({ run: { criteria = [], spec } }: { run: RunDetail }): JSX.
             {spec
               .split(/^#{1,6} +(.+)\n*/m)
               .map((part, index) =>
-                index % 2 ? <h3 key={index}>{part}</h3> : <Words key={index} text={part.trimEnd()} />,
+                index % 2 ? (
+                  <h3 key={index}>{part}</h3>
+                ) : (
+                  <Words key={index} text={part.trimEnd().replace(/^( *)[-*] /gm, "$1• ")} />
+                ),
               )}
           </div>
         </Panel>

@@ -26,8 +26,8 @@ export function Output({ text, label }: { text: string; label: string }): JSX.El
 }
 
 export function Terminal({ run }: { run: RunDetail }): JSX.Element {
-  const isResting = ["paused", "failed", "waiting"].includes(run.state);
-  const everyMs = run.finished ? undefined : isResting ? IDLE_SCREEN_MS : SCREEN_MS;
+  const isLive = run.exitCode === undefined && !["paused", "failed", "waiting", "done"].includes(run.state);
+  const everyMs = run.finished ? undefined : isLive ? SCREEN_MS : IDLE_SCREEN_MS;
   const resource = useResource<{ install: string; screen: string }>(`${runApi(run.run)}/output`, { everyMs });
   const failure = run.lastFailure;
   const fold = (name: string, text: string, open: boolean): JSX.Element => (
@@ -43,8 +43,8 @@ export function Terminal({ run }: { run: RunDetail }): JSX.Element {
           {screen ? (
             <div class="terminal">
               <header>
-                <span>{run.finished || isResting ? "As it was left" : "Live"}</span>
-                {!run.finished && !isResting && <code>crew attach {run.ticket}</code>}
+                <span>{isLive ? "Live" : "As it was left"}</span>
+                {isLive && <code>crew attach {run.ticket}</code>}
               </header>
               <Output text={screen} label="Terminal screen" />
             </div>

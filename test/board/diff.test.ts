@@ -1,0 +1,48 @@
+import { chmodSync, renameSync, rmSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { highlight } from "../../src/board/page/pages/run/highlight.ts";
+import { parseDiff } from "../../src/board/page/pages/run/parse-diff.ts";
+import { writeFile } from "../support/machine.ts";
+import { createRepository } from "../support/repository.ts";
+import { useMachine } from "../support/use-machine.ts";
+
+test("git's own diff is read with its odd names, renames, modes and look-alike lines", async () => {
+  const machine = useMachine();
+  const files = { "a b/c.sql": "one\n-- two\nthree\n", "old.txt": "kept\n".repeat(9), gone: "x\n", run: "y\n" };
+  const { clone } = await createRepository(machine, "acme/shop", files);
+  writeFile(`${clone}/a b/c.sql`, "one\n++ b/two\nthree\ndiff --git a/x b/x\nif (admin\u202e)");
+  writeFile(`${clone}/grüße "x".bin`, new Uint8Array([0, 1]));
+  renameSync(`${clone}/old.txt`, `${clone}/a new name.txt`);
+  rmSync(`${clone}/gone`);
+  chmodSync(`${clone}/run`, 0o755);
+  await machine.git(clone, "add", "-A");
+
+  const parsed = parseDiff(await machine.git(clone, "diff", "--cached", "-M"));
+
+  expect(parsed.map(({ path, notes, added, removed }) => [path, notes.join(), added, removed])).toEqual([
+    ["a b/c.sql", "", 3, 1],
+    ["a new name.txt", "rename of old.txt", 0, 0],
+    ["gone", "deleted", 0, 1],
+    ['grüße "x".bin', "new,binary", 0, 0],
+    ["run", "mode 100755", 0, 0],
+  ]);
+  expect(parsed[0].lines.slice(2, 7)).toEqual([
+    { kind: "removed", before: 2, text: "-- two" },
+    { kind: "added", after: 2, text: "++ b/two" },
+    { kind: "same", before: 3, after: 3, text: "three" },
+    { kind: "added", after: 4, text: "diff --git a/x b/x" },
+    { kind: "added", after: 5, text: "if (admin⟨U+202E⟩)" },
+  ]);
+});
+
+test("highlighting names the parts of a line, and never loses a character", () => {
+  const kinds = highlight('return pay("//", 5); // now', "a.ts").flatMap(({ kind }) => kind ?? []);
+  expect(kinds).toEqual(["keyword", "call", "string", "number", "comment"]);
+  const line = fc.string({ unit: fc.constantFrom(..."\"'`\\/*#- (1a", "if") });
+  fc.assert(
+    fc.property(line, fc.constantFrom("a.ts", "a.py", "a.sql", "a.txt"), (text, path) => {
+      expect(highlight(text, path).reduce((joined, token) => joined + token.text, "")).toBe(text);
+    }),
+  );
+});
