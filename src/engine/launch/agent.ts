@@ -3,14 +3,26 @@ import { CrewError } from "../../model/errors.ts";
 import { LOCAL_HOST } from "../../model/host.ts";
 import type { Site } from "../../model/site.ts";
 
-/** The launches of one pass share one look. */
-const looks = new WeakMap<Agent, Promise<boolean>>();
+const FRESH_MS = 2000;
+
+const looks = new WeakMap<Agent, { at: number; installed: Promise<boolean> }>();
+
+/** A plan and the launches that follow from it share one look. */
+export function isInstalled(agent: Agent): Promise<boolean> {
+  const last = looks.get(agent);
+  const look = last && Date.now() - last.at < FRESH_MS ? last : { at: Date.now(), installed: agent.installed() };
+  looks.set(agent, look);
+  // A failure is not remembered.
+  look.installed.then(
+    (found) => found || looks.delete(agent),
+    () => looks.delete(agent),
+  );
+  return look.installed;
+}
 
 export async function requireAgent(site: Site, model: string): Promise<Agent> {
   const agent = await site.agent(model);
-  const look = looks.get(agent) ?? agent.installed().finally(() => looks.delete(agent));
-  looks.set(agent, look);
-  if (await look) return agent;
+  if (await isInstalled(agent)) return agent;
   const where = site.host.name === LOCAL_HOST ? "" : ` on ${site.host.name}`;
   throw new CrewError(`the command of the model ${model} was not found${where}`, {
     remedy: `Install it, or correct models.definitions.${model}.cmd.`,

@@ -2,6 +2,7 @@ import { LOCAL_HOST } from "../../model/host.ts";
 import { holdsSlot } from "../../model/run.ts";
 import { endDescendants } from "../../os/descendants.ts";
 import type { Crew } from "../crew.ts";
+import { isInstalled } from "./agent.ts";
 import { fetchAhead, isFetching } from "./bases.ts";
 import { requireSandbox } from "./confine.ts";
 
@@ -27,7 +28,7 @@ export function headStart(crew: Crew, hasAnswered: () => boolean): () => Promise
     .then((site) => {
       if (site === undefined) return;
       if (!hasAnswered()) for (const repository of likelyRepositories(crew)) fetchAhead(site, repository);
-      return requireSandbox(site);
+      return Promise.all([requireSandbox(site), site.agent(crew.config.models.default).then(isInstalled)]);
     })
     .catch(() => {});
   return async () => {

@@ -6,6 +6,7 @@ import type { Run } from "../../model/run.ts";
 import type { ModelObservation, Resources, World } from "../../model/world.ts";
 import { freeResources } from "../../os/resources.ts";
 import type { Crew } from "../crew.ts";
+import { isInstalled } from "../launch/agent.ts";
 import { BoardWatch } from "./board.ts";
 import { HostWatch } from "./host-watch.ts";
 import { Source } from "./source.ts";
@@ -123,9 +124,9 @@ export class Observer {
   }
 
   private async observeModel(model: string): Promise<ModelObservation> {
-    const installed = this.crew.site(LOCAL_HOST).then(async (site) => (await site.agent(model)).installed());
-    const [sessionUse, isInstalled] = await Promise.all([this.crew.meter.sessionUse(model), installed]);
-    return { sessionUse, installed: isInstalled };
+    const installed = this.crew.site(LOCAL_HOST).then(async (site) => isInstalled(await site.agent(model)));
+    const [sessionUse, found] = await Promise.all([this.crew.meter.sessionUse(model), installed]);
+    return { sessionUse, installed: found };
   }
 
   private host(name: string): HostWatch {

@@ -23,6 +23,7 @@ const SECTION = "\n--crew--\n";
 
 /** One script, so one round trip. `searched` are directories of programs. */
 export async function surveyHost(host: Host, paths: readonly string[], searched: readonly string[]): Promise<Survey> {
+  const findRootOnly = host.uid === 0 ? "find /etc -xdev ! -type l ! -perm -o=r -prune -print" : ":";
   const script = [
     "command -v bwrap",
     "command -v socat",
@@ -32,10 +33,11 @@ export async function surveyHost(host: Host, paths: readonly string[], searched:
     'realpath "$@"',
     `set -- ${shellLine(searched)}; [ $# = 0 ] ||
       find -H "$@" -maxdepth 1 -type l ! -xtype d -printf '%h\\t%l\\n' -exec realpath -e {} +`,
-    host.uid === 0 ? "find /etc -xdev ! -type l ! -perm -o=r -prune -print" : ":",
+    "cat",
     "git config --system --includes -z --list; git config --global --includes -z --list",
   ].join(`\nprintf %s '${SECTION}'\n`);
-  const result = await host.exec({ ...shellCommand(script), cwd: "/" });
+  // The slowest search runs beside the rest, and `cat` puts its answer in place.
+  const result = await host.exec({ ...shellCommand(`${findRootOnly} | {\n${script}\n}`), cwd: "/" });
   const sections = result.stdout.split(SECTION);
   if (sections.length < 9) {
     throw new CrewError(`Could not look for bubblewrap: ${describeFailure(result)}`, { kind: "unavailable" });
