@@ -1,4 +1,5 @@
 import { availableParallelism, cpus, loadavg, totalmem, type } from "node:os";
+import { boardRows } from "./board.ts";
 import { commandRows, startUpRows } from "./commands.ts";
 import { journalRows } from "./journal.ts";
 import { labelRows, webhookRows } from "./label.ts";
@@ -19,6 +20,7 @@ const GROUPS: Record<string, () => Promise<Row[]>> = {
   memory: () => memoryRows(30),
   scale: scaleRows,
   remote: remoteRows,
+  board: boardRows,
   journal: journalRows,
   commands: commandRows,
 };
