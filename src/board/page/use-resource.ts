@@ -43,7 +43,11 @@ export function useResource<Value>(
       phase = "idle";
       // A slow read that is always out of date must not keep the server busy.
       const restMs = again ? Date.now() - startedAt : everyMs;
-      if (restMs !== undefined) timer = window.setTimeout(readNow, restMs);
+      if (restMs !== undefined) timer = window.setTimeout(readWhenSeen, restMs);
+    }
+    function readWhenSeen(): void {
+      if (!document.hidden) void readNow();
+      else document.addEventListener("visibilitychange", readNow, { once: true, signal: left.signal });
     }
     read.current = () => void readNow();
     return () => {
