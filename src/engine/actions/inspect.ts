@@ -1,5 +1,6 @@
 import { explain, isPassing } from "../../model/errors.ts";
-import { baseOf, worktreeOf } from "../../model/run.ts";
+import { baseOf, type Run, worktreeOf } from "../../model/run.ts";
+import type { Site } from "../../model/site.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { askPerson, withChecking } from "../../plan/rounds/changes.ts";
@@ -14,6 +15,25 @@ const STATUS = `[ "$(git rev-parse HEAD)" = "$1" ] || echo "HEAD is not the tip 
 shift 2
 exec git --no-optional-locks status --porcelain --untracked-files=normal -- . "$@"`;
 
+// The agent's index, config and refs can all hide an edit, so the files that the commit holds are also compared by
+// the host's git, which reads none of those. $2 is set when the agent cannot write the host's index either.
+const EDITED = `index=$(mktemp -d) || exit
+trap 'rm -rf "$index"' EXIT
+[ -z "$2" ] || cp -p "$(git rev-parse --git-path index)" "$index/index" || exit
+export GIT_INDEX_FILE="$index/index" GIT_NO_REPLACE_OBJECTS=1
+git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c core.splitIndex=false "$@"; }
+git -c submodule.recurse=false read-tree --reset "$1" &&
+  git -c diff.autoRefreshIndex=true diff --name-status --no-renames --ignore-submodules "$1" --`;
+
+function editedFiles({ host, sandbox }: Site, run: Run): Promise<string> {
+  const script = shellCommand(EDITED, run.head ?? "", sandbox.canMount ? "yes" : "");
+  return execOrThrow(
+    host,
+    { ...script, cwd: worktreeOf(run).path },
+    "the worktree could not be compared with its commit",
+  );
+}
+
 async function uncommittedWork(handle: RunHandle): Promise<string[]> {
   const { run } = handle;
   const site = await handle.site();
@@ -24,7 +44,7 @@ async function uncommittedWork(handle: RunHandle): Promise<string[]> {
   const { command, files } = confine(site, run, script, { network: undefined });
   await site.host.write(files);
   const status = await execOrThrow(site.host, command, "the worktree's status could not be read");
-  return status.split("\n").filter(Boolean).slice(0, MOST_LINES);
+  return (status || (await editedFiles(site, run))).split("\n").filter(Boolean).slice(0, MOST_LINES);
 }
 
 export async function inspect(handle: RunHandle): Promise<void> {
