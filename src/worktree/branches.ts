@@ -15,6 +15,11 @@ const DIFF = `limit=$1; shift
 git rev-parse --quiet --verify "$2^{commit}" >/dev/null || { echo "no commit $2" >&2; exit 1; }
 git diff --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/ "$1" "$2" -- | head -c "$limit"`;
 
+/** Succeeds if all that the push of $1 would drop from $2 was committed by whoever committed $1. */
+const DROPS_ONLY_OWN = `own=$(git log -1 --no-show-signature --format=%ce "$1" --) &&
+  dropped=$(git log --no-show-signature --format=%ce --cherry-pick --right-only "$1...$2" --) || exit
+[ -z "$dropped" ] || ! printf '%s\\n' "$dropped" | grep -qvxF -e "$own"`;
+
 /** This is the pre-push hook's work, and hooks do not run. */
 const PUSH_LFS = `[ -d .git/lfs/objects ] && git grep -q filter=lfs "$2" -- ':(glob)**/.gitattributes' || exit 0
 exec git -c core.hooksPath=/dev/null lfs push "$1" "$2"`;
@@ -23,7 +28,8 @@ export function openBranches(host: Host, projectDir: string): Branches {
   const inClone = (repository: string, command: Command): Command => ({
     ...command,
     cwd: `${projectDir}/${repository}`,
-    env: { GIT_TERMINAL_PROMPT: "0" },
+    // Where the git directory is shared, an agent could have one commit shown in place of another.
+    env: { GIT_TERMINAL_PROMPT: "0", GIT_NO_REPLACE_OBJECTS: "1" },
   });
   const git = (repository: string, ...args: string[]): Command => inClone(repository, { argv: ["git", ...args] });
 
@@ -54,9 +60,11 @@ export function openBranches(host: Host, projectDir: string): Branches {
         .find((line) => line.endsWith(`\t${ref}`))
         ?.split("\t")[0] ?? "";
     if (tip === commit) return "pushed";
-    const isBehind = async (): Promise<boolean> =>
-      (await host.exec(git(repository, "merge-base", "--is-ancestor", tip, commit))).exitCode === 0;
-    if (tip !== "" && !own.includes(tip) && !(await isBehind())) return "foreign";
+    // A commit of this run may stand on someone else's that was pulled in.
+    const mayReplace = own.includes(tip)
+      ? inClone(repository, shellCommand(DROPS_ONLY_OWN, commit, tip))
+      : git(repository, "merge-base", "--is-ancestor", tip, commit);
+    if (tip !== "" && (await host.exec(mayReplace)).exitCode !== 0) return "foreign";
 
     const upload = inClone(repository, shellCommand(PUSH_LFS, remote, commit));
     await execOrThrow(host, upload, `Could not push the LFS files of ${branch} to ${remote}`, {
