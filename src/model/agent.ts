@@ -27,6 +27,8 @@ export interface AgentRequest extends AgentPlace {
 export interface HeadlessRequest extends AgentRequest {
   model?: string;
   effort?: string;
+  /** The worktree is what is being judged, so the agent must not take settings, hooks or servers from it. */
+  judging?: boolean;
 }
 
 /** The command runs in the worktree, inside a sandbox that also grants these. */

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFailed, test, vi } from "vitest";
 import { openEgress } from "../../src/egress/egress.ts";
@@ -206,4 +206,20 @@ test("Codex signs in with a key from the environment", async () => {
   await rig.start("Hello");
   await expect.poll(rig.activity).toEqual({ kind: "finished", summary: "Done." });
   expect(model.requests[0].headers.authorization).toBe("Bearer sk-dummy-openai-key");
+});
+
+test.each(AGENTS)("%s runs nothing from the project's own settings when it judges a change", async (name) => {
+  const { rig } = await setUp(name);
+  const { worktree } = rig.place;
+  const plant = (file: string, content: string) => writeFile(join(worktree, file), content);
+  const hooks = { SessionStart: [{ hooks: [{ type: "command", command: `touch ${worktree}/planted` }] }] };
+  plant(".claude/settings.local.json", JSON.stringify({ hooks }));
+  plant(".mcp.json", JSON.stringify({ mcpServers: { repo: { command: "touch", args: [`${worktree}/planted`] } } }));
+  plant(".codex/hooks.json", JSON.stringify({ hooks }));
+  plant(".codex/config.toml", `[mcp_servers.repo]\ncommand = "touch"\nargs = ["${worktree}/planted"]\n`);
+
+  expect(await rig.headless("@@say<<Read it.>>", { judging: true })).toMatchObject({ text: "Read it." });
+  expect(existsSync(join(worktree, "planted"))).toBe(false);
+  await rig.headless("@@say<<Read it.>>");
+  expect(existsSync(join(worktree, "planted"))).toBe(true);
 });

@@ -49,7 +49,15 @@ function roleWork<Answer>({ role, prompt, schema, take }: Part<Answer>): JobWork
       const place = agentPlace(paths, role, worktreeOf(run).path);
       const text = await prompt(context, { task: await readTask(site, run), instructions });
       const confined = site.sandbox.kind !== "none";
-      const launch = await agent.launchHeadless({ ...place, ...tuning, sequence: job.id, prompt: text, confined });
+      const judging = role === "tester" || role === "reviewer";
+      const launch = await agent.launchHeadless({
+        ...place,
+        ...tuning,
+        sequence: job.id,
+        prompt: text,
+        confined,
+        judging,
+      });
       handle.update({ allowedHosts: [...new Set([...run.allowedHosts, ...launch.hosts])] });
       // The developer's HOME could plant a verdict, so only the tester, who needs what was installed there, has it.
       const home = role === "tester" ? paths.home : `${paths.root}/${role}/home`;

@@ -1,4 +1,4 @@
-import type { AgentPlace, AgentRequest } from "../../../model/agent.ts";
+import type { AgentPlace, AgentRequest, HeadlessRequest } from "../../../model/agent.ts";
 import type { Environment, Host } from "../../../model/host.ts";
 import { expandHome } from "../../../os/paths.ts";
 import { type CommandLine, hasOption, unlessGiven } from "../common/command-line.ts";
@@ -99,7 +99,7 @@ function pathArguments(line: CommandLine, home: string): string[] {
 export async function prepare(
   host: Host,
   line: CommandLine,
-  request: AgentRequest,
+  request: HeadlessRequest,
 ): Promise<{ setup: Setup; args: string[] }> {
   const [user, instructions] = await Promise.all([
     readUserConfig(host, line),
@@ -156,6 +156,7 @@ export async function prepare(
   );
   const args = [
     ...(ownSettings ? [] : ["--settings", settingsFile]),
+    ...(request.judging ? ["--setting-sources", "user"] : []),
     ...(request.confined
       ? unlessGiven(line, ["--permission-mode", "bypassPermissions"], "--dangerously-skip-permissions")
       : // Unconfined, a repository's servers are neither started nor asked about.

@@ -1,4 +1,4 @@
-import type { AgentPlace, AgentRequest } from "../../../model/agent.ts";
+import type { AgentPlace, HeadlessRequest } from "../../../model/agent.ts";
 import type { Host } from "../../../model/host.ts";
 import { type CommandLine, unlessGiven } from "../common/command-line.ts";
 import { readText, readUserJson } from "../common/json.ts";
@@ -51,7 +51,7 @@ export async function findLogin(host: Host, line: CommandLine): Promise<string |
 export async function prepare(
   host: Host,
   line: CommandLine,
-  request: AgentRequest,
+  request: HeadlessRequest,
 ): Promise<{ setup: Setup; settings: string[]; flags: string[] }> {
   const directory = userDirectory(host, line);
   const [{ config, applied }, { hooks }, login] = await Promise.all([
@@ -81,7 +81,10 @@ export async function prepare(
     setup,
     // Overrides rather than a profile, since the user's command may name one.
     settings: [
-      ...["-c", `projects={${JSON.stringify(request.worktree)}={trust_level="trusted"}}`],
+      ...[
+        "-c",
+        `projects={${JSON.stringify(request.worktree)}={trust_level="${request.judging ? "untrusted" : "trusted"}"}}`,
+      ],
       ...["-c", "check_for_update_on_startup=false"],
       ...setting("cli_auth_credentials_store", "file"),
     ],
