@@ -47,7 +47,8 @@ export class RunHandle {
 
   save(next: Run, actor: Actor = "crew"): void {
     const previous = this.stored;
-    this.stored = this.crew.runs.save({ ...next, reason: this.crew.redact(next.reason) });
+    const { redact, runs } = this.crew;
+    this.stored = runs.save({ ...next, reason: redact(next.reason), summary: next.summary && redact(next.summary) });
     if (next.state !== previous?.state || next.reason !== previous.reason) this.journalState(next, actor);
     for (const { id, from, state, text } of next.messages) {
       if (previous?.messages.find((message) => message.id === id)?.state === state) continue;

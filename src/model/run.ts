@@ -129,7 +129,7 @@ export interface Run {
   sessionId?: string;
   /** What its agents need on top of the allow-list. */
   allowedHosts: string[];
-  /** The agent's last words when it finished. */
+  /** The agent's words when it first finished the change, then those of its latest turn. */
   summary?: string;
   /** Kept from the last agent or install step that ended badly. */
   lastFailure?: { exitCode?: number; output: string };

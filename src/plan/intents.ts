@@ -26,7 +26,17 @@ export const resume: Intent = (run, now) => {
   requireActive(run);
   if (!["paused", "failed", "waiting"].includes(run.state) && run.attention?.cause !== "stopped") return undefined;
   const budgetFrom = { ms: workedMs(run, now), tokens: tokensUsed(run.usage) };
-  return { state: "waiting", reason: "resumed by a person", retryAt: now, retries: 0, cleanup: undefined, budgetFrom };
+  // The worktree may have been edited meanwhile.
+  const uninspected = withChecking(run, { inspection: undefined });
+  return {
+    ...uninspected,
+    state: "waiting",
+    reason: "resumed by a person",
+    retryAt: now,
+    retries: 0,
+    cleanup: undefined,
+    budgetFrom,
+  };
 };
 
 export const cleanUp: Intent = (run) =>

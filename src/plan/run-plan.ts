@@ -19,7 +19,8 @@ const TYPING_PATIENCE_MS = 60_000;
 const cleanUp: Rule = ({ run, world }) => {
   if (run.cleanup === "requested") return [{ type: "cleanup" }];
   const ticket = world.board?.tickets.get(run.ticket.id);
-  const merged = run.reported.status === "done";
+  const gone = ticket === undefined && world.board?.followed.has(run.ticket.id);
+  const merged = run.reported.status === "done" || (run.targetStatus === "done" && gone);
   if ((ticket?.status !== "terminal" && !merged) || run.cleanup === "blocked") return [];
   const reason = merged ? "the pull request was merged" : `the ticket is ${ticket?.statusName}`;
   return [...change({ cleanup: "requested", reason }), { type: "cleanup" }];

@@ -34,6 +34,17 @@ function outOfQuota({ run, launch, now }: Situation, resetsAt: number | undefine
   return { ...ending(run), state: "waiting", reason: `${run.model} is out of quota`, retryAt };
 }
 
+/** An agent that ends with no sign of having read its prompt is owed the messages that were in it. */
+function unread({ run, launch, seen }: Situation): RunPatch {
+  if (!seen.interactive || run.sessionId === undefined || seen.report === undefined) return {};
+  if (seen.report.activeAt !== undefined) return {};
+  return {
+    messages: run.messages.map((message) =>
+      message.launch === launch.sequence ? { ...message, state: "queued", launch: undefined } : message,
+    ),
+  };
+}
+
 function onExit(situation: Situation): RunPatch {
   const { run, seen, now, limits } = situation;
   const { exitCode } = seen.progress;
@@ -118,9 +129,9 @@ export function supervise(run: Run, launch: Launch, seen: LaunchObservation, now
   const apply = (patch: RunPatch | undefined, actor: "crew" | "agent" | "person"): Action[] =>
     patch !== undefined || sessionId !== run.sessionId ? change({ ...patch, sessionId }, actor) : [];
 
-  if (seen.progress.stage === "exited") return apply(onExit(situation), "agent");
-  if (seen.terminal === "closed") return apply(onTerminalGone(situation), "person");
-  if (seen.terminal === "lost") return apply(onTerminalGone(situation), "crew");
+  if (seen.progress.stage === "exited") return apply({ ...unread(situation), ...onExit(situation) }, "agent");
+  if (seen.terminal === "closed") return apply({ ...unread(situation), ...onTerminalGone(situation) }, "person");
+  if (seen.terminal === "lost") return apply({ ...unread(situation), ...onTerminalGone(situation) }, "crew");
   // Until a typed message is confirmed, the agent's signals may still be about the turn before it.
   if (seen.report === undefined || run.messages.some(({ state }) => state === "sent")) return [];
   return apply(onActivity(situation, seen.report.activity), "agent");

@@ -47,6 +47,8 @@ function nextAttempt(run: Run): RunPatch {
     turnOver: false,
     sessionId: undefined,
     summary: undefined,
+    // Closing it is no verdict on the new attempt, whose delivery adopts it if it is still open.
+    pullRequest: undefined,
     cleanup: undefined,
     retries: 0,
   };

@@ -10,7 +10,10 @@ export async function deliver(handle: RunHandle, { messageId }: ActionOf<"delive
   const site = await handle.site();
   // A dialog may have opened since the pass looked, and would take the keys for its answer.
   const seen = await observeHost(site, [run], { listedAfter: Date.now() });
-  if (message === undefined || !canTypeNow(run, seen.get(run.name)?.launch)) return;
+  if (message === undefined || !canTypeNow(run, seen.get(run.name)?.launch)) {
+    // A new revision is observed afresh. Without one, the same plan would be made from the same stale look.
+    return handle.update({});
+  }
 
   const mark = (state: Message["state"]): Message[] =>
     handle.run.messages.map((each) => (each.id === messageId ? { ...each, state, at: Date.now() } : each));

@@ -1,7 +1,7 @@
 import type { ActionOf } from "../../model/action.ts";
 import { explain, isPassing } from "../../model/errors.ts";
 import type { Job, JobKind } from "../../model/round.ts";
-import type { RunPatch } from "../../model/run.ts";
+import type { Run, RunPatch } from "../../model/run.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { endProcesses } from "../../os/processes.ts";
 import { shellCommand } from "../../os/shell.ts";
@@ -41,6 +41,14 @@ export async function writeJob(context: JobContext): Promise<string> {
   return paths.script;
 }
 
+/** An error that will not pass is for a person: trying again would hold the run's slot for ever. */
+function stoppedBy(error: unknown, run: Run, kind: JobKind): RunPatch {
+  if (isPassing(error)) throw error;
+  const why = `the ${kind} could not run: ${explain(error).replace(/\.$/, "")}`;
+  if (run.state === "verifying" || run.state === "needs-input") return askPerson(run, why);
+  return { state: "failed", reason: `${why}; \`crew resume ${run.ticket.identifier}\` tries again` };
+}
+
 export async function startJob(handle: RunHandle, { kind, gates }: ActionOf<"start-job">): Promise<"stop" | undefined> {
   const { run } = handle;
   const job: Job = { id: run.revision, kind, gates, at: Date.now() };
@@ -58,9 +66,7 @@ export async function startJob(handle: RunHandle, { kind, gates }: ActionOf<"sta
     handle.update({ jobs: handle.run.jobs.map((each) => (each.id === job.id ? { ...each, at: Date.now() } : each)) });
     return undefined;
   } catch (error) {
-    if (isPassing(error)) throw error;
-    const why = `the ${kind} could not run: ${explain(error).replace(/\.$/, "")}`;
-    handle.update(run.state === "verifying" ? askPerson(handle.run, why) : { state: "failed", reason: why });
+    handle.update(stoppedBy(error, handle.run, kind));
     return "stop";
   }
 }
@@ -84,7 +90,9 @@ export async function endJob(handle: RunHandle, action: Omit<ActionOf<"end-job">
   const context = await contextOf(handle, job);
   const { host } = context.site;
   await endProcesses(host, context.token);
-  const results = action.collect ? await collectJob(context) : {};
+  const results = action.collect
+    ? await collectJob(context).catch((error) => stoppedBy(error, handle.run, job.kind))
+    : {};
   await WORK[job.kind].clear?.(context);
   handle.update({ ...results, jobs: handle.run.jobs.filter(({ id }) => id !== job.id) });
   const files = jobFiles(host, handle.name, job.id);

@@ -61,12 +61,14 @@ export function jobScript(
     const guarded = shellCommand(`${WATCHDOG}\nexec ${runStep(files.step(index))}`, ...values);
     const errors = apart ? `2>${quote(files.errors(index))}` : "2>&1";
     const stop = needed ? "[ $code = 0 ] || finish\n" : "";
-    return `${shellLine(guarded.argv)} >${quote(output)} ${errors}\ncode=$?\nnote step ${index} $code\n${stop}`;
+    return `$own_group ${shellLine(guarded.argv)} >${quote(output)} ${errors}\ncode=$?\nnote step ${index} $code\n${stop}`;
   });
   const script = `#!/bin/sh
 PATH=${quote(host.env.PATH ?? "/usr/bin:/bin")}
 TERM=dumb
 export TERM
+# A step that signals its whole process group, as "kill 0" does, must not end this script.
+if command -v setsid >/dev/null; then own_group=setsid; else own_group=; set -m; fi
 note() { echo "$*" >>${quote(files.notes)}; }
 finish() { ${shellLine(["rm", "-f", ...steps.map((_, index) => files.step(index))])}; note ended; exit; }
 ${inBackground(keepAwake)}${shellLine(["mkdir", "-p", ...directories])}

@@ -10,13 +10,21 @@ export function lastRoundWith({ checking }: Run, changes: Partial<Round>): Round
   return checking.rounds.map((round) => (round === checking.rounds.at(-1) ? { ...round, ...changes } : round));
 }
 
+const LATER = "\n\nIts latest turn:\n\n";
+
+/** Once work has been sent back, the agent speaks only of the fix, so its account of the change itself is kept. */
+function summaryAfter({ summary, checking }: Run, words: string): string | undefined {
+  if (words === "") return summary;
+  const isFollowUp = checking.rounds.length > 0 || checking.reminders > 0;
+  return summary && isFollowUp ? `${summary.split(LATER)[0]}${LATER}${words}` : words;
+}
+
 /** What becomes of a run whose agent has finished its turn. */
 export function finished(run: Run, summary: string): RunPatch {
-  const kept = summary === "" ? run.summary : summary;
   return {
     state: "verifying",
     reason: "",
-    summary: kept,
+    summary: summaryAfter(run, summary),
     retries: 0,
     turnOver: true,
     ...withChecking(run, { inspection: undefined }),

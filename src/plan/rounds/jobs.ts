@@ -1,18 +1,22 @@
 import type { Action } from "../../model/action.ts";
+import type { ResolvedConfig } from "../../model/config.ts";
 import type { Job } from "../../model/round.ts";
 import type { Run } from "../../model/run.ts";
 import type { Rule } from "../situation.ts";
+import { roleOf } from "./team.ts";
 
-function isWanted({ kind }: Job, { state, head, checking }: Run): boolean {
+function isWanted({ kind }: Job, { state, head, checking }: Run, config: ResolvedConfig): boolean {
+  if (kind !== "gates" && kind !== "base-gates" && !roleOf(kind, checking.request, config)) return false;
   if (kind === "lead" || kind === "designer") return state === "preparing";
   const round = checking.rounds.at(-1);
   return state === "verifying" && round?.outcome === undefined && round?.commit === head;
 }
 
 /** A job that was lost is dropped, and the rule that wanted it starts another. */
-export const followJobs: Rule = ({ run, seen }) =>
+export const followJobs: Rule = ({ run, seen, policy }) =>
   run.jobs.flatMap((job): Action[] => {
     const status = seen?.jobs.get(job.id);
-    if (!isWanted(job, run) || status === "lost") return [{ type: "end-job", id: job.id, collect: false }];
+    if (!isWanted(job, run, policy.config) || status === "lost")
+      return [{ type: "end-job", id: job.id, collect: false }];
     return status === "ended" ? [{ type: "end-job", id: job.id, collect: true }] : [];
   });

@@ -54,7 +54,7 @@ export function pullRequestText(run: Run, round: Round): { title: string; body: 
     ...warnings(run, round),
     `Ticket: ${/^https?:/.test(url) ? `[${identifier}](${url})` : identifier}`,
     "## Summary",
-    fenced(run.summary || title, 12_000),
+    fenced(run.summary || title, 17_000),
     ...(criteria.length > 0
       ? ["## Acceptance criteria", fenced(criteria.map((criterion) => `- ${criterion}`).join("\n"))]
       : []),

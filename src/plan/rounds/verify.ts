@@ -11,6 +11,7 @@ import { gatesOf, roleOf } from "./team.ts";
 
 export const MOST_MISFIRES = 2;
 const MOST_REMINDERS = 2;
+const MOST_VOID_ROUNDS = 5;
 const ROUNDS_KEPT = 20;
 
 function startJob(run: Run, kind: JobKind, gates?: Record<string, string>): Action[] {
@@ -86,6 +87,10 @@ function checkVerdicts(situation: Situation, round: Round): Action[] | undefined
 function beginRound({ run, world }: Situation, commit: string): Action[] {
   const { rounds } = run.checking;
   const earlier = rounds.map((round): Round => ({ ...round, outcome: round.outcome ?? "void" }));
+  if (earlier.filter(({ outcome, at }) => outcome === "void" && at >= run.since).length >= MOST_VOID_ROUNDS) {
+    const why = `the branch got a new commit during each of ${MOST_VOID_ROUNDS} rounds, as it does when a gate commits`;
+    return change(askPerson(run, why));
+  }
   const round = { number: (rounds.at(-1)?.number ?? 0) + 1, commit, at: world.now, verdicts: [] };
   const begun = withChecking(run, { rounds: [...earlier, round].slice(-ROUNDS_KEPT), misfires: {}, reminders: 0 });
   return change(begun);
