@@ -111,6 +111,7 @@ if [ ! -d "$common" ]; then
   [ -e "$worktree" ] || has_store && need_clone
   exit 0
 fi
+[ -z "$(find "$admin/index" -size +${String(LARGE_INDEX_KILOBYTES)}k 2>/dev/null)" ] || give_way $$
 lock
 inspect
 if [ "$folder" = foreign ]; then
@@ -118,7 +119,6 @@ if [ "$folder" = foreign ]; then
 fi
 refuse_if_moved
 sync_store || exit
-[ -z "$(find "$admin/index" -size +${String(LARGE_INDEX_KILOBYTES)}k 2>/dev/null)" ] || give_way $$
 [ -z "$person" ] || say "tip $person"
 has_files= found= theirs=
 [ "$folder" = ours ] && [ "$state" = whole ] && has_files=yes
