@@ -45,6 +45,8 @@ export interface Runner {
   readonly hasNetworkPolicy: boolean;
   /** Always the same host once it has answered. For a few seconds after a failure, fails again at once. */
   connect(): Promise<Host>;
+  /** Whether the link is open now. Its heartbeat then shows that the runner answers. */
+  isLinked(): boolean;
   /** Ends the link and the commands under way. An idle link never keeps crew from exiting. */
   close(): void;
   /** `path` is absolute. */

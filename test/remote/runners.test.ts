@@ -27,6 +27,23 @@ test.each(PROVIDERS)("tickets pass over a %s runner that is down, and wait when 
   ]);
 });
 
+test("a watch notices that a runner with no runs has gone", async () => {
+  const rig = await useRemoteRig("ssh", {
+    runners: ["one", "two"],
+    config: { orchestrator: { pollIntervalMilliseconds: 500 } },
+  });
+  const first = rig.addRemote();
+  const watch = rig.watch();
+  await expect.poll(() => rig.state(first)).toBe("working");
+  const idle = rig.runners.find(({ name }) => name !== rig.record(first).host);
+  idle.cut();
+  const second = rig.addRemote();
+  await expect
+    .poll(() => rig.record(second), { timeout: 60_000 })
+    .toMatchObject({ state: "working", host: rig.record(first).host });
+  expect(watch.output()).not.toContain("failed");
+});
+
 describe("an SSH runner", () => {
   test("is refused once its host key has changed, and its run is left alone", async () => {
     const rig = await useRemoteRig("ssh");
@@ -136,6 +153,7 @@ describe("a Sprite", () => {
     await rig.release("pass");
     await expect.poll(() => [rig.state(id), tasks.size, terminals()]).toEqual(["in-review", 0, 0]);
     await expect.poll(() => rig.screen(id)).toContain("may sleep");
+    await expect.poll(() => sessions.some(({ connected }) => connected), { timeout: 60_000 }).toBe(false);
 
     await rig.crew("send", id, "More, please. @@hang");
     await expect.poll(() => [[...tasks.keys()], terminals()]).toEqual([["crew-eng-1"], 1]);

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { LOCAL_HOST } from "../../model/host.ts";
 import { isLaunched, type Run } from "../../model/run.ts";
+import { isAtRest, type Runner } from "../../model/runner.ts";
 import type { RunObservation } from "../../model/world.ts";
 import type { Crew } from "../crew.ts";
 import { listTerminals, observeHost } from "./host.ts";
@@ -11,6 +12,10 @@ const HOST_INTERVAL_MS = 500;
 const HOST_RETRY_MS = 5000;
 const LISTING_INTERVAL_MS = 2000;
 const TRUST_OPENED_MS = 1000;
+/** Each look wakes a runner that sleeps, and it is paid for while it is awake. */
+const ASLEEP_INTERVAL_MS = 10 * 60_000;
+/** In a row, of a runner that had answered: a link that drops for a moment does not make it a dead one. */
+const FORGIVEN_FAILURES = 3;
 
 type Observations = Map<string, RunObservation>;
 
@@ -19,6 +24,10 @@ export function eagerIntervalMs(run: Run, now: number): number | undefined {
   const opening = run.launch?.phase === "opening" || run.launch?.phase === "installing";
   const since = opening ? run.launch?.at : run.messages.find(({ state, launch }) => state === "sent" && !launch)?.at;
   return since === undefined ? undefined : Math.min(Math.max((now - since) / 5, 10), HOST_INTERVAL_MS);
+}
+
+function isIdle({ state, messages }: Run): boolean {
+  return isAtRest(state) && !messages.some((message) => message.state === "queued" || message.state === "sent");
 }
 
 /** One host's side of the world. Only the runs that are due are looked at; the others keep their last observation. */
@@ -32,6 +41,8 @@ export class HostWatch {
   private readonly rest: Rest | undefined;
   private polledAt = 0;
   private sweptAt = 0;
+  private hasAnswered = false;
+  private runner: Runner | undefined;
 
   /** A terminal that was opened after `since` is this process's own. */
   constructor(
@@ -48,11 +59,21 @@ export class HostWatch {
     this.rest = watching && name === LOCAL_HOST ? new Rest(crew.stateDir, onChange) : undefined;
   }
 
+  /** Undefined while that is not known. */
+  get answers(): boolean | undefined {
+    const { settledAt, failures } = this.source;
+    if (settledAt === undefined || this.isDoubted) return undefined;
+    if (failures === 0) return true;
+    return this.watching && this.hasAnswered && failures <= FORGIVEN_FAILURES ? undefined : false;
+  }
+
   askIfDue(runs: readonly Run[], now: number): void {
     const { source, rest, watching } = this;
     const age = source.age(now);
     if (source.pending || (source.failures > 0 && (!watching || age < HOST_RETRY_MS))) return;
-    const polling = watching && now - this.polledAt >= HOST_INTERVAL_MS;
+    const asleep = this.runner?.sleeps && runs.every(isIdle);
+    const polling = watching && now - this.polledAt >= (asleep ? ASLEEP_INTERVAL_MS : HOST_INTERVAL_MS);
+    const doubted = runs.length === 0 && this.isDoubted;
     const sweeping = rest !== undefined && now - this.sweptAt >= LISTING_INTERVAL_MS;
     const due = runs.filter(
       (run) =>
@@ -60,7 +81,7 @@ export class HostWatch {
         (polling && !rest?.has(run.name)) ||
         age >= (eagerIntervalMs(run, now) ?? Number.POSITIVE_INFINITY),
     );
-    if (due.length === 0 && !sweeping && source.value !== undefined) return;
+    if (due.length === 0 && !sweeping && !doubted && source.value !== undefined) return;
     if (polling && due.length > 0) this.polledAt = now;
     if (sweeping) this.sweptAt = now;
     source.ask(() => this.observe(runs, due, sweeping, now));
@@ -71,9 +92,16 @@ export class HostWatch {
     this.rest?.keepOnly([]);
   }
 
+  /** A runner that nothing has asked since its link closed may have gone meanwhile. */
+  private get isDoubted(): boolean {
+    return this.watching && this.source.failures === 0 && this.runner?.isLinked() === false;
+  }
+
   private async observe(runs: readonly Run[], due: Run[], sweeping: boolean, now: number): Promise<Observations> {
     const { rest, source } = this;
     const site = await this.crew.site(this.name);
+    if (this.name !== LOCAL_HOST) this.runner = await this.crew.runner(this.name);
+    if (this.runner?.isLinked() === false) await site.host.read("/", { limit: 0 });
     const names = new Set(due.map(({ name }) => name));
     rest?.keepOnly(runs);
     if (rest && sweeping) {
@@ -85,6 +113,7 @@ export class HostWatch {
       listedAfter: now - LISTING_INTERVAL_MS,
       trustOpenedAfter: Math.max(this.since, now - TRUST_OPENED_MS),
     });
+    this.hasAnswered = true;
     const observations: Observations = new Map();
     for (const { name } of runs) {
       const last = source.value?.get(name);

@@ -87,7 +87,9 @@ export class Observer {
       board: this.board.source.value,
       observations: new Map(answered.flatMap(([, { source }]) => [...(source.value ?? [])])),
       pullRequests: this.pullRequests.value ?? new Map(),
-      hosts: new Map(answered.map(([name, { source }]) => [name, source.failures === 0])),
+      hosts: new Map(
+        answered.flatMap(([name, { answers }]) => (answers === undefined ? [] : [[name, answers] as const])),
+      ),
       models: new Map(
         fresh.map(([name, source]) => [name, source.value ?? { installed: true, sessionUse: undefined }]),
       ),

@@ -46,7 +46,7 @@ function gitSource(transport: Transport, facts: HostFacts, path: string): GitSou
 }
 
 /** What every provider does in the same way. */
-export function reachThrough(transport: Transport): Pick<Runner, "connect" | "close" | "gitSource"> {
+export function reachThrough(transport: Transport): Pick<Runner, "connect" | "isLinked" | "close" | "gitSource"> {
   const shell = new RemoteShell(transport);
   let host: Promise<Host> | undefined;
 
@@ -71,6 +71,7 @@ export function reachThrough(transport: Transport): Pick<Runner, "connect" | "cl
 
   return {
     connect,
+    isLinked: () => shell.isOpen,
     close: () => shell.close(),
     gitSource: async (path) => gitSource(transport, await connect(), path),
   };

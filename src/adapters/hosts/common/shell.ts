@@ -42,6 +42,10 @@ export class RemoteShell {
     this.#transport = transport;
   }
 
+  get isOpen(): boolean {
+    return this.#answered && this.#link !== undefined;
+  }
+
   /** `line` is given the call's number, and uses the functions in SHELL_FUNCTIONS. */
   call(line: (call: number) => string, timeoutMs: number): Promise<Answer> {
     if (this.#failure && Date.now() < this.#failure.until) return Promise.reject(this.#failure.error);
