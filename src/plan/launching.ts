@@ -23,6 +23,11 @@ function started(run: Run, launch: Launch, generation: string | undefined, now: 
   });
 }
 
+/** Its script died under a terminal server that lives on. Unlike a reboot, that can be its own doing and can recur. */
+export function wasKilled(launch: Launch, seen: LaunchObservation): boolean {
+  return seen.terminal === "lost" && launch.generation !== undefined && seen.generation === launch.generation;
+}
+
 /** Follows a launch from its open terminal, through the install step, to a started agent. */
 export function followLaunch(run: Run, launch: Launch, seen: LaunchObservation, now: number, policy: Policy): Action[] {
   const limits = policy.config.orchestrator;
@@ -36,6 +41,7 @@ export function followLaunch(run: Run, launch: Launch, seen: LaunchObservation, 
   }
   if (seen.terminal === "unknown") return [];
   if (seen.terminal === "closed") return change(paused(run, "its terminal was closed"), "person");
+  if (wasKilled(launch, seen)) return fail("its launch script was killed");
   if (seen.terminal === "lost") return change(ending(run));
 
   const age = now - launch.at;

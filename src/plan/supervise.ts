@@ -3,6 +3,7 @@ import type { Activity } from "../model/agent.ts";
 import type { OrchestratorConfig } from "../model/config.ts";
 import { type Launch, type Run, type RunPatch, tokensUsed, workedMs } from "../model/run.ts";
 import type { LaunchObservation } from "../model/world.ts";
+import { wasKilled } from "./launching.ts";
 import { nextMessage } from "./messages.ts";
 import { finished } from "./rounds/changes.ts";
 import { change, ending, failed, paused, queued, withLaunch } from "./transitions.ts";
@@ -58,11 +59,12 @@ function onExit(situation: Situation): RunPatch {
   return { ...over, ...failed(run, `the agent exited with code ${exitCode}`, limits, now) };
 }
 
-function onTerminalGone({ run, seen }: Situation): RunPatch {
+function onTerminalGone({ run, launch, seen, now, limits }: Situation): RunPatch {
   const activity = seen.report?.activity;
   if (!isMidTurn(run)) return ending(run);
   if (activity?.kind === "finished") return { ...ending(run), ...finished(run, activity.summary) };
   if (seen.terminal === "closed") return paused(run, "its terminal was closed");
+  if (wasKilled(launch, seen)) return { ...ending(run), ...failed(run, "the agent was killed", limits, now) };
   return { ...ending(run), state: "preparing", reason: "resuming after its terminal was lost" };
 }
 

@@ -46,3 +46,16 @@ test.each([
   };
   expect([carried(undefined), carried(NOW)]).toEqual([1, 0]);
 });
+
+test.each([
+  ["its agent", { phase: "running" }, "running"],
+  ["its install step", { phase: "installing" }, "installing"],
+])("a script that is killed during %s costs a retry, unless its terminal server went too", (_, phase, stage) => {
+  const before = run(1, {
+    state: stage === "running" ? "working" : "preparing",
+    launch: { ...run(1).launch, ...phase },
+  });
+  const lost = (generation) => after(before, seen({ terminal: "lost", progress: { stage }, generation }));
+  expect(lost("g")).toMatchObject({ state: "waiting", retries: 1 });
+  expect(lost(undefined)).toMatchObject({ state: "preparing", retries: 0 });
+});
