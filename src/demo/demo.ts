@@ -39,8 +39,9 @@ export async function openDemo(
     ? { models: { default: model, definitions: { [model]: { cmd: model } } } }
     : scriptedConfig(sample);
   for (const ticket of DEMO_TICKETS) sample.addTicket(ticket, model);
-  const crew = sample.open(config, print);
+  const crew = sample.open(config, print, agent === undefined ? undefined : {});
   const site = await crew.site(LOCAL_HOST);
+  // A missing terminal is no reason to go on without a sandbox.
   await Promise.all([requireAgent(site, model), site.terminal.list()]);
   try {
     await requireSandbox(site);

@@ -6,11 +6,13 @@ import { resolveConfig } from "../config/schema.ts";
 import type { Crew } from "../engine/crew.ts";
 import { Loop } from "../engine/loop.ts";
 import { ask } from "../engine/steer.ts";
+import type { ResolvedConfig } from "../model/config.ts";
 import { execOrThrow } from "../os/exec.ts";
 import { replaceFile } from "../os/files.ts";
 import { shellCommand } from "../os/shell.ts";
 import { cleanUp } from "../plan/intents.ts";
 import { type CrewOptions, openCrew } from "../wiring/crew.ts";
+import { privateDirectories } from "../wiring/site.ts";
 
 const REPOSITORY = "shop";
 
@@ -29,8 +31,8 @@ export interface ThrowAway {
   /** Runs git commands in the clone, apart from the user's own git settings. Gives their output. */
   git(script: string, ...args: string[]): Promise<string>;
   addTicket(ticket: SampleTicket, model: string): void;
-  /** Each call opens a crew on the same state. */
-  open(config: Partial<Config>, print: CrewOptions["print"]): Crew;
+  /** Each call opens a crew on the same state. With `real`, it runs the user's own agents, as `real.own` sets them. */
+  open(config: Partial<Config>, print: CrewOptions["print"], real?: { own?: ResolvedConfig }): Crew;
   /** Ends the runs, and removes everything. */
   dispose(crew: Crew | undefined): Promise<void>;
 }
@@ -74,8 +76,8 @@ export async function createThrowAway(files: Record<string, string>): Promise<Th
       const front = `status: Todo\nlabels: [agent-${model}]\nblockers: [${blockedBy}]`;
       replaceFile(join(root, "tickets", `${identifier}.md`), `---\n${front}\n---\n# ${title}\n\n${description}\n`);
     },
-    open: (config, print) => {
-      const own: Config = {
+    open: (config, print, real) => {
+      const written: Config = {
         ...config,
         linear: undefined,
         tickets: { directory: join(root, "tickets") },
@@ -89,7 +91,12 @@ export async function createThrowAway(files: Record<string, string>): Promise<Th
           ...config.orchestrator,
         },
       };
-      return openCrew(resolveConfig(own, { directory: root, home: host.home, env }), { env, print });
+      const resolved = resolveConfig(written, { directory: root, home: host.home, env });
+      const { models, sandbox } = real?.own ?? resolved;
+      // A refresh token works once, so real agents share the login that the user's runs share, and never have a copy.
+      const user = localHost();
+      const beside = real && { secretDir: user.secretDir, hidden: privateDirectories(user, real.own ?? resolved) };
+      return openCrew({ ...resolved, models, sandbox }, { env, print, beside });
     },
     dispose: async (crew) => {
       if (crew) {

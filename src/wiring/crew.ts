@@ -21,14 +21,17 @@ import { openLocalSite } from "./site.ts";
 
 export interface CrewOptions {
   env?: NodeJS.ProcessEnv;
+  /** For a throw-away crew beside the user's own: where logins are shared, and what else its sandboxes must not see. */
+  beside?: { secretDir: string; hidden: readonly string[] };
   /** False is for a command that only reads: the log file is untouched, and no terminal is reopened. */
   logToFile?: boolean;
   print(level: "info" | "warn" | "error", line: string): void;
 }
 
 /** Puts the adapters that the config names behind the engine's ports. */
-export function openCrew(config: ResolvedConfig, { env = process.env, logToFile = true, print }: CrewOptions): Crew {
-  const host = localHost(env);
+export function openCrew(config: ResolvedConfig, options: CrewOptions): Crew {
+  const { env = process.env, logToFile = true, beside, print } = options;
+  const host = { ...localHost(env), ...(beside && { secretDir: beside.secretDir }) };
   const { secretNames } = config.remote;
   const keyFile = config.linear?.apiKeyFile;
   const secrets = secretValues({ ...env, KEY_FILE_SECRET: keyFile && readIfPresent(keyFile) }, secretNames);
@@ -39,7 +42,7 @@ export function openCrew(config: ResolvedConfig, { env = process.env, logToFile 
     (await import("../adapters/hosts/registry.ts")).openRunner(runnerSettings(config.remote, name), host),
   );
   const site: Crew["site"] = once(async (name) => {
-    if (name === LOCAL_HOST) return openLocalSite(host, config, env);
+    if (name === LOCAL_HOST) return openLocalSite(host, config, env, beside?.hidden);
     const { openRunnerSite } = await import("./remote/site.ts");
     return openRunnerSite({ crew, runner: await runner(name), local: host, env, readOnly: !logToFile });
   });

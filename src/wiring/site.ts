@@ -26,9 +26,14 @@ export function privateDirectories(host: Host, config: ResolvedConfig): string[]
   return [config.workspace.projectDir, host.stateDir, configDir(host.env), ...tickets];
 }
 
-export async function openLocalSite(host: Host, config: ResolvedConfig, env: NodeJS.ProcessEnv): Promise<Site> {
+export async function openLocalSite(
+  host: Host,
+  config: ResolvedConfig,
+  env: NodeJS.ProcessEnv,
+  alsoHidden: readonly string[] = [],
+): Promise<Site> {
   const [sandbox, terminal] = await Promise.all([
-    openSandbox(host, config.sandbox, privateDirectories(host, config)),
+    openSandbox(host, config.sandbox, [...privateDirectories(host, config), ...alsoHidden]),
     openTerminal(host, config.workspaceKind),
   ]);
   const { projectDir } = config.workspace;

@@ -1,9 +1,9 @@
 import type { Check } from "../../model/check.ts";
 import { CrewError } from "../../model/errors.ts";
 
-export function failure(name: string, error: unknown): Check {
+export function failure(name: string, error: unknown, otherwise = "Mend that, then run `crew doctor` again."): Check {
   const detail = error instanceof Error ? error.message : String(error);
-  const remedy = (error instanceof CrewError && error.remedy) || "Mend that, then run `crew doctor` again.";
+  const remedy = (error instanceof CrewError && error.remedy) || otherwise;
   return { name, result: "fail", detail, remedy };
 }
 

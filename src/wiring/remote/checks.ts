@@ -1,26 +1,15 @@
 import type { Crew } from "../../engine/crew.ts";
 import type { Check } from "../../model/check.ts";
-import { CrewError } from "../../model/errors.ts";
 import type { Site } from "../../model/site.ts";
+import { checkGitVersion } from "../checks/git.ts";
+import { failure } from "../checks/trying.ts";
 import { runnerNames } from "./names.ts";
-
-function failure(name: string, runner: string, error: unknown): Check[] {
-  const detail = error instanceof Error ? error.message : String(error);
-  const remedy = (error instanceof CrewError && error.remedy) || `Run \`crew remote setup ${runner}\`.`;
-  return [{ name, result: "fail", detail, remedy }];
-}
-
-async function checkGit({ host }: Site): Promise<Check[]> {
-  const { exitCode, stdout } = await host.exec({ argv: ["git", "--version"] });
-  if (exitCode === 0) return [{ name: "git", result: "pass", detail: stdout.trim() }];
-  return [{ name: "git", result: "fail", detail: "git is not installed", remedy: "Install git there." }];
-}
 
 type Part = (site: Site) => Promise<Check | Check[]>;
 
 /** What crew itself needs on a runner. */
 const ESSENTIALS: Record<string, Part> = {
-  git: checkGit,
+  git: (site) => checkGitVersion(site.host),
   terminal: (site) => site.terminal.check(),
   sandbox: (site) => site.sandbox.check(),
   network: async (site) => (site.sandbox.usesProxy ? site.egress.check() : []),
@@ -28,14 +17,15 @@ const ESSENTIALS: Record<string, Part> = {
 
 export async function checkRunner(crew: Crew, runner: string, more: Record<string, Part> = {}): Promise<Check[]> {
   const heading = `runner ${runner}`;
+  const setUp = `Run \`crew remote setup ${runner}\`.`;
   let site: Site;
   try {
     site = await crew.site(runner);
   } catch (error) {
-    return failure(heading, runner, error);
+    return [failure(heading, error, setUp)];
   }
   const parts = Object.entries({ ...ESSENTIALS, ...more }).map(([name, check]) =>
-    check(site).catch((error: unknown) => failure(name, runner, error)),
+    check(site).catch((error: unknown) => failure(name, error, setUp)),
   );
   const { user, platform, arch } = site.host;
   return [

@@ -1,16 +1,15 @@
 import { randomBytes } from "node:crypto";
-import { createThrowAway, type ThrowAway } from "../../demo/throw-away.ts";
-import type { Crew } from "../../engine/crew.ts";
-import { requireSandbox } from "../../engine/launch/confine.ts";
-import { Loop } from "../../engine/loop.ts";
-import { runOutput } from "../../engine/output.ts";
-import type { ResolvedConfig } from "../../model/config.ts";
-import { CrewError, explain } from "../../model/errors.ts";
-import { LOCAL_HOST } from "../../model/host.ts";
-import { hasStarted, needsPerson, type Run, worktreeOf } from "../../model/run.ts";
-import { lastLines } from "../../os/text.ts";
-import { runName } from "../../plan/plan.ts";
-import { openTrialCrew, removeSecretsOf } from "./trial-crew.ts";
+import { createThrowAway, type ThrowAway } from "../demo/throw-away.ts";
+import type { Crew } from "../engine/crew.ts";
+import { Loop } from "../engine/loop.ts";
+import { runOutput } from "../engine/output.ts";
+import { requirePass } from "../model/check.ts";
+import type { ResolvedConfig } from "../model/config.ts";
+import { CrewError, explain } from "../model/errors.ts";
+import { LOCAL_HOST } from "../model/host.ts";
+import { hasStarted, needsPerson, type Run, worktreeOf } from "../model/run.ts";
+import { lastLines } from "../os/text.ts";
+import { runName } from "../plan/plan.ts";
 
 /** In order, each with what passing it means. */
 export const TRIAL_STEPS = {
@@ -44,11 +43,9 @@ const STEPS = Object.keys(TRIAL_STEPS) as TrialStep[];
 
 async function checkSite(crew: Crew, model: string, reach: (step: TrialStep) => void): Promise<void> {
   const site = await crew.site(LOCAL_HOST);
-  for (const check of await (await site.agent(model)).check()) {
-    if (check.result === "fail") throw new CrewError(check.detail, { remedy: check.remedy });
-  }
+  requirePass(await (await site.agent(model)).check());
   reach("agent");
-  await requireSandbox(site);
+  requirePass([await site.sandbox.check()]);
   reach("sandbox");
   await site.terminal.list();
   reach("terminal");
@@ -121,7 +118,7 @@ export async function tryAgent(own: ResolvedConfig, model: string, options: Tria
   try {
     const description = `In shop, replace the content of ${FILE} with the word ${word} and commit that. There is nothing else to read, run or test.`;
     sample.addTicket({ identifier, title: "Change one file", description }, model);
-    crew = await openTrialCrew(sample, own);
+    crew = sample.open({ delivery: "branch", orchestrator: { retries: 0 } }, () => {}, { own });
     await checkSite(crew, model, reach);
     await requireEdit(sample, await work(crew, identifier, options, reach), word);
     reach("result");
@@ -135,7 +132,6 @@ export async function tryAgent(own: ResolvedConfig, model: string, options: Tria
     };
   } finally {
     await sample.dispose(crew);
-    removeSecretsOf(runName(identifier));
   }
   return { model, ok: failed === undefined, passed, failed, seconds: Math.round((Date.now() - startedAt) / 1000) };
 }
