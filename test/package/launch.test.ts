@@ -28,3 +28,10 @@ test("says so when Node is too old", async () => {
 test("the lockfile names no registry", () => {
   expect(readFileSync(join(PROJECT_ROOT, "package-lock.json"), "utf8")).not.toContain('"resolved"');
 });
+
+test.runIf(process.platform === "linux")("works for a uid that has no account", async () => {
+  const { run } = useMachine();
+  const asStranger = ["bwrap", "--dev-bind", "/", "/", "--unshare-user", "--uid", "54321"];
+  const { all } = await run([...asStranger, process.execPath, CREW_BIN, "doctor", "--offline"]);
+  expect(all).toMatch(/ok +git/);
+});

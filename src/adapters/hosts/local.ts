@@ -99,11 +99,20 @@ function read(path: string, { offset = 0, limit = DEFAULT_READ_LIMIT, within }: 
   }
 }
 
+/** A uid need not have an account, as in a container started with `--user`. */
+function account(env: NodeJS.ProcessEnv): { username: string; uid: number } {
+  try {
+    return userInfo();
+  } catch {
+    return { username: env.USER || env.LOGNAME || "crew", uid: process.getuid?.() ?? 0 };
+  }
+}
+
 export function localHost(variables: NodeJS.ProcessEnv = process.env): Host {
   const env = Object.fromEntries(
     Object.entries(variables).filter((entry): entry is [string, string] => !WITHHELD.test(entry[0])),
   );
-  const { username, uid } = userInfo();
+  const { username, uid } = account(variables);
   return {
     name: LOCAL_HOST,
     platform: process.platform === "darwin" ? "darwin" : "linux",
