@@ -39,7 +39,8 @@ export async function comment(handle: RunHandle): Promise<void> {
 export async function move(handle: RunHandle, { status, noteOnly }: ActionOf<"move">): Promise<void> {
   const moved = !noteOnly && (await (await handle.crew.tracker()).move(handle.run.ticket, status));
   reported(handle, { status, movedAt: Date.now() });
-  if (moved) handle.event("ticket.moved", `moved to ${status}`, { routine: true, payload: { status } });
+  const name = handle.crew.config.linear?.statuses[status] ?? status.replace(/[A-Z]/, "-$&").toLowerCase();
+  if (moved) handle.event("ticket.moved", `moved to ${name}`, { routine: true, payload: { status } });
 }
 
 export async function link(handle: RunHandle): Promise<void> {
