@@ -1,4 +1,5 @@
-// Copy this file to ~/.config/groundcrew/config.ts, edit it, then run `crew doctor`.
+// `crew init` writes a config for you. To do it by hand, copy this file to
+// ~/.config/groundcrew/config.ts, edit it, then run `crew doctor`.
 // What is commented out shows the default. docs/configuration.md lists every key.
 import type { Config } from "groundcrew";
 

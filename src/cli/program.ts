@@ -1,4 +1,4 @@
-import { Command, Option } from "commander";
+import { Command, Help, Option } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { COMMAND_GROUPS } from "./catalog.ts";
 import type { CommandSpec, OptionSpec } from "./command.ts";
@@ -38,6 +38,7 @@ export function buildProgram(): Command {
     .version(packageJson.version)
     .enablePositionalOptions()
     .helpCommand(false)
+    .configureHelp({ subcommandTerm: (command) => new Help().subcommandTerm(command).replace(" [options]", "") })
     .exitOverride();
   for (const [heading, commands] of Object.entries(COMMAND_GROUPS)) {
     program.commandsGroup(`${heading}:`);

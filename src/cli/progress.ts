@@ -3,6 +3,7 @@ const FRAME_MS = 120;
 const QUIET_MS = 300;
 
 let showing = false;
+let suspended = false;
 
 /** Makes room for a line of output. The next frame draws below it. */
 export function clearProgress(): void {
@@ -16,7 +17,7 @@ export async function withProgress<T>(doing: string | (() => string), work: () =
   const started = Date.now();
   const timer = setInterval(() => {
     const ms = Date.now() - started;
-    if (ms < QUIET_MS) return;
+    if (ms < QUIET_MS || suspended) return;
     const frame = FRAMES[Math.floor(ms / FRAME_MS) % FRAMES.length];
     const line = `${frame} ${typeof doing === "string" ? doing : doing()} (${Math.floor(ms / 1000)}s)`;
     process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
@@ -27,5 +28,16 @@ export async function withProgress<T>(doing: string | (() => string), work: () =
   } finally {
     clearInterval(timer);
     clearProgress();
+  }
+}
+
+/** For work that has the terminal to itself. */
+export async function withoutProgress<T>(work: () => Promise<T>): Promise<T> {
+  clearProgress();
+  suspended = true;
+  try {
+    return await work();
+  } finally {
+    suspended = false;
   }
 }

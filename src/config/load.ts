@@ -63,7 +63,7 @@ export async function loadConfig(env: Variables = process.env): Promise<{ config
   if (path === undefined) {
     throw badConfig(
       `There is no config at ${join(configDir(env), "config.ts")}`,
-      `Copy ${join(packageRoot(), "configExample.ts")} there and edit it, or set GROUNDCREW_CONFIG.`,
+      "Run `crew init` to write one, or set GROUNDCREW_CONFIG.",
     );
   }
   const raw = await readExport(path, env);

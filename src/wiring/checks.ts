@@ -1,11 +1,11 @@
 import { localHost } from "../adapters/hosts/local.ts";
 import { openSandbox } from "../adapters/sandboxes/registry.ts";
 import { openTerminal } from "../adapters/terminals/registry.ts";
-import { findConfig, loadConfig } from "../config/load.ts";
+import { loadConfig } from "../config/load.ts";
 import type { Crew } from "../engine/crew.ts";
 import type { Check } from "../model/check.ts";
 import type { ResolvedConfig, SandboxConfig } from "../model/config.ts";
-import { CrewError, explain } from "../model/errors.ts";
+import { explain } from "../model/errors.ts";
 import type { Host } from "../model/host.ts";
 import { checkGitIdentity, checkGitVersion } from "./checks/git.ts";
 import { modelChecks } from "./checks/models.ts";
@@ -84,7 +84,6 @@ async function configuredChecks(config: ResolvedConfig, options: CheckOptions): 
 /** Everything that `crew doctor` tries. */
 export async function allChecks(options: CheckOptions = {}): Promise<Check[]> {
   try {
-    if (findConfig() === undefined) throw new CrewError("there is none yet", { remedy: "Run: crew init" });
     const { config, path } = await loadConfig();
     return [{ name: "config", result: "pass", detail: path }, ...(await configuredChecks(config, options))];
   } catch (error) {

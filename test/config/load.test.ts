@@ -75,3 +75,7 @@ test.each([
   await expect(loadConfig(env)).rejects.toThrow(message);
   await expect(loadConfig(env)).rejects.toThrow(message);
 });
+
+test("with no config, the remedy is crew init", async () => {
+  await expect(loadConfig(useMachine().env)).rejects.toMatchObject({ remedy: expect.stringContaining("crew init") });
+});

@@ -3,6 +3,7 @@ import { allPass } from "../../wiring/checks/trying.ts";
 import { allChecks } from "../../wiring/checks.ts";
 import type { Handler } from "../command.ts";
 import { print, printJson, say } from "../output.ts";
+import { withProgress } from "../progress.ts";
 import { renderChecks } from "../render/checks.ts";
 
 interface Options {
@@ -22,7 +23,7 @@ function describeFix({ action, result, problem }: FixOutcome): string {
 export const doctor: Handler<Options> = async (_, { json, offline, fix, dryRun }) => {
   const fixes = fix ? await mend({ offline, dryRun }) : undefined;
   if (fixes && !json) say(`${fixes.map(describeFix).join("\n") || "There is nothing that --fix can mend."}\n`);
-  const checks = await allChecks({ offline });
+  const checks = await withProgress("Checking", () => allChecks({ offline }));
   const ok = allPass(checks) && !fixes?.some(({ result }) => result === "failed");
   if (json) printJson({ ok, checks, fixes });
   else print(renderChecks(checks) + (offline ? `\n\n${OFFLINE_NOTE}` : ""));

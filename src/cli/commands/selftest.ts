@@ -8,6 +8,7 @@ import { agentsOn } from "../../wiring/site.ts";
 import { TRIAL_STEPS, type Trial, type TrialStep, tryAgent } from "../../wiring/trial.ts";
 import type { Handler } from "../command.ts";
 import { print, printJson, say } from "../output.ts";
+import { withProgress } from "../progress.ts";
 import { styled } from "../render/style.ts";
 import { untilInterrupted } from "../signals.ts";
 
@@ -57,7 +58,9 @@ export const selftest: Handler<Options> = async (_, { agent, timeout, json, dryR
     show(
       `${trials.length > 0 ? "\n" : ""}${styled("bold", model)}: one small edit in a throw-away repository${unconfined}`,
     );
-    const trial = await tryAgent(config, model, { timeoutSeconds, stop, onStep });
+    const trial = await withProgress(`Trying ${model}`, () =>
+      tryAgent(config, model, { timeoutSeconds, stop, onStep }),
+    );
     trials.push(trial);
     show(renderEnding(trial));
   }

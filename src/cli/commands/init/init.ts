@@ -8,6 +8,7 @@ import { configDir, expandHome } from "../../../os/paths.ts";
 import { allPass } from "../../../wiring/checks/trying.ts";
 import { allChecks } from "../../../wiring/checks.ts";
 import type { Handler } from "../../command.ts";
+import { withProgress } from "../../progress.ts";
 import { renderChecks } from "../../render/checks.ts";
 import { table } from "../../render/table.ts";
 import { describePlacement, place } from "../repos/clones.ts";
@@ -114,7 +115,7 @@ async function setUp(dialogue: Dialogue, options: InitOptions): Promise<number> 
   }
   await carryOut(dialogue, plan);
   dialogue.tell({ event: "checking", message: "Checking the set-up, as `crew doctor` does" });
-  const checks = await allChecks();
+  const checks = await withProgress("Checking", allChecks);
   const ok = allPass(checks);
   dialogue.tell(
     { event: "checks", message: ok ? "No check failed" : "A check failed", ok, checks },

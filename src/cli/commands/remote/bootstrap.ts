@@ -6,6 +6,7 @@ import { lastLines } from "../../../os/text.ts";
 import { checkOutBranch, installInClone } from "../../../wiring/remote/bootstrap.ts";
 import type { Handler } from "../../command.ts";
 import { say } from "../../output.ts";
+import { withProgress } from "../../progress.ts";
 import { withCrew } from "../../session.ts";
 
 const LINES_SHOWN = 60;
@@ -56,12 +57,16 @@ export const bootstrap: Handler<Options> = ([name = "", typed = ""], options) =>
       return 0;
     }
     const site = await crew.site(name);
-    const { clone, branch, install } = await checkOutBranch(crew, site, repository, options.branch);
+    const { clone, branch, install } = await withProgress(`Fetching ${repository}`, () =>
+      checkOutBranch(crew, site, repository, options.branch),
+    );
     say(`${name}: ${clone} is on ${branch}.`);
     if (install === undefined) return void say("It has no install step.");
 
     say(`Running ${install}, with ${given}.`);
-    const { exitCode, stdout, timedOut } = await installInClone(crew, site, clone, install, secrets);
+    const { exitCode, stdout, timedOut } = await withProgress("Installing", () =>
+      installInClone(crew, site, clone, install, secrets),
+    );
     const output = lastLines(crew.redact(redactor(Object.values(secrets))(stdout)), LINES_SHOWN);
     if (output !== "") say(output);
     if (exitCode === 0) return void say("Installed.");

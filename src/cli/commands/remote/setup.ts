@@ -4,6 +4,7 @@ import { type SetupChoices, setupSteps } from "../../../wiring/remote/setup-step
 import type { Handler } from "../../command.ts";
 import { runInForeground } from "../../foreground.ts";
 import { print, say } from "../../output.ts";
+import { withProgress } from "../../progress.ts";
 import { renderChecks } from "../../render/checks.ts";
 import { withCrew } from "../../session.ts";
 
@@ -24,15 +25,18 @@ export const setup: Handler<SetupChoices & { checkpoint?: boolean; dryRun?: bool
     }
     for (const step of steps) {
       say(`${name}: ${step.what}`);
-      const note = await step.perform();
+      const note = await withProgress(`Setting up ${name}`, step.perform);
       if (note) say(`  ${note}`);
     }
-    const checks = await checkRunner(crew, name);
+    const checks = await withProgress(`Checking ${name}`, () => checkRunner(crew, name));
     print(renderChecks(checks));
     if (checks.some(({ result }) => result === "fail")) {
       throw new CrewError(`${name} is not ready`, { remedy: "Mend what failed above, then run this again." });
     }
-    if (options.checkpoint) say(`Took the checkpoint ${await runner.checkpoint("crew remote setup")}.`);
+    if (options.checkpoint)
+      say(
+        `Took the checkpoint ${await withProgress("Taking a checkpoint", () => runner.checkpoint("crew remote setup"))}.`,
+      );
     const used = crew.config.remote.runners.some((each) => each.name === name);
     say(
       `${name} is ready. ${used ? "Label a ticket agent-remote to use it." : "To use it, name it in remote.runnerName or remote.runners."}`,
