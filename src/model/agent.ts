@@ -82,6 +82,8 @@ export interface HeadlessAnswer {
   /** The final message; undefined when the agent failed, whatever its exit code. */
   text: string | undefined;
   error: string | undefined;
+  /** Set when that error is its usage limit. */
+  quotaStop?: { resetsAt: number | undefined };
   sessionId: string | undefined;
 }
 

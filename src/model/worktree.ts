@@ -35,7 +35,10 @@ export interface SpareWish {
 }
 
 export interface Created {
+  /** Its branch was there already. */
   continued: boolean;
+  /** So was its folder, with whatever had been installed in it. */
+  untouched: boolean;
   warnings: string[];
   /** As in `Worktree`. */
   anonymous?: boolean;

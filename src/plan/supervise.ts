@@ -6,11 +6,9 @@ import type { LaunchObservation } from "../model/world.ts";
 import { wasKilled } from "./launching.ts";
 import { nextMessage } from "./messages.ts";
 import { finished } from "./rounds/changes.ts";
-import { change, ending, failed, paused, queued, withLaunch } from "./transitions.ts";
+import { change, ending, failed, paused, queued, waitingForQuota, withLaunch } from "./transitions.ts";
 
 const INTERRUPTED = 130;
-const QUOTA_MARGIN_MS = 1000;
-const QUOTA_UNKNOWN_WAIT_MS = 30 * 60_000;
 const NUDGE =
   "You have shown no progress for a while. If a command is stuck, stop it and carry on. " +
   "If you cannot go on without an answer, ask on a line starting with QUESTION:";
@@ -29,10 +27,7 @@ function isMidTurn(run: Run): boolean {
 }
 
 function outOfQuota({ run, launch, now }: Situation, resetsAt: number | undefined): RunPatch {
-  // A reset from before this launch has plainly not helped, and would have the agent relaunched in a loop.
-  const known = resetsAt !== undefined && resetsAt > launch.at;
-  const retryAt = known ? resetsAt + QUOTA_MARGIN_MS : now + QUOTA_UNKNOWN_WAIT_MS;
-  return { ...ending(run), state: "waiting", reason: `${run.model} is out of quota`, retryAt };
+  return { ...ending(run), ...waitingForQuota(run.model, resetsAt, launch.at, now) };
 }
 
 /** An agent that ends with no sign of having read its prompt is owed the messages that were in it. */

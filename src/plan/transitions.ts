@@ -4,6 +4,8 @@ import type { Actor } from "../model/event.ts";
 import { hasStarted, isLaunched, type Launch, type Message, type Run, type RunPatch } from "../model/run.ts";
 
 const LONGEST_START_DELAY_MS = 30 * 60_000;
+const QUOTA_MARGIN_MS = 1000;
+const QUOTA_UNKNOWN_WAIT_MS = 30 * 60_000;
 
 export function change(patch: RunPatch, actor?: Actor): Action[] {
   return [{ type: "change", patch, actor }];
@@ -47,4 +49,16 @@ export function failed(run: Run, cause: string, limits: OrchestratorConfig, now:
   }
   const tries = retries === 1 ? "" : `, on try ${retries} of ${retries}`;
   return { state: "failed", reason: `${cause}${tries}; \`crew resume ${run.ticket.identifier}\` tries again` };
+}
+
+export function waitingForQuota(
+  model: string,
+  resetsAt: number | undefined,
+  launchedAt: number,
+  now: number,
+): RunPatch {
+  // A reset from before the launch has plainly not helped, and would have the agent relaunched in a loop.
+  const known = resetsAt !== undefined && resetsAt > launchedAt;
+  const retryAt = known ? resetsAt + QUOTA_MARGIN_MS : now + QUOTA_UNKNOWN_WAIT_MS;
+  return { state: "waiting", reason: `${model} is out of quota`, retryAt };
 }

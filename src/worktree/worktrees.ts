@@ -82,6 +82,7 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
       const [holds] = answers(output, "spare");
       return {
         continued: answers(output, "continued").length > 0,
+        untouched: answers(output, "untouched").length > 0,
         warnings: answers(output, "warning"),
         anonymous: answers(output, "anonymous").length > 0 || undefined,
         spare: holds === undefined ? undefined : { installed: holds === "whole" },

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { openAgent } from "../../src/adapters/agents/registry.ts";
 import { writeFile } from "../support/machine.ts";
 import { claudeConversations, installClaude } from "../support/stand-ins/claude.ts";
@@ -23,6 +23,8 @@ test("hooks tell each state, and a later launch continues the conversation", asy
   const tag = await rig.send("one\ntwo @@background @@say<<Building.>>");
   await expect.poll(rig.screen).toContain("● Building.");
   expect(await rig.observe()).toMatchObject({ activity: { kind: "working" }, received: [tag] });
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 6 * 60_000 });
+  expect(await rig.activity().finally(() => vi.useRealTimers())).toEqual({ kind: "finished", summary: "Building." });
   await rig.send("@@error<<Broken>>");
   await expect.poll(rig.activity).toEqual({ kind: "errored", message: "Broken" });
   await rig.send("@@quota<<60>>");

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { expect, test } from "vitest";
 import which from "which";
@@ -186,4 +186,19 @@ test("a whole run passes through the cmux and Safehouse stand-ins", async () => 
 
   rig.configure({ workspaceKind: "auto" });
   expect((await rig.crew("cleanup", id)).stdout).toContain("refs/crew/");
+});
+
+test("a worktree that was deleted by hand is made and installed again, and one that is whole is not", async () => {
+  const rig = await useRig({ files: { ".crew.yaml": "install: echo once >>installs\n", ".gitignore": "installs\n" } });
+  const id = rig.addTicket();
+  const installs = async () => {
+    await rig.crew("resume", id);
+    await rig.crew("pause", id);
+    return readFileSync(`${rig.worktree(id)}/installs`, "utf8");
+  };
+  await rig.crew("run");
+  await rig.crew("pause", id);
+  expect(await installs()).toBe("once\n");
+  rmSync(rig.worktree(id), { recursive: true });
+  expect(await installs()).toBe("once\n");
 });

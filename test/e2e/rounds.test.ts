@@ -197,3 +197,24 @@ test("a gate that prints past the limit is stopped, and a diff past the limit is
     stderr: expect.stringMatching(/over 10 MB.*git diff/),
   });
 });
+
+test("a copied file that was ever committed is not pushed", async () => {
+  const rig = await useRig({ files: { ".crew.yaml": "copy: [.env]\n" } });
+  writeFile(`${rig.repository.clone}/.env`, "SECRET=1");
+  const id = rig.addTicket();
+  rig.script(id, [`git add -f .env; git commit -qm Add; git rm -q .env; ${turn()}`]);
+  await expect.poll(() => rig.stateAfterPass(id)).toBe("needs-input");
+  expect([rig.record(id).reason, await remoteTip(rig, id)]).toEqual([expect.stringContaining("adds .env"), ""]);
+});
+
+test("a reviewer that is out of quota is waited for, and the developer is not started again", async () => {
+  const limited = "echo 'You have hit your usage limit. Try again in 2s.'; exit 1";
+  const { rig, id, reaches } = await watched(
+    [turn()],
+    { config: { team: role("reviewer") } },
+    { reviewer: [limited, limited, NO_FINDINGS] },
+  );
+  await expect.poll(() => rig.record(id)).toMatchObject({ state: "waiting", reason: "reviewer is out of quota" });
+  await reaches("in-review");
+  expect(rig.prompts(id)).toHaveLength(1);
+});

@@ -42,7 +42,7 @@ test("eight are made at once while the config is locked, and no hook runs", asyn
   const made = await Promise.all(
     [...Array(8).keys()].map((n) => worktrees.create(worktrees.locate(repository.name, `e-${n}`), base)),
   );
-  expect(made).toEqual(Array(8).fill({ continued: false, warnings: [] }));
+  expect(made).toEqual(Array(8).fill({ continued: false, untouched: false, warnings: [] }));
   expect(await inClone("git fsck; git worktree prune; git worktree list | grep -c jo-e-; ls .git/config.lock")).toBe(
     "8\n.git/config.lock",
   );
@@ -91,7 +91,7 @@ test("a kill in the middle of the checkout is mended by the next create", async 
   await expect(rig.create()).rejects.toThrow();
   expect(existsSync(`${rig.repository.clone}/.git/worktrees/crew-eng-1/index.lock`)).toBe(true);
   await rig.inClone("git config --unset filter.fatal.smudge; touch .git/refs/heads/jo-eng-1.lock");
-  expect(await rig.create()).toEqual({ continued: false, warnings: [] });
+  expect(await rig.create()).toEqual({ continued: false, untouched: false, warnings: [] });
   expect(await rig.agent("cat z; git status -s")).toBe("z");
 });
 

@@ -57,6 +57,7 @@ export function renderRun(run: RunView, width?: number): string {
     ...run.messages.flatMap(({ from, state, text }) => block(oneLine(`Message from ${from}, ${state}`), text)),
     ...block(`Last failure${exit}`, lastFailure && (lastFailure.output || "(no output)")),
     ...block("Saved work", removal?.saved.map(({ what, ref, restore }) => `${what}: ${ref}\n  ${restore}`).join("\n")),
+    ...block("Ignored files that were not kept", removal?.notKept),
     ...block("Kept files", removal?.keptFiles.join("\n")),
   ];
   return [

@@ -1,5 +1,5 @@
-import { explain, isPassing } from "../../model/errors.ts";
-import { baseOf, type Run, worktreeOf } from "../../model/run.ts";
+import { CrewError, explain, isPassing } from "../../model/errors.ts";
+import { baseOf, changeOf, type Run, worktreeOf } from "../../model/run.ts";
 import type { Site } from "../../model/site.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { shellCommand } from "../../os/shell.ts";
@@ -24,6 +24,23 @@ export GIT_INDEX_FILE="$index/index" GIT_NO_REPLACE_OBJECTS=1
 git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c core.splitIndex=false "$@"; }
 git -c submodule.recurse=false read-tree --reset "$1" &&
   git -c diff.autoRefreshIndex=true diff --name-status --no-renames --ignore-submodules "$1" --`;
+
+const COPIED = `range=$1; shift
+git -c core.quotePath=false log --no-renames --diff-filter=A --name-only --format= "$range" -- "$@" | sort -u |
+  while IFS= read -r file; do [ ! -f "$file" ] || printf '%s\\n' "$file"; done`;
+
+/** What `copy` brings is the user's own and often secret, so no commit that is delivered may hold it. */
+async function refuseCopiedFiles({ host }: Site, run: Run): Promise<void> {
+  const patterns = baseOf(run).settings.copy.map((pattern) => `:(glob)${pattern}`);
+  if (patterns.length === 0) return;
+  const { from, commit } = changeOf(run);
+  const script = { ...shellCommand(COPIED, `${from}..${commit}`, ...patterns), cwd: worktreeOf(run).clone };
+  const files = (await execOrThrow(host, script, "the commits could not be read")).trim().split("\n").join(", ");
+  if (files === "") return;
+  throw new CrewError(`a commit adds ${files}, which was copied from your clone, so nothing was pushed`, {
+    remedy: "It must come out of the branch's history.",
+  });
+}
 
 function editedFiles({ host, sandbox }: Site, run: Run): Promise<string> {
   const script = shellCommand(EDITED, run.head ?? "", sandbox.canMount ? "yes" : "");
@@ -50,6 +67,7 @@ async function uncommittedWork(handle: RunHandle): Promise<string[]> {
 export async function inspect(handle: RunHandle): Promise<void> {
   try {
     await sync(handle);
+    await refuseCopiedFiles(await handle.site(), handle.run);
     const uncommitted = await uncommittedWork(handle);
     handle.update(withChecking(handle.run, { inspection: { commit: handle.run.head ?? "", uncommitted } }));
   } catch (error) {

@@ -44,7 +44,7 @@ async function makeWorktree(handle: RunHandle, site: Site, base: Base): Promise<
   handle.update({ worktree, base });
   const keepsSpares = before.host === LOCAL_HOST && handle.crew.config.spares.perRepository > 0;
   const wish = keepsSpares ? { environment: installEnvironment(handle.crew, site) } : undefined;
-  const { continued, warnings, anonymous, spare } = await checkouts
+  const { continued, untouched, warnings, anonymous, spare } = await checkouts
     .add(() => site.worktrees.create(worktree, base, wish))
     .catch((error) => {
       // What is in the way may be someone's own, and must not be cleaned up as this run's.
@@ -53,7 +53,12 @@ async function makeWorktree(handle: RunHandle, site: Site, base: Base): Promise<
     });
   if (anonymous !== worktree.anonymous) handle.update({ worktree: { ...worktree, anonymous } });
   for (const warning of warnings) handle.event("run.warning", warning, { severity: "warning" });
-  if (continued) return handle.update({ worked: before.worked || before.worktree === undefined });
+  if (continued) {
+    return handle.update({
+      worked: before.worked || before.worktree === undefined,
+      installed: before.installed && untouched,
+    });
+  }
   const installed = spare?.installed ?? false;
   handle.update({ installed, head: base.commit, fingerprint: await site.worktrees.fingerprint(worktree) });
   if (spare) {

@@ -13,6 +13,7 @@ import {
   MOST_LEAD_QUESTIONS,
 } from "../../plan/rounds/role-prompts.ts";
 import { type Player, roleOf } from "../../plan/rounds/team.ts";
+import { waitingForQuota } from "../../plan/transitions.ts";
 import { usageWith } from "../actions/halt.ts";
 import { requireAgent } from "../launch/agent.ts";
 import { readTask } from "../launch/brief.ts";
@@ -77,13 +78,18 @@ function roleWork<Answer>({ role, prompt, schema, take }: Part<Answer>): JobWork
     collect: async (context, result) => {
       const { handle, site } = context;
       const { crew, run } = handle;
-      const agent = await site.agent(player(context, role).agent);
+      const model = player(context, role).agent;
+      const agent = await site.agent(model);
       const step = result(0);
-      const { text, error } = agent.readAnswer((await step?.output(ANSWER_BYTES)) ?? "", step?.exitCode ?? 1);
+      const { text, error, quotaStop } = agent.readAnswer(
+        (await step?.output(ANSWER_BYTES)) ?? "",
+        step?.exitCode ?? 1,
+      );
       const failure = async (): Promise<string> =>
         [step?.words, error, lastLines((await step?.errors()) ?? "", 3)].filter(Boolean).join(": ");
       const parsed = text === undefined ? { misfire: await failure() } : parseAnswer(crew.redact(text), schema);
       const usage = await usageWith(site, run, role, agent).catch(() => run.usage);
+      if (quotaStop) return { usage, ...waitingForQuota(model, quotaStop.resetsAt, context.job.at, Date.now()) };
       if ("misfire" in parsed) {
         const misfire = crew.redact(oneLine(parsed.misfire)).slice(0, 500);
         handle.event("role.ended", `the ${role} gave no usable answer: ${misfire}`, { severity: "warning" });

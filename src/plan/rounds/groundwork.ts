@@ -15,7 +15,8 @@ export function owedGroundwork({ checking, introduced }: Run, config: ResolvedCo
 
 const answerLead: Rule = (situation) => {
   const { run, world } = situation;
-  const replies = run.messages.filter(({ state }) => state === "queued");
+  // An earlier message is no answer, and is left for the developer.
+  const replies = run.messages.filter(({ state, at }) => state === "queued" && at >= run.since);
   if (replies.length === 0) return [];
   const answer = replies.map(({ text }) => text).join("\n\n");
   return withSlot(situation, {

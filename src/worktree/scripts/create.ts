@@ -113,6 +113,7 @@ if [ "$folder" = ours ] && [ "$state" = whole ]; then
       seed_store && finish_store || exit
   fi
   say "continued yes"
+  say "untouched yes"
   exit
 fi
 

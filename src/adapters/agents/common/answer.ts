@@ -2,6 +2,7 @@ import type { HeadlessAnswer } from "../../../model/agent.ts";
 import { lastLines } from "../../../os/text.ts";
 import { clip } from "./closing-message.ts";
 import { type Fields, parseFields, parseLines, sessionIdOf, text } from "./json.ts";
+import { failedTurn } from "./quota-stop.ts";
 
 /** What an agent's output claims. */
 export interface Claim {
@@ -34,5 +35,7 @@ export function toAnswer(claim: Claim, stdout: string, exitCode: number): Headle
     return { text: message, error: undefined, sessionId };
   }
   const cause = exitCode === 0 ? "The agent gave no answer." : `The agent exited with code ${exitCode}.`;
-  return { text: undefined, error: clip(text(claim.error) ?? `${cause}\n${lastLines(stdout, 5)}`), sessionId };
+  const error = clip(text(claim.error) ?? `${cause}\n${lastLines(stdout, 5)}`);
+  const ending = failedTurn(error, Date.now());
+  return { text: undefined, error, sessionId, quotaStop: ending.kind === "out-of-quota" ? ending : undefined };
 }

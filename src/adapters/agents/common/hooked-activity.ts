@@ -7,6 +7,8 @@ import { readSignal, readSignals, type Signal, type Signals } from "./signals.ts
 
 /** A hook fires before the screen and the title catch up. */
 const SETTLE_MS = 2000;
+/** A task that ends wakes the agent, but a dev server never ends. */
+const BACKGROUND_PATIENCE_MS = 5 * 60_000;
 const WORKING: Activity = { kind: "working" };
 const INTERRUPTED: Activity = {
   kind: "asking",
@@ -38,12 +40,12 @@ function describeRequest(payload: Fields): string {
   return clip(`May the agent use ${text(payload.tool_name) ?? "a tool"}? ${subject}`);
 }
 
-function endedTurn({ payload }: Signal): Activity {
+function endedTurn({ payload, at }: Signal): Activity {
   const closing = readClosingMessage(text(payload.last_assistant_message) ?? "");
   const running = list(payload.background_tasks).some(
     (task) => !/^(completed|failed|killed|stopped)$/.test(text(fields(task).status) ?? ""),
   );
-  return running && closing.kind === "finished" ? WORKING : closing;
+  return running && closing.kind === "finished" && Date.now() - at < BACKGROUND_PATIENCE_MS ? WORKING : closing;
 }
 
 async function activityOf(request: ObserveRequest, dialect: HookDialect, signals: Signals): Promise<Activity> {
