@@ -93,7 +93,7 @@ const checking = z.object({
   roundsUsed: number,
   reminders: number,
   baseGates: z.record(text, z.object({ fails: flag, shown: flag })),
-  misfires: z.record(text, z.array(text)),
+  misfires: z.partialRecord(z.enum(ROLES), z.array(text)),
   approved: text.optional(),
   delivered: text.optional(),
   deliveryFailures: number,
@@ -101,7 +101,7 @@ const checking = z.object({
   feedbackTries: number,
 });
 
-export const runSchema: z.ZodType<Run> = z.object({
+const stored = z.object({
   name: text,
   revision: number,
   ticket: z.object({ id: text, identifier: text, title: text, url: text }),
@@ -152,3 +152,9 @@ export const runSchema: z.ZodType<Run> = z.object({
   workedMs: number,
   budgetFrom: z.object({ ms: number, tokens: number }).optional(),
 });
+
+type Whole<T> = T extends object ? { [Key in keyof T]-?: Whole<NonNullable<T[Key]>> } : T;
+/** Parsing drops what the schema does not name, so an optional field that it lacks must not compile. */
+type Lossless<Parsed> = Whole<Parsed> extends Whole<Run> ? z.ZodType<Run> : never;
+
+export const runSchema: Lossless<z.output<typeof stored>> = stored;
