@@ -1,5 +1,4 @@
 // Runs the bundle with a V8 code cache, which spares each start the parsing of it. Node 20 has none built in.
-const { isAscii } = require("node:buffer");
 const fs = require("node:fs");
 const { dirname, join } = require("node:path");
 const { Script } = require("node:vm");
@@ -34,9 +33,7 @@ if (built === undefined) {
 const command = /^[a-z]{1,16}$/.test(process.argv[2] ?? "") ? process.argv[2] : "help";
 const cacheFile = join(__dirname, `../dist/cache/${command}-${process.version}-${process.arch}-${built.ctimeMs}`);
 const cachedData = attempt(() => fs.readFileSync(cacheFile));
-const bytes = fs.readFileSync(bundle);
-// Text that needs no decoding stays outside the heap.
-const script = new Script(bytes.toString(isAscii(bytes) ? "latin1" : "utf8"), { filename: bundle, cachedData });
+const script = new Script(fs.readFileSync(bundle).toString(), { filename: bundle, cachedData });
 if (cachedData === undefined || script.cachedDataRejected) {
   process.once("exit", (code) => code === 0 && attempt(() => saveCache(cacheFile, script)));
 }
