@@ -62,6 +62,8 @@ export function createMachine() {
     async dispose() {
       for (const cleanup of cleanups.reverse()) await cleanup();
       await run(["tmux", "kill-server"]);
+      // A proxy that is just starting can add a file meanwhile, and rmSync's own retries do not look again.
+      await run(["rm", "-rf", root]);
       rmSync(root, { recursive: true, force: true, maxRetries: 10 });
     },
   };
