@@ -17,6 +17,8 @@ export interface Candidate {
 }
 
 const NO_PRIORITY_RANK = 5;
+const LONGEST_DESCRIPTION = 1_000_000;
+const TOO_LONG = "The description is over 1,000,000 characters. Put the details in a file in the repository.";
 
 function byUrgency(first: Ticket, second: Ticket): number {
   return (
@@ -35,6 +37,7 @@ export function whyNotReady(ticket: Ticket): string | undefined {
 
 export function judge(ticket: Ticket, config: ResolvedConfig, { evenIfNotReady = false } = {}): Candidate {
   if (ticket.problem !== undefined) return { ticket, verdict: { reason: ticket.problem, held: true } };
+  if (ticket.description.length > LONGEST_DESCRIPTION) return { ticket, verdict: { reason: TOO_LONG, held: true } };
   const notReady = evenIfNotReady ? undefined : whyNotReady(ticket);
   if (notReady !== undefined) return { ticket, verdict: { reason: notReady, held: false } };
   const match = matchRepository(ticket.description, config.workspace.knownRepositories);

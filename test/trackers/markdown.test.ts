@@ -52,6 +52,7 @@ test.each([
   ["---\nlabels: agent-claude\nstatus: tood\n---\n", '"tood"'],
   ["---\nlabels: agent-claude\npriority: 9\n---\n", '"9"'],
   [Buffer.from("---\nlabels: agent-claude\n---\n", "utf16le"), "UTF-8"],
+  [`---\nlabels: agent-claude\n#${"x".repeat(2 ** 16)}\n---\n`, "over 64 KiB"],
 ])("a broken file is held alone (%#)", async (content, cause) => {
   const { tracker, add, ticket } = await withFile(content);
   add();
@@ -94,4 +95,8 @@ test("any file name gives an identifier that can name a branch and finds its own
       expect(identifierOf(`${identifier}.md`)).toBe(identifier);
     }),
   );
+});
+
+test("a file over the limit is held", async () => {
+  expect((await withFile("x".repeat(2 ** 22 + 1))).ticket.problem).toContain("over 4 MiB");
 });
