@@ -21,7 +21,7 @@ export async function tearDown(
 
   const removal = await site.worktrees.remove(worktree, join(keepDir, "files"));
   for (const { what, ref, restore } of removal.saved) {
-    handle.event("worktree.rescued", `saved ${what} at ${ref}. To get it back: ${restore}`, {
+    handle.event("worktree.rescued", `saved ${what} at ${ref}; see \`crew rescue list\``, {
       payload: { ref, restore },
     });
   }
