@@ -40,6 +40,7 @@ test("reads a file as Windows saves it, and empty keys as none", async () => {
 
 test.each([
   ["Gates: {}", "did you mean gates"],
+  ["checks: {}", "the keys are install, copy, gates"],
   ["install: npm\u00a0ci", "no-break space"],
   ["copy: [../x]", "inside the clone"],
   ["copy: [/etc/x]", "inside the clone"],

@@ -1,4 +1,4 @@
-import { closest } from "fastest-levenshtein";
+import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { CrewError } from "../../model/errors.ts";
 import { decodeText, oneLine } from "../../os/text.ts";
@@ -50,7 +50,10 @@ export type RepositoryFile = z.output<typeof repositoryFileSchema>;
 function describeIssue(issue: z.core.$ZodIssue): string[] {
   if (issue.code === "unrecognized_keys") {
     const known = Object.keys(repositoryFileSchema.shape);
-    return issue.keys.map((key) => `${key}: unknown key; did you mean ${closest(key.toLowerCase(), known)}?`);
+    return issue.keys.map((key) => {
+      const near = known.find((name) => distance(key.toLowerCase(), name) <= 2);
+      return `${key}: unknown key; ${near ? `did you mean ${near}?` : `the keys are ${known.join(", ")}`}`;
+    });
   }
   const message =
     issue.code === "invalid_key"
