@@ -84,3 +84,10 @@ test("a kept file replaces no checked-out file, and follows no link out of the f
   expect([notCopied, read(folder, "work.txt")]).toEqual([blocked, "work\n"]);
   expect(readdirSync(outside)).not.toContain("file");
 });
+
+test("the age is that of the cleanup, not of the commit under the edits", async () => {
+  const rig = await useUpkeepRig();
+  const id = await worked(rig, `export GIT_COMMITTER_DATE=2001-01-01T00:00:00Z; ${commit()}; echo new >new.txt`);
+  await rig.crew("cleanup", id);
+  expect((await rig.crew("rescue", "list")).stdout).toMatch(/ \d+[sm] +uncommitted edits/);
+});

@@ -20,11 +20,14 @@ const ROUTINE: readonly EventType[] = [
   "ticket.commented",
   "ticket.moved",
   "worktree.created",
+  "worktree.imported",
   "agent.launched",
   "message.sent",
   "spare.made",
   "spare.used",
 ];
+/** A line with the reason follows these at once. */
+const PASSING_STATES = ["preparing", "verifying"];
 const FEWEST_RUN_ROWS = 5;
 
 function clamp(value: number, least: number, most: number): number {
@@ -93,7 +96,7 @@ const overview: Layout = (scene, width, height) => {
     top.push(...table(queueRows(headOfQueue(queue, queueRoom)), width - 2).map((line) => `  ${line}`));
   }
   const recent = events
-    .filter(({ type }) => !ROUTINE.includes(type))
+    .filter(({ type, summary }) => !ROUTINE.includes(type) && !PASSING_STATES.includes(summary))
     .slice(0, Math.max(0, height - top.length - gap.length - 1));
   if (recent.length === 0) return top;
   return [...top, ...gap, rule("Events", width), ...table(eventRows(recent), width - 2).map((line) => `  ${line}`)];
