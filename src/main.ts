@@ -24,7 +24,7 @@ async function main(): Promise<void> {
     delete process.env.GROUNDCREW_ENV_FILE;
     Object.assign(process.env, (await import("./cli/commands/service/secrets-file.ts")).readSecrets(secretsFile));
   }
-  await buildProgram().parseAsync();
+  await buildProgram(process.argv[2]).parseAsync();
 }
 
 main().catch((error: unknown) => {

@@ -32,7 +32,11 @@ function addCommand(parent: Command, spec: CommandSpec): void {
   });
 }
 
-export function buildProgram(): Command {
+/** When `typed` names a command, only that one is set up. */
+export function buildProgram(typed?: string): Command {
+  const named = Object.values(COMMAND_GROUPS)
+    .flat()
+    .find(({ usage }) => usage.split(" ")[0] === typed);
   const program = new Command("crew")
     .description(packageJson.description)
     .version(packageJson.version)
@@ -42,7 +46,7 @@ export function buildProgram(): Command {
     .exitOverride();
   for (const [heading, commands] of Object.entries(COMMAND_GROUPS)) {
     program.commandsGroup(`${heading}:`);
-    for (const spec of commands) addCommand(program, spec);
+    for (const spec of commands) if ((named ?? spec) === spec) addCommand(program, spec);
   }
   return program;
 }
