@@ -96,3 +96,13 @@ test("a pass that repeats the last is no change, and one new reason or revision 
   const passes = [pass("a", 1), pass("a", 1), pass("b", 1), pass("b", 2), pass("b", 2)];
   expect(passes.map(viewChanges())).toEqual([true, false, true, true, false]);
 });
+
+test("beside the runs, the events leave out a state that the next line explains", () => {
+  const event = { type: "run.state", severity: "info", actor: "crew", sequence: 1, time: "2026-01-01" } as const;
+  const events = ["verifying: round 1", "verifying"].map((summary) => ({ ...event, summary }));
+  const shown = (page: Scene["page"]) =>
+    frame({ view: EMPTY, events, page, scroll: 0 } as Scene, { width: 80, height: 24 })
+      .join()
+      .match(/verifying/g);
+  expect([shown("runs").length, shown("events").length]).toEqual([1, 2]);
+});
