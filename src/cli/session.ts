@@ -1,9 +1,9 @@
 import { loadConfig } from "../config/load.ts";
 import type { Crew } from "../engine/crew.ts";
-import { openCrew } from "../wiring/crew.ts";
+import { type CrewOptions, openCrew } from "../wiring/crew.ts";
 import { printLogLine } from "./output.ts";
 
-export interface SessionOptions {
+export interface SessionOptions extends Pick<CrewOptions, "onlyLooks"> {
   /** For a command that only reads, or a dry run: nothing goes to the log file, and only problems to the terminal. */
   quiet?: boolean;
 }
@@ -16,6 +16,7 @@ export async function withCrew<T>(
   const { config, path } = await loadConfig();
   const crew = openCrew(config, {
     logToFile: !options.quiet,
+    onlyLooks: options.onlyLooks,
     print: (level, line) => (options.quiet && level === "info" ? undefined : printLogLine(level, line)),
   });
   crew.log.debug("config loaded", { path });

@@ -25,12 +25,14 @@ export interface CrewOptions {
   beside?: { secretDir: string; hidden: readonly string[] };
   /** False is for a command that only reads: the log file is untouched, and no terminal is reopened. */
   logToFile?: boolean;
+  /** For a command that confines nothing on this machine, which then starts sooner. */
+  onlyLooks?: boolean;
   print(level: "info" | "warn" | "error", line: string): void;
 }
 
 /** Puts the adapters that the config names behind the engine's ports. */
 export function openCrew(config: ResolvedConfig, options: CrewOptions): Crew {
-  const { env = process.env, logToFile = true, beside, print } = options;
+  const { env = process.env, logToFile = true, beside, onlyLooks, print } = options;
   const host = { ...localHost(env), ...(beside && { secretDir: beside.secretDir }) };
   const { secretNames } = config.remote;
   const keyFile = config.linear?.apiKeyFile;
@@ -42,7 +44,7 @@ export function openCrew(config: ResolvedConfig, options: CrewOptions): Crew {
     (await import("../adapters/hosts/registry.ts")).openRunner(runnerSettings(config.remote, name), host),
   );
   const site: Crew["site"] = once(async (name) => {
-    if (name === LOCAL_HOST) return openLocalSite(host, config, env, beside?.hidden);
+    if (name === LOCAL_HOST) return openLocalSite(host, config, env, { alsoHidden: beside?.hidden, onlyLooks });
     const { openRunnerSite } = await import("./remote/site.ts");
     return openRunnerSite({ crew, runner: await runner(name), local: host, env, readOnly: !logToFile });
   });

@@ -1,5 +1,6 @@
 import { openAgent } from "../adapters/agents/registry.ts";
 import { openSandbox } from "../adapters/sandboxes/registry.ts";
+import { UNOPENED } from "../adapters/sandboxes/unopened.ts";
 import { openTerminal } from "../adapters/terminals/registry.ts";
 import { openEgress } from "../egress/egress.ts";
 import type { ResolvedConfig } from "../model/config.ts";
@@ -30,10 +31,10 @@ export async function openLocalSite(
   host: Host,
   config: ResolvedConfig,
   env: NodeJS.ProcessEnv,
-  alsoHidden: readonly string[] = [],
+  { alsoHidden = [], onlyLooks }: { alsoHidden?: readonly string[]; onlyLooks?: boolean } = {},
 ): Promise<Site> {
   const [sandbox, terminal] = await Promise.all([
-    openSandbox(host, config.sandbox, [...privateDirectories(host, config), ...alsoHidden]),
+    onlyLooks ? UNOPENED : openSandbox(host, config.sandbox, [...privateDirectories(host, config), ...alsoHidden]),
     openTerminal(host, config.workspaceKind),
   ]);
   const { projectDir } = config.workspace;

@@ -7,7 +7,7 @@ import { inboxLines } from "../render/inbox.ts";
 import { withCrew } from "../session.ts";
 
 export const inbox: Handler<{ json?: boolean }> = (_, { json }) =>
-  withCrew({ quiet: true }, async (crew) => {
+  withCrew({ quiet: true, onlyLooks: true }, async (crew) => {
     const view = await currentView(crew);
     const [items, problems] = [inboxOf(view), otherProblems(view)];
     if (json) return void printJson({ items, problems, launchesHeld: view.launchesHeld, watching: view.watching });

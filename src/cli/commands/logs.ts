@@ -79,7 +79,7 @@ function sectionPrinter(): (heading: string, text: string) => void {
 }
 
 export const logs: Handler<Options> = ([identifier = ""], { follow, lines, only, json }) =>
-  withCrew({ quiet: true }, async (crew) => {
+  withCrew({ quiet: true, onlyLooks: true }, async (crew) => {
     const count = lineCount(lines);
     let run = findRun(crew, identifier) ?? findFinishedRun(crew, identifier);
     if (run === undefined) throw noSuchRun(crew, identifier);

@@ -51,7 +51,7 @@ export const status: Handler<Options> = ([identifier], { since, all, json = fals
     throw new CrewError("--since sums up all runs, and takes no ticket", { kind: "input", remedy });
   }
   const from = since === undefined ? undefined : parseTime(since);
-  return withCrew({ quiet: true }, async (crew) => {
+  return withCrew({ quiet: true, onlyLooks: true }, async (crew) => {
     if (from !== undefined) return void (await showSummary(crew, from, json));
     const view = identifier === undefined ? await currentView(crew) : await viewOne(crew, identifier);
     if (json) printJson(view);
