@@ -33,7 +33,8 @@ if (built === undefined) {
 const command = /^[a-z]{1,16}$/.test(process.argv[2] ?? "") ? process.argv[2] : "help";
 const cacheFile = join(__dirname, `../dist/cache/${command}-${process.version}-${process.arch}-${built.ctimeMs}`);
 const cachedData = attempt(() => fs.readFileSync(cacheFile));
-const script = new Script(fs.readFileSync(bundle).toString(), { filename: bundle, cachedData });
+// The build leaves only ASCII in it, which needs no decoding and stays outside the heap.
+const script = new Script(fs.readFileSync(bundle).toString("latin1"), { filename: bundle, cachedData });
 if (cachedData === undefined || script.cachedDataRejected) {
   process.once("exit", (code) => code === 0 && attempt(() => saveCache(cacheFile, script)));
 }

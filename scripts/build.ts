@@ -1,4 +1,4 @@
-import { cpSync, existsSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 
 /** Each is one file with no dependencies, so that it stays small and can be copied into a sandbox or to a runner. */
@@ -31,6 +31,12 @@ function buildBoard(): Promise<unknown> {
   ]);
 }
 
+/** esbuild leaves other characters only in regular expressions, where an escape means the same. */
+function escapeToAscii(file: string): void {
+  const asEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(file, readFileSync(file, "utf8").replace(/[\u0080-\uffff]/g, asEscape));
+}
+
 function buildMain(): Promise<unknown> {
   return build({
     ...shared,
@@ -43,8 +49,8 @@ function buildMain(): Promise<unknown> {
     },
     footer: { js: "})" },
     define: { "import.meta.url": "__bundleUrl" },
-    // A script run from a code cache cannot use import().
-    supported: { "dynamic-import": false },
+    // A script run from a code cache cannot use import(), and an escape would change a raw template's text.
+    supported: { "dynamic-import": false, "template-literal": false },
     // The first two load files of their own; the third is larger than all the rest, and every start reads the bundle.
     external: ["jiti", "ssh2", "@linear/sdk"],
     plugins: [honoApart],
@@ -69,7 +75,7 @@ function buildStandalone(outfile: string, entry: string): Promise<unknown> {
 
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
-  buildMain(),
+  buildMain().then(() => escapeToAscii("dist/main.cjs")),
   buildBoard(),
   ...Object.entries(STANDALONE).map(([outfile, entry]) => existsSync(entry) && buildStandalone(outfile, entry)),
 ]);
