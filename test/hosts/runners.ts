@@ -23,7 +23,22 @@ export const PROVIDERS = {
 /** Runs the command in a local terminal, and gives a way to read the screen. */
 export async function inTerminal(machine: Machine, command: Command, name = "terminal") {
   const script = writeFile(`${machine.root}/${name}.sh`, `unset TMUX\n${execScript(command)}`);
-  await machine.tmux("new-session", "-d", "-x", "200", "-s", name, "/bin/sh", script);
+  // A server that ends with its last session could be ending just as the next test asks it for one.
+  await machine.tmux(
+    "set",
+    "-s",
+    "exit-empty",
+    "off",
+    ";",
+    "new-session",
+    "-d",
+    "-x",
+    "200",
+    "-s",
+    name,
+    "/bin/sh",
+    script,
+  );
   return async () => (await machine.tmux("capture-pane", "-p", "-t", name)).stdout;
 }
 

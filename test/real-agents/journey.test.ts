@@ -9,7 +9,8 @@ const CHECK =
 /** The finding's directive is escaped, so that it drives the developer's model and not the reviewer's. */
 function reviewerSaying(findings: object[]) {
   const verdict = JSON.stringify({ summary: "Read it.", findings }).replaceAll("@", "\\u0040");
-  return { team: { reviewer: { agent: "codex", instructions: `@@say<<${verdict}>>` } } };
+  // Reviews that start before the test has changed the verdict use up rounds.
+  return { team: { maxRounds: 10, reviewer: { agent: "codex", instructions: `@@say<<${verdict}>>` } } };
 }
 
 test("Claude Code develops and Codex reviews, from a failing gate to a merged pull request", {

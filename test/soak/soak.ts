@@ -96,7 +96,9 @@ export async function soak(machine: Machine, options: SoakOptions) {
     const progress = ids.filter((id) => rig.linear.statusOf(id) !== "Todo").length / ids.length;
     if (count < options.faults * progress) {
       const choices = count < options.faults / 2 ? [kinds[0], kinds[0], ...kinds] : kinds.slice(1);
-      const kind = choices[dice[count++] % choices.length];
+      // Each kind strikes once before chance takes over.
+      const kind = kinds[count] ?? choices[dice[count] % choices.length];
+      count += 1;
       struck[kind] = (struck[kind] ?? 0) + 1;
       await faults[kind]();
     }

@@ -111,7 +111,8 @@ export class Keeper {
     }
     const base = known.base as Base;
     for (const spare of own) {
-      if (!(await spares.isCurrent(spare, base, environment))) return spares.remove(spare);
+      // The signal that stops crew also ends that check, which then says nothing about the spare.
+      if (!(await spares.isCurrent(spare, base, environment))) return this.stop.aborted || spares.remove(spare);
     }
 
     if (own.length >= crew.config.spares.perRepository) return false;

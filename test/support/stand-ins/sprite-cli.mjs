@@ -61,7 +61,21 @@ if (verb === "api") {
   const { id, env, terminals } = await call("POST", `${sprite}/exec?${query}`);
   if (values.tty) {
     // A tmux server of the stand-in's own is what lets a terminal session outlive its client.
-    const session = [...terminals, "new-session", "-s", id, "env", "-u", "TMUX", ...rest];
+    const session = [
+      ...terminals,
+      "set",
+      "-s",
+      "exit-empty",
+      "off",
+      ";",
+      "new-session",
+      "-s",
+      id,
+      "env",
+      "-u",
+      "TMUX",
+      ...rest,
+    ];
     runHere(session, { cwd: env.HOME, env: { ...env, TERM: process.env.TERM } });
   }
   const child = spawn(rest[0], rest.slice(1), { cwd: env.HOME, env, detached: true });
