@@ -7,7 +7,6 @@ import { Loop, type Pass } from "./loop.ts";
 /** Starts one ticket as the run `name`, whatever its label and the cap. Throws, with the reason, if it has to wait. */
 export async function startNow(crew: Crew, ticket: Ticket, name: string): Promise<{ run: Run; pass: Pass }> {
   const pass = await new Loop(crew, { only: { name, ticket } }).run();
-  if (pass.trackerError !== undefined) throw pass.trackerError;
   const [wait] = pass.plan.waits;
   const run = crew.runs.get(name);
   if (wait !== undefined || run === undefined) {

@@ -178,6 +178,8 @@ export function newRun(
 }
 
 export function holdsSlot(run: Run): boolean {
+  // Saving and removing a large worktree takes seconds, for which no launch should wait.
+  if (run.cleanup === "requested" && !isLaunched(run)) return false;
   // Only an agent that is stopped in the middle of a turn keeps its slot while it waits for a person.
   if (run.state === "needs-input") return !run.turnOver && isLaunched(run);
   return ["preparing", "working", "verifying"].includes(run.state);

@@ -8,6 +8,8 @@ import { hostsToAsk } from "./placement.ts";
 import { planRun } from "./run-plan.ts";
 import { countSlots } from "./slots.ts";
 
+const LAUNCH_PRIORITY_MS = 3000;
+
 export function runName(identifier: string): string {
   return identifier.toLowerCase();
 }
@@ -38,6 +40,16 @@ function whyNameIsTaken(name: string, ticket: Ticket, names: ReadonlySet<string>
   return names.has(name) ? { reason: `another ticket's run has the name ${name}; ${remedy}`, held: true } : undefined;
 }
 
+function does(work: Work | undefined, type: Action["type"]): boolean {
+  return work?.actions.some((action) => action.type === type) ?? false;
+}
+
+function isLaunching({ runs, now }: World): boolean {
+  return runs.some(
+    ({ state, since, cleanup }) => state === "preparing" && !cleanup && now - since < LAUNCH_PRIORITY_MS,
+  );
+}
+
 /** What to do about the world as it is, and why each ticket that waits does. Runs get slots before new tickets. */
 export function plan(world: World, policy: Policy): Plan {
   const slots = countSlots(world, policy);
@@ -59,7 +71,7 @@ export function plan(world: World, policy: Policy): Plan {
   for (const candidate of candidatesOf(world, policy)) {
     const { ticket } = candidate;
     const run = runs.get(ticket.id);
-    if (run && (!isDueAgain(run, world, policy) || work.get(ticket.id)?.actions.some(({ type }) => type === "admit"))) {
+    if (run && (!isDueAgain(run, world, policy) || does(work.get(ticket.id), "admit"))) {
       continue;
     }
     const name = run?.name ?? runName(ticket.identifier);
@@ -77,5 +89,9 @@ export function plan(world: World, policy: Policy): Plan {
   }
 
   const notes = world.board && !policy.only ? noteHolds(waits, work, world) : [];
-  return { work: [...work.values(), ...notes], waits, needs };
+  const all = [...work.values(), ...notes];
+  const aboutToLaunch = policy.watching && (needs.models.size > 0 || all.some((each) => does(each, "start")));
+  // Cleanups give way to launches, unless it is their slots that tickets are waiting for.
+  const givesWay = !policy.only && slots.whyNone() === undefined && (aboutToLaunch || isLaunching(world));
+  return { work: givesWay ? all.filter((each) => !does(each, "cleanup")) : all, waits, needs };
 }

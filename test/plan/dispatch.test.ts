@@ -129,3 +129,14 @@ test("any title and description reach the prompt unchanged", () => {
     }),
   );
 });
+
+test("a cleanup gives way to a launch, unless the launch waits for its slot, which it frees as soon as its agent has ended", () => {
+  const board = [ticket(1, { status: "terminal" }), ticket(2)];
+  const typesWith = (maximumInProgress, finished) =>
+    plan(world(board, [[finished]]), policyWith({ orchestrator: { maximumInProgress } })).work.map(
+      ({ actions }) => actions.at(-1).type,
+    );
+  expect(typesWith(4, run(1))).toEqual(["start"]);
+  expect(typesWith(1, run(1))).toEqual(["cleanup"]);
+  expect(typesWith(1, run(1, { cleanup: "requested", launch: undefined }))).toContain("start");
+});

@@ -16,7 +16,7 @@ function followedBy(runs: readonly Run[]): Followed[] {
 export class BoardWatch {
   readonly source: Source<BoardObservation>;
   private readonly crew: Crew;
-  /** A ticket that a person named, which the board may not list. */
+  /** A ticket that a person named. It stands for the whole board. */
   private readonly named: Ticket | undefined;
   private probeDelayMs = 0;
   private woken = false;
@@ -40,7 +40,7 @@ export class BoardWatch {
 
   askIfDue(runs: readonly Run[], now: number, again: boolean): void {
     const { source } = this;
-    if (source.pending || (source.settledAt !== undefined && !again)) return;
+    if (source.pending || (source.settledAt !== undefined && (!again || this.named))) return;
     if (source.failures > 0) {
       const pause = Math.min(FIRST_RETRY_MS * 2 ** (source.failures - 1), LONGEST_RETRY_MS);
       if (source.age(now) < pause || source.isLimited(now)) return;
@@ -67,14 +67,16 @@ export class BoardWatch {
 
   private async poll(runs: readonly Run[]): Promise<BoardObservation> {
     const askedAt = Date.now();
+    // A named ticket has just been read, and its start hangs on no other.
+    if (this.named)
+      return { askedAt, messages: new Map(), followed: new Set(), tickets: new Map([[this.named.id, this.named]]) };
     const tracker = await this.crew.tracker();
     const board = await tracker.list(followedBy(runs));
     this.probeDelayMs = tracker.probeDelayMs();
     const messages = new Map<string, TicketMessage[]>();
     for (const message of board.messages)
       messages.set(message.ticketId, [...(messages.get(message.ticketId) ?? []), message]);
-    const tickets = [...(this.named ? [this.named] : []), ...board.tickets];
     const followed = new Set(runs.map((run) => run.ticket.id));
-    return { askedAt, messages, followed, tickets: new Map(tickets.map((ticket) => [ticket.id, ticket])) };
+    return { askedAt, messages, followed, tickets: new Map(board.tickets.map((ticket) => [ticket.id, ticket])) };
   }
 }
