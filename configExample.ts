@@ -21,6 +21,8 @@ export default {
   // git: { remote: "origin" },
   // orchestrator: { maximumInProgress: 4, sessionLimitPercentage: 85 },
   // models: { default: "claude", definitions: { claude: { cmd: "claude" }, codex: { cmd: "codex" } } },
+  // delivery: "pull-request",
+  // Off unless written: team: { reviewer: { agent: "codex" } },
   // sandbox: { kind: "auto", readable: [], writable: [], env: [], allowHosts: [] },
   // For tickets labelled agent-remote; see docs/remote-runners.md.
   // remote: { provider: "sprite", runnerName: "crew-claude-1" },

@@ -46,7 +46,7 @@ async function timeWithSpares(bench: Bench, count: number): Promise<number> {
   return median(times);
 }
 
-export function readySparesRow(): Promise<Row> {
+function readySparesRow(): Promise<Row> {
   return withBench({ fileCount: LARGE }, async (bench) => {
     const [floor] = await interleaved(SAMPLES, [() => bench.timeFloor(TICKETS)]);
     const work =
@@ -56,7 +56,7 @@ export function readySparesRow(): Promise<Row> {
 }
 
 /** One ticket is filed as eight go to Done, and another once their folders are being deleted. The slower counts. */
-export function cleanupRow(): Promise<Row> {
+function cleanupRow(): Promise<Row> {
   return withBench(
     { fileCount: LARGE, config: { orchestrator: POLLING, spares: { perRepository: 0 } } },
     async (bench) => {
@@ -102,7 +102,7 @@ async function addNpmProject({ machine, repository }: Bench): Promise<number> {
   );
 }
 
-export function npmRow(): Promise<Row> {
+function npmRow(): Promise<Row> {
   return withBench({ config: { orchestrator: POLLING, spares: { perRepository: 0 } } }, async (bench) => {
     const packages = await addNpmProject(bench);
     const watch = bench.watch();

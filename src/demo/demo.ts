@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Config } from "../config/input.ts";
 import type { Crew } from "../engine/crew.ts";
 import { requireAgent } from "../engine/launch/agent.ts";
-import { requireSandbox } from "../engine/launch/confine.ts";
+import { requireReady } from "../engine/launch/confine.ts";
 import { Loop, type Pass } from "../engine/loop.ts";
 import { explain } from "../model/errors.ts";
 import { LOCAL_HOST } from "../model/host.ts";
@@ -44,7 +44,7 @@ export async function openDemo(
   // A missing terminal is no reason to go on without a sandbox.
   await Promise.all([requireAgent(site, model), site.terminal.list()]);
   try {
-    await requireSandbox(site);
+    await requireReady(site);
     return crew;
   } catch (error) {
     if (agent !== undefined) throw error;

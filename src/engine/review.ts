@@ -10,7 +10,7 @@ import { roleOf } from "../plan/rounds/team.ts";
 import { collectJob, writeJob } from "./actions/jobs.ts";
 import type { Crew } from "./crew.ts";
 import { discardWorktree } from "./jobs/gates.ts";
-import { processToken, requireSandbox } from "./launch/confine.ts";
+import { processToken, requireReady } from "./launch/confine.ts";
 import { freePortBlock } from "./launch/ports.ts";
 import { RunHandle } from "./run-handle.ts";
 
@@ -64,7 +64,7 @@ export async function reviewBranch(
   stop: AbortSignal,
 ): Promise<Verdict> {
   const site = await crew.site(LOCAL_HOST);
-  await requireSandbox(site);
+  await requireReady(site);
   const reviewer = agent ?? roleOf("reviewer", {}, crew.config)?.agent ?? crew.config.models.default;
   const run = await runFor(crew, repository, branch, reviewer);
   const handle = new RunHandle(

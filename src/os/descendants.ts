@@ -1,4 +1,4 @@
-import type { Host } from "../model/host.ts";
+import type { Command } from "../model/host.ts";
 import { shellCommand } from "./shell.ts";
 
 // Each process is stopped as it is found, so that none can start another unseen. Then SIGTERM, on which git removes
@@ -20,6 +20,6 @@ done
 [ -z "$found" ] || { kill -TERM $found; kill -CONT $found; }`;
 
 /** Ends whatever the process `root` still has running under it. A daemon has left the tree, and stays. */
-export async function endDescendants(host: Host, root: number): Promise<void> {
-  await host.exec(shellCommand(END_DESCENDANTS, String(root)));
+export function endingDescendants(root: number): Command {
+  return shellCommand(END_DESCENDANTS, String(root));
 }

@@ -14,30 +14,13 @@ import {
   LOCAL_HOST,
   type ReadOptions,
 } from "../../model/host.ts";
+import { endingDescendants } from "../../os/descendants.ts";
 import { replaceFile } from "../../os/files.ts";
 import { stateDir } from "../../os/paths.ts";
 import { WITHHELD } from "./common/withheld.ts";
 
 const DRAIN_MS = 250;
 const UNREADABLE = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENXIO", "EACCES"]);
-
-/** Children stay in crew's process group so that they die with it, which leaves the tree to be walked. */
-async function killTree(root: number): Promise<void> {
-  const { stdout = "" } = await execa("ps", ["-A", "-o", "pid=,ppid="], { reject: false });
-  const processes = stdout.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
-  const tree = new Set([root]);
-  for (const member of tree) {
-    for (const [pid, parent] of processes) if (parent === member && pid !== undefined) tree.add(pid);
-  }
-  for (const pid of tree) {
-    try {
-      // SIGTERM, so that git removes its lock files.
-      process.kill(pid);
-    } catch {
-      // It ended by itself meanwhile.
-    }
-  }
-}
 
 async function exec(inherited: Environment, command: Command, options: ExecOptions = {}): Promise<ExecResult> {
   const [program = "", ...args] = command.argv;
@@ -61,8 +44,12 @@ async function exec(inherited: Environment, command: Command, options: ExecOptio
   let timedOut = false;
   const timer = setTimeout(async () => {
     timedOut = true;
-    if (child.pid !== undefined) await killTree(child.pid);
+    // Stopped first, or a script would answer the end of one command by starting its next.
+    child.kill("SIGSTOP");
+    // Children stay in crew's process group so that they die with it, which leaves the tree to be walked.
+    if (child.pid !== undefined) await exec(inherited, endingDescendants(child.pid));
     child.kill();
+    child.kill("SIGCONT");
     stopReading();
   }, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   const result = await child;

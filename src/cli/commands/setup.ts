@@ -34,7 +34,6 @@ export async function startTicket(crew: Crew, ticket: Ticket, dryRun: boolean): 
   const name = earlier?.name ?? runName(ticket.identifier);
   if (dryRun) {
     const pass = await new Loop(crew, { only: { name, ticket }, perform: [] }).run();
-    if (pass.trackerError !== undefined) throw pass.trackerError;
     print(renderPlan(pass));
     return 0;
   }

@@ -91,7 +91,7 @@ export function queueHeading({ queueAsOf }: CrewView): string {
   return stale ? `Not started, as of ${age(queueAsOf)} ago` : "Not started";
 }
 
-export function queueLines(view: CrewView, all = false): string[] {
+function queueLines(view: CrewView, all = false): string[] {
   const { queue } = view;
   if (queue.length === 0) return [];
   const shown = all || queue.length <= LONG_QUEUE + 2 ? queue : headOfQueue(queue, LONG_QUEUE);

@@ -11,7 +11,7 @@ import { baseGates, gates } from "../jobs/gates.ts";
 import { designer, judge, lead } from "../jobs/roles.ts";
 import { detached, jobFiles, jobScript, stepEnding } from "../jobs/script.ts";
 import type { JobContext, JobWork, StepResult } from "../jobs/work.ts";
-import { processToken, requireSandbox } from "../launch/confine.ts";
+import { processToken, requireReady } from "../launch/confine.ts";
 import type { RunHandle } from "../run-handle.ts";
 
 const ERROR_TAIL_BYTES = 2000;
@@ -61,7 +61,7 @@ export async function startJob(handle: RunHandle, { kind, gates }: ActionOf<"sta
     targetStatus: run.targetStatus ?? "inProgress",
   });
   try {
-    await requireSandbox(site);
+    await requireReady(site);
     await execOrThrow(site.host, detached(await writeJob(context), token), `Could not start the ${kind} job`);
     handle.update({ jobs: handle.run.jobs.map((each) => (each.id === job.id ? { ...each, at: Date.now() } : each)) });
     return undefined;

@@ -13,7 +13,7 @@ import { failed, paused } from "../../plan/transitions.ts";
 import { requireAgent } from "../launch/agent.ts";
 import { freshBase } from "../launch/bases.ts";
 import { briefFor, known } from "../launch/brief.ts";
-import { requireSandbox } from "../launch/confine.ts";
+import { requireReady } from "../launch/confine.ts";
 import { openLaunch } from "../launch/open.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { installEnvironment } from "../spares/environment.ts";
@@ -76,7 +76,7 @@ async function bringToLaunch(handle: RunHandle, { ticket, baseNotBefore }: Actio
   const site = await handle.site();
   const keptBase = run.briefed && (run.installed || run.launch === undefined) ? run.base : undefined;
   const base = keptBase ?? freshBase(site, run.repository, baseNotBefore);
-  const [agent] = await Promise.all([requireAgent(site, run.model), requireSandbox(site)]);
+  const [agent] = await Promise.all([requireAgent(site, run.model), requireReady(site)]);
   await claim(handle, ticket);
   const brief = await briefFor(handle, site, ticket);
   await makeWorktree(handle, site, await base);

@@ -3,7 +3,7 @@ import { runPaths } from "../../model/run-paths.ts";
 import { quote, shellCommand, shellLine } from "../../os/shell.ts";
 import { inBackground, runStep, stepFile } from "../launch/script.ts";
 
-export const MOST_OUTPUT_MEGABYTES = 256;
+const MOST_OUTPUT_MEGABYTES = 256;
 
 export interface JobStep {
   command: Command;

@@ -20,7 +20,7 @@ export function known(ticket: Ticket | undefined): Ticket {
   return ticket;
 }
 
-export function taskPath(site: Site, run: Run): string {
+function taskPath(site: Site, run: Run): string {
   return `${runPaths(site.host.stateDir, run.name).control}/task`;
 }
 

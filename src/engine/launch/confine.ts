@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { CrewError } from "../../model/errors.ts";
+import { requirePass } from "../../model/check.ts";
 import type { Command, PreparedCommand } from "../../model/host.ts";
 import { type Run, worktreeOf } from "../../model/run.ts";
 import { runPaths } from "../../model/run-paths.ts";
@@ -21,12 +21,10 @@ const STAND_IN_IDENTITY = {
 const provenSites = new WeakMap<Site, Promise<void>>();
 
 /** Rejects unless the site has a terminal, and something has really run confined there. A pass is remembered; a failure is not. */
-export function requireSandbox(site: Site): Promise<void> {
+export function requireReady(site: Site): Promise<void> {
   const proof =
     provenSites.get(site) ??
-    Promise.all([site.sandbox.check(), site.terminal.list()]).then(([check]) => {
-      if (check.result === "fail") throw new CrewError(check.detail, { remedy: check.remedy });
-    });
+    Promise.all([site.sandbox.check(), site.terminal.list()]).then(([check]) => requirePass([check]));
   provenSites.set(site, proof);
   proof.catch(() => provenSites.delete(site));
   return proof;

@@ -1,10 +1,10 @@
 import { LOCAL_HOST } from "../../model/host.ts";
 import { holdsSlot } from "../../model/run.ts";
-import { endDescendants } from "../../os/descendants.ts";
+import { endingDescendants } from "../../os/descendants.ts";
 import type { Crew } from "../crew.ts";
 import { isInstalled } from "./agent.ts";
 import { fetchAhead, isFetching } from "./bases.ts";
-import { requireSandbox } from "./confine.ts";
+import { requireReady } from "./confine.ts";
 
 const MOST_FETCHED_AHEAD = 3;
 
@@ -28,11 +28,11 @@ export function headStart(crew: Crew, hasAnswered: () => boolean): () => Promise
     .then((site) => {
       if (site === undefined) return;
       if (!hasAnswered()) for (const repository of likelyRepositories(crew)) fetchAhead(site, repository);
-      return Promise.all([requireSandbox(site), site.agent(crew.config.models.default).then(isInstalled)]);
+      return Promise.all([requireReady(site), site.agent(crew.config.models.default).then(isInstalled)]);
     })
     .catch(() => {});
   return async () => {
     const site = await opening;
-    if (site && isFetching(site)) await endDescendants(site.host, process.pid);
+    if (site && isFetching(site)) await site.host.exec(endingDescendants(process.pid));
   };
 }

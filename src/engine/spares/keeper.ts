@@ -3,7 +3,7 @@ import type { Site } from "../../model/site.ts";
 import type { Base, Spare, Spares } from "../../model/worktree.ts";
 import { freeResources } from "../../os/resources.ts";
 import { type Crew, record } from "../crew.ts";
-import { requireSandbox } from "../launch/confine.ts";
+import { requireReady } from "../launch/confine.ts";
 import { installEnvironment } from "./environment.ts";
 import { endMaking, installSpare, spareToken } from "./install.ts";
 
@@ -118,7 +118,7 @@ export class Keeper {
     if (own.length >= crew.config.spares.perRepository) return false;
     const { bytes, hasMemory } = await this.allowance(kept);
     if (!hasMemory || totalBytes(kept) + (own[0]?.bytes ?? known.bytes) >= bytes) return false;
-    await requireSandbox(site);
+    await requireReady(site);
     if (!this.isIdle()) return true;
     const made = await spares.make({
       repository,

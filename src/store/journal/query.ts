@@ -98,7 +98,7 @@ export async function lastSequence(stateDir: string): Promise<number> {
 }
 
 /** Oldest first, up to the present end of the journal. */
-export async function* entriesAfter(stateDir: string, after: number): AsyncGenerator<RankedEntry> {
+async function* entriesAfter(stateDir: string, after: number): AsyncGenerator<RankedEntry> {
   const segments = segmentsFrom(stateDir, after + 1);
   const laterMarks = await readMarks(segments.slice(1));
   for (const segment of segments) {

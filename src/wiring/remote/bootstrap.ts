@@ -1,5 +1,5 @@
 import type { Crew } from "../../engine/crew.ts";
-import { processToken, requireSandbox } from "../../engine/launch/confine.ts";
+import { processToken, requireReady } from "../../engine/launch/confine.ts";
 import { freePortBlock } from "../../engine/launch/ports.ts";
 import type { ExecResult } from "../../model/host.ts";
 import { runPaths } from "../../model/run-paths.ts";
@@ -59,7 +59,7 @@ export async function installInClone(
   const run = `bootstrap-${process.pid}`;
   const token = processToken(site, run);
   const paths = runPaths(host.stateDir, run);
-  await requireSandbox(site);
+  await requireReady(site);
   const taken = crew.runs.list().runs.map((each) => each.ports);
   const request = { run, ticket: "bootstrap", hosts: [], ports: await freePortBlock(ports, taken, run) };
   const network = sandbox.usesProxy ? await egress.grant(request) : undefined;

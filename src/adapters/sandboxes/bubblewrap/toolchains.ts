@@ -36,7 +36,7 @@ function absolute(paths: readonly (string | undefined)[]): string[] {
   return paths.flatMap((path) => (path?.startsWith("/") && !path.includes("\n") ? [resolve(path)] : []));
 }
 
-export function programDirectories(host: HostFacts): string[] {
+function programDirectories(host: HostFacts): string[] {
   return absolute(host.env.PATH?.split(":") ?? []).filter((path) => !NOT_PROGRAMS.test(path));
 }
 
