@@ -27,7 +27,9 @@ async function timeFromSeeing(bench: Bench, count: number): Promise<number> {
   const { requests } = bench.linear;
   const asked = requests.length;
   const started = await bench.startedAt(bench.addTickets(count));
-  return started - (requests[asked].at + LINEAR_LATENCY_MS);
+  // A write, such as a finished run's last comment, tells crew nothing about the tickets.
+  const { at } = requests.slice(asked).find(({ operation }) => operation !== "Write");
+  return started - (at + LINEAR_LATENCY_MS);
 }
 
 /** A first ticket makes the repository a recently used one. Each sample waits for a full set of spares. */

@@ -25,7 +25,7 @@ test("a Done ticket is cleaned up, and all of its work can be had back", async (
   const { stdout, exitCode } = await rig.crew("run");
 
   expect(exitCode).toBe(0);
-  expect(stdout).toMatch(/refs\/crew\/.*crew rescue list/);
+  expect(stdout).toMatch(/refs\/crew\/.*`crew rescue restore ENG-1` brings it back/);
   expect([existsSync(rig.worktree(id)), await rig.windows(), rig.record(id)]).toEqual([false, [], undefined]);
   expect(await rig.machine.git(rig.repository.clone, "branch", "--list", rig.branch(id))).toBe("");
   const saved = await everything(rig);

@@ -21,7 +21,8 @@ export async function tearDown(
 
   const removal = await site.worktrees.remove(worktree, join(keepDir, "files"));
   for (const { what, ref, restore } of removal.saved) {
-    handle.event("worktree.rescued", `saved ${what} at ${ref}; see \`crew rescue list\``, {
+    const back = `\`crew rescue restore ${handle.ticket.identifier}\` brings it back`;
+    handle.event("worktree.rescued", `saved ${what} at ${ref}; ${back}`, {
       payload: { ref, restore },
     });
   }

@@ -3,11 +3,10 @@ import { join, posix } from "node:path";
 import type { Crew } from "../../engine/crew.ts";
 import { freePortBlock } from "../../engine/launch/ports.ts";
 import { CrewError } from "../../model/errors.ts";
-import type { Command } from "../../model/host.ts";
+import type { Command, Host } from "../../model/host.ts";
 import { type Runner, runnerSettings } from "../../model/runner.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { readIfPresent } from "../../os/files.ts";
-import { isOnPath } from "../../os/on-path.ts";
 import { shellCommand, shellLine } from "../../os/shell.ts";
 import { type McpServer, parseMcpServer } from "./mcp-servers.ts";
 
@@ -44,6 +43,10 @@ export interface SetupStep {
   perform(): Promise<string | undefined>;
 }
 
+async function hasProgram(host: Host, program: string): Promise<boolean> {
+  return (await host.exec(shellCommand('command -v "$1"', program))).exitCode === 0;
+}
+
 function localCodexLogin(): string {
   const path = join(process.env.CODEX_HOME || join(homedir(), ".codex"), "auth.json");
   const login = readIfPresent(path);
@@ -74,7 +77,7 @@ export function setupSteps(
   }
 
   async function requireProgram(program: string): Promise<void> {
-    if (await isOnPath(await runner.connect(), program)) return;
+    if (await hasProgram(await runner.connect(), program)) return;
     throw new CrewError(`${program} is not installed on ${name}`, { remedy: "Install it there, then run this again." });
   }
 
@@ -94,7 +97,7 @@ export function setupSteps(
     const host = await runner.connect();
     const roots = [repoRoot, worktreeRoot].map((root) => posix.resolve(host.home, root));
     await run("Could not make the directories", shellCommand(PREPARE, ...roots, host.stateDir));
-    if (choices.github && provider === "sprite" && !(await isOnPath(host, "gh"))) {
+    if (choices.github && provider === "sprite" && !(await hasProgram(host, "gh"))) {
       const remedy = "If the network policy refused a host, `crew allow` it and run this again.";
       await run("Could not install gh", shellCommand(INSTALL_GH), { timeoutMs: INSTALL_TIMEOUT_MS, remedy });
     }
