@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { expect, test } from "vitest";
 import which from "which";
+import { textOnPort } from "../support/loopback.ts";
 import { writeFile } from "../support/machine.ts";
 import { installCmux } from "../support/stand-ins/cmux.ts";
 import { installSafehouse } from "../support/stand-ins/safehouse.ts";
@@ -131,7 +132,7 @@ test("each run's dev server is reachable on its own port, which survives a resta
   ]);
   await rig.crew("run");
   const ports = ids.map((id) => rig.record(id).ports.first);
-  const answers = () => Promise.all(ports.map(async (port) => (await fetch(`http://127.0.0.1:${port}`)).text()));
+  const answers = () => Promise.all(ports.map(textOnPort));
   await expect.poll(answers).toEqual(ids);
 
   await rig.machine.tmux("kill-server");

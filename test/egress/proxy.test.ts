@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { openEgress } from "../../src/egress/egress.ts";
 import { allowHost } from "../../src/egress/user-list.ts";
 import { sandboxOn } from "../sandboxes/sandbox-on.ts";
+import { textOnPort } from "../support/loopback.ts";
 import { type Machine, writeFile } from "../support/machine.ts";
 import { installSafehouse } from "../support/stand-ins/safehouse.ts";
 import { useMachine } from "../support/use-machine.ts";
@@ -143,8 +144,7 @@ describe.runIf(process.platform === "linux")("the proxy", () => {
       ),
     );
     for (const index of [0, 1]) {
-      const url = `http://127.0.0.1:${network.ports.first + index}/`;
-      await expect.poll(async () => (await fetch(url)).text()).toBe(`dev ${index}`);
+      await expect.poll(() => textOnPort(network.ports.first + index)).toBe(`dev ${index}`);
     }
     await Promise.all(running);
     expect(decoyConnections).toBe(0);

@@ -6,7 +6,7 @@ import { CREW_BIN, writeFile } from "../support/machine.ts";
 import { useRig } from "../support/use-rig.ts";
 
 const CRASH = `${import.meta.dirname}/../support/crash.cjs`;
-const LONG = { timeout: 900_000 };
+const LONG = { timeout: 900_000, retry: 0 };
 
 async function crashes({ machine }: Rig, env: object, ...args: string[]) {
   const result = await machine.run([process.execPath, "--require", CRASH, CREW_BIN, ...args], { env, detached: true });
@@ -43,7 +43,7 @@ test(
   },
 );
 
-test("killed in the middle of a checkout, one more pass gives a whole worktree", async () => {
+test("killed in the middle of a checkout, one more pass gives a whole worktree", LONG, async () => {
   const files = Object.fromEntries(Array.from({ length: 20 }, (_, index) => [`file-${index}.txt`, "text"]));
   const rig = await useRig({ files: { ...files, ".gitattributes": "file-15.txt filter=slow\n" } });
   const filter = `mkdir ${rig.probe}/checking-out 2>/dev/null && touch ${rig.probe}/halfway && sleep 600; cat`;

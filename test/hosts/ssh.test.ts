@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import which from "which";
 import { explain } from "../../src/model/errors.ts";
 import { shellCommand } from "../../src/os/shell.ts";
+import { textOnPort } from "../support/loopback.ts";
 import { type Machine, writeFile } from "../support/machine.ts";
 import { createKey, type SshdOptions, startSshd } from "../support/sshd.ts";
 import { useMachine } from "../support/use-machine.ts";
@@ -140,7 +141,7 @@ test("forwards a port", async () => {
   servers[1].close();
   machine.onDispose(() => servers[0].close());
   inBackground(machine, (await open(machine, sshd.config)).forwardPorts([{ local, remote }]).argv);
-  await expect.poll(async () => (await fetch(`http://127.0.0.1:${local}`)).text()).toBe("served");
+  await expect.poll(() => textOnPort(local)).toBe("served");
 });
 
 test("user and host certificates work", async () => {
