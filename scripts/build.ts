@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 
 /** Each is one file with no dependencies, so that it stays small and can be copied into a sandbox or to a runner. */
@@ -77,7 +77,7 @@ rmSync("dist", { recursive: true, force: true });
 await Promise.all([
   buildMain().then(() => escapeToAscii("dist/main.cjs")),
   buildBoard(),
-  ...Object.entries(STANDALONE).map(([outfile, entry]) => existsSync(entry) && buildStandalone(outfile, entry)),
+  ...Object.entries(STANDALONE).map(([outfile, entry]) => buildStandalone(outfile, entry)),
 ]);
 for (const name of PUBLIC_TYPES) cpSync(`src/${name}.ts`, `dist/types/${name}.d.ts`);
 await build({ ...shared, entryPoints: ["src/index.ts"], outfile: "dist/index.js", format: "esm" });

@@ -7,8 +7,8 @@ import { quote } from "../os/shell.ts";
 import { answers, hostScript, outputOf, sh } from "./script.ts";
 import { DETECTED_BY_CONTENT, DETECTED_BY_NAME, detectSettings } from "./settings/detect.ts";
 
-const REPOSITORY_FILE = ".crew.yaml";
-const MISNAMED_FILE = ".crew.yml";
+export const REPOSITORY_FILE = ".crew.yaml";
+export const MISNAMED_FILE = ".crew.yml";
 const MAX_OUTPUT_BYTES = 8 * 1024 * 1024;
 
 /** Picks the wanted ref's id and target out of a packet trace or `ls-remote`, and passes git's messages on. */

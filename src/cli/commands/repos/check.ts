@@ -7,14 +7,12 @@ import type { Host } from "../../../model/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { expandHome } from "../../../os/paths.ts";
 import { allPass, trying } from "../../../wiring/checks/trying.ts";
+import { MISNAMED_FILE, REPOSITORY_FILE } from "../../../worktree/fetch-base.ts";
 import { parseRepositoryFile } from "../../../worktree/settings/repository-file.ts";
 import type { Handler } from "../../command.ts";
 import { print, printJson } from "../../output.ts";
 import { renderChecks } from "../../render/checks.ts";
 import { repositoryTop } from "./clones.ts";
-
-export const REPOSITORY_FILE = ".crew.yaml";
-export const MISNAMED_FILE = ".crew.yml";
 
 /** A file as it is named; for a folder, the one at the top of its repository. */
 export function repositoryFileAt(typed = "."): string {

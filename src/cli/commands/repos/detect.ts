@@ -4,10 +4,11 @@ import { stringify } from "yaml";
 import { localHost } from "../../../adapters/hosts/local.ts";
 import { CrewError } from "../../../model/errors.ts";
 import type { RepositorySettings } from "../../../model/worktree.ts";
+import { MISNAMED_FILE, REPOSITORY_FILE } from "../../../worktree/fetch-base.ts";
 import { DETECTED_BY_CONTENT, DETECTED_BY_NAME, detectSettings } from "../../../worktree/settings/detect.ts";
 import type { Handler } from "../../command.ts";
 import { printJson, say } from "../../output.ts";
-import { MISNAMED_FILE, REPOSITORY_FILE, repositoryFileAt } from "./check.ts";
+import { repositoryFileAt } from "./check.ts";
 
 interface Options {
   write?: boolean;
