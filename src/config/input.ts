@@ -37,6 +37,8 @@ export interface Config {
     defaultBranch?: string;
     /** Default 60. */
     fetchTimeoutSeconds?: number;
+    /** A larger file goes back to the agent in place of being pushed, unless it is in LFS. Default 50. */
+    maximumFileMegabytes?: number;
   };
   workspace: {
     /** The folder that holds your clones. */
@@ -47,6 +49,8 @@ export interface Config {
   orchestrator?: {
     /** Most tickets in progress at once. Default 4. */
     maximumInProgress?: number;
+    /** Whether agent-labelled tickets that are in progress with no run here count against that. Default true. */
+    countOthers?: boolean;
     /** Time between full polls under `--watch`. Default 120000. */
     pollIntervalMilliseconds?: number;
     /** Time between looks at the open pull requests under `--watch`. Default 30. */
@@ -112,6 +116,8 @@ export interface Config {
   gates?: {
     /** For each gate. Default 20. */
     timeoutMinutes?: number;
+    /** When a gate fails on the base too: `deliver` the work as unverified (the default), or `hold` it for a person. */
+    whenBaseFails?: "deliver" | "hold";
     /** By repository, then gate name: a command that replaces or adds to the repository's own, or `false` for none. */
     repositories?: Record<string, Record<string, string | false>>;
   };
@@ -137,6 +143,10 @@ export interface Config {
     perRepository?: number;
     /** For all of them together. Default 5000. */
     maximumMegabytes?: number;
+  };
+  rescue?: {
+    /** For how long bulky files that a cleanup moved aside are kept. Small ones stay. Default 30. */
+    keepBulkyDays?: number;
   };
   /** Where tickets labelled `agent-remote` are worked. */
   remote?: {

@@ -40,6 +40,7 @@ function configSchema(places: Places): z.ZodType<ResolvedConfig, Config> {
       perRepository: z.int().min(0).max(32).default(2),
       maximumMegabytes: z.number().min(0).default(5000),
     }).prefault({}),
+    rescue: section({ keepBulkyDays: z.number().positive().default(30) }).prefault({}),
     remote: remoteSection(places).prefault({}),
     notifications: section({ desktop: z.boolean().default(true), command: text.optional() }).prefault({}),
     logging: section({ file: path(places).default(logFile) }).prefault({}),

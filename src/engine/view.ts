@@ -15,6 +15,7 @@ import type { Removal } from "../model/worktree.ts";
 import type { LastQueue } from "../store/queue.ts";
 import { isWatching } from "../store/watcher.ts";
 import type { Crew } from "./crew.ts";
+import { deniedHostsOf } from "./denied.ts";
 import { Loop, type Pass } from "./loop.ts";
 import { overlapFinder } from "./overlaps.ts";
 
@@ -192,8 +193,7 @@ export function viewOf(pass: Pass, lastQueue: () => LastQueue): CrewView {
 export async function withDetails(crew: Crew, view: CrewView): Promise<CrewView> {
   const overlapsOf = overlapFinder(crew.branches, view.runs);
   const runs = view.runs.map(async (run) => {
-    const denied = crew.site(run.host).then((site) => site.egress.denied(run.run));
-    const [deniedHosts, overlaps] = await Promise.all([denied.catch(() => []), overlapsOf(run)]);
+    const [deniedHosts, overlaps] = await Promise.all([deniedHostsOf(crew, run), overlapsOf(run)]);
     return { ...run, deniedHosts, overlaps };
   });
   return { ...view, watching: await isWatching(crew.stateDir), runs: await Promise.all(runs) };

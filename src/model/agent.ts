@@ -101,6 +101,8 @@ export interface Agent {
   usage(place: AgentPlace): Promise<TokenUsage[]>;
   /** Run after the agent has been active and before its state is removed: looks after a login that it refreshed. */
   tend(place: AgentPlace): Promise<void>;
+  /** The secret values of the logins that a sandbox has been given in this place, earlier ones included. */
+  loginSecrets?(place: AgentPlace): Promise<string[]>;
   installed(): Promise<boolean>;
   check(): Promise<Check[]>;
 }

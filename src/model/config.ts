@@ -11,11 +11,16 @@ export interface ResolvedConfig {
   models: { default: string; definitions: Record<string, ModelDefinition> };
   prompts: { initial: string };
   team: TeamConfig;
-  gates: { timeoutMinutes: number; repositories: Record<string, Record<string, string | false>> };
+  gates: {
+    timeoutMinutes: number;
+    whenBaseFails: "deliver" | "hold";
+    repositories: Record<string, Record<string, string | false>>;
+  };
   delivery: "pull-request" | "approve" | "branch";
   workspaceKind: "auto" | "tmux" | "cmux";
   sandbox: SandboxConfig;
   spares: { perRepository: number; maximumMegabytes: number };
+  rescue: { keepBulkyDays: number };
   remote: RemoteConfig;
   notifications: NotificationsConfig;
   logging: { file: string };
@@ -38,6 +43,7 @@ export interface GitConfig {
   remote: string;
   defaultBranch?: string;
   fetchTimeoutSeconds: number;
+  maximumFileMegabytes: number;
 }
 
 export interface WorkspaceConfig {
@@ -47,6 +53,7 @@ export interface WorkspaceConfig {
 
 export interface OrchestratorConfig {
   maximumInProgress: number;
+  countOthers: boolean;
   pollIntervalMilliseconds: number;
   pullRequestPollSeconds: number;
   sessionLimitPercentage: number;

@@ -44,11 +44,28 @@ export interface Round {
   outcome?: (typeof ROUND_OUTCOMES)[number];
 }
 
+export const OBJECTION_KINDS = ["secret", "large"] as const;
+
+/** Something that a push would publish and must not. It never holds a secret's value. */
+export interface Objection {
+  kind: (typeof OBJECTION_KINDS)[number];
+  /** The same for the same thing in the same place, whichever commit holds it, so that an overruling lasts. */
+  id: string;
+  /** The first commit that holds it. */
+  commit: string;
+  /** A file's path, or words such as "the commit message". */
+  place: string;
+  /** Such as "the value of STRIPE_KEY" or "200 MB, over the limit of 50 MB". */
+  what: string;
+}
+
 /** The worktree as the agent's last turn left it. */
 export interface Inspection {
   commit: string;
   /** As `git status --short` prints them. */
   uncommitted: string[];
+  /** Undefined until the commits have been searched. */
+  objections?: Objection[];
 }
 
 /** What a branch changes, measured from where it left the base. */

@@ -64,6 +64,8 @@ export interface Attention {
 
 export interface RoleUsage extends TokenUsage {
   role: Role;
+  /** Which tally this was read from. A later reading replaces only its own. */
+  source?: string;
 }
 
 /** What the outside world has been told, so that a pass can tell what it still owes. */

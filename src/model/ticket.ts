@@ -1,8 +1,8 @@
 /** The statuses that crew moves a ticket to. */
 export type TargetStatus = "todo" | "inProgress" | "inReview" | "done";
 
-/** What a tracker's own status means under the user's config. `terminal` includes done. */
-export type TicketStatus = "todo" | "inProgress" | "inReview" | "terminal" | "other";
+/** What a tracker's own status means under the user's config. `terminal` includes done, and `backlog` is any but todo in which work has not begun. */
+export type TicketStatus = "backlog" | "todo" | "inProgress" | "inReview" | "terminal" | "other";
 
 export interface TicketRef {
   /** Stable for life, through renames and team moves. */
@@ -33,6 +33,8 @@ export interface Ticket extends TicketRef {
   blockers: Blocker[];
   /** False for a ticket that is only followed: archived, deleted, outside the project or someone else's. */
   onBoard: boolean;
+  /** In progress by its status, but the crew that last claimed it says that its run holds no slot. */
+  idle?: boolean;
   /** Why this ticket cannot be worked as it is written, with the remedy. It alone is held. */
   problem?: string;
 }

@@ -49,6 +49,8 @@ export interface RunComment {
   settled: boolean;
   /** The run has been cleaned up, so the ticket is free in any status. */
   over?: boolean;
+  /** The run holds no slot, so its ticket takes none from another crew whatever its status. */
+  idle?: boolean;
 }
 
 export interface TicketImage {

@@ -75,6 +75,8 @@ export interface Worktrees {
    * With a `wish`, a new branch gets a spare if one fits.
    */
   create(worktree: Worktree, base: Base, wish?: SpareWish): Promise<Created>;
+  /** For a script to run on the host just before and after an install step, so that cleanup can tell what that made. */
+  aroundInstall(worktree: Worktree): { before: Command; after: Command };
   spares(): Promise<Spares>;
   /** What a sandbox must grant for git to work in the worktree. */
   access(worktree: Worktree, mode: "write" | "read"): PathAccess;

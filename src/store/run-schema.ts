@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { ROLES } from "../model/agent.ts";
-import { FINDING_SEVERITIES, JOB_KINDS, JUDGE_ROLES, ROUND_OUTCOMES } from "../model/round.ts";
+import { FINDING_SEVERITIES, JOB_KINDS, JUDGE_ROLES, OBJECTION_KINDS, ROUND_OUTCOMES } from "../model/round.ts";
 import { ATTENTION_CAUSES, LAUNCH_PHASES, MESSAGE_STATES, RUN_STATES, type Run } from "../model/run.ts";
+import { removalSchema } from "./removal-schema.ts";
 
 /** Goes up, with a migration, when a record of the last release would no longer pass. */
 export const RUN_FORMAT = 1;
@@ -41,6 +42,7 @@ const message = z.object({
 
 const usage = z.object({
   role: z.enum(ROLES),
+  source: text.optional(),
   model: text,
   day: text,
   input: number,
@@ -60,13 +62,6 @@ const reported = z.object({
   notified: number.optional(),
 });
 
-const removal = z.object({
-  saved: z.array(z.object({ what: text, ref: text, restore: text })),
-  keptFiles: z.array(text),
-  notKept: text.optional(),
-  leftBecause: maybeText,
-});
-
 const finding = z.object({
   severity: z.enum(FINDING_SEVERITIES),
   file: text.optional(),
@@ -83,12 +78,16 @@ const round = z.object({
   outcome: z.enum(ROUND_OUTCOMES).optional(),
 });
 
+const objection = z.object({ kind: z.enum(OBJECTION_KINDS), id: text, commit: text, place: text, what: text });
+
 const checking = z.object({
   request: z.object({ reviewer: text.optional(), rounds: number.optional(), design: flag.optional() }),
   criteria: z.array(text).optional(),
   spec: text.optional(),
   leadExchanges: z.array(z.object({ question: text, answer: text.optional() })),
-  inspection: z.object({ commit: text, uncommitted: z.array(text) }).optional(),
+  inspection: z
+    .object({ commit: text, uncommitted: z.array(text), objections: z.array(objection).optional() })
+    .optional(),
   rounds: z.array(round),
   roundsUsed: number,
   reminders: number,
@@ -132,7 +131,7 @@ const stored = z.object({
   head: text.optional(),
   change: z.object({ from: text, commit: text, files: z.array(text) }).optional(),
   divergedRef: text.optional(),
-  removal: removal.optional(),
+  removal: removalSchema.optional(),
   launch: launch.optional(),
   introduced: flag,
   turnOver: flag,

@@ -89,6 +89,11 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
       };
     },
 
+    aroundInstall(worktree): { before: Command; after: Command } {
+      const stamp = (name: string): Command => ({ argv: ["touch", `${layout(worktree).control}/${name}`] });
+      return { before: stamp("install-began"), after: stamp("install-ended") };
+    },
+
     spares: async () => (await import("./spares/spares.ts")).openSpares(options),
 
     access: (worktree, mode) => pathAccess(layout(worktree), sandbox.canMount, mode),

@@ -1,5 +1,6 @@
 import type { CrewView, QueuedView, RunView } from "../../engine/view.ts";
 import { inert, oneLine } from "../../os/text.ts";
+import { deniedNote } from "./denied.ts";
 import { STATE_STYLES, styled } from "./style.ts";
 import { type Cell, headings, table, truncate } from "./table.ts";
 import { age, dollars, duration } from "./units.ts";
@@ -14,10 +15,6 @@ export function runNote(run: RunView, now = Date.now()): string {
   const wait = run.retryAt === undefined ? 0 : Date.parse(run.retryAt) - now;
   const due = wait > 0 ? ` (next try in ${duration(wait)})` : "";
   return (run.question ?? run.reason) + due;
-}
-
-export function deniedNote({ deniedHosts }: RunView): string {
-  return deniedHosts.map(({ host, port, count }) => `${host}${port === 443 ? "" : `:${port}`} (${count})`).join(", ");
 }
 
 export function overlapNotes({ overlaps }: RunView): string[] {

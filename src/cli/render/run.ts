@@ -1,7 +1,9 @@
 import type { RunView } from "../../engine/view.ts";
 import { describeFinding, type Round } from "../../model/round.ts";
 import { lastLines, oneLine } from "../../os/text.ts";
-import { deniedNote, overlapNotes, runNote } from "./board.ts";
+import { overlapNotes, runNote } from "./board.ts";
+import { deniedNote } from "./denied.ts";
+import { removalBlocks } from "./removal.ts";
 import { STATE_STYLES } from "./style.ts";
 import type { Cell } from "./table.ts";
 import { age, spent } from "./units.ts";
@@ -56,9 +58,7 @@ export function renderRun(run: RunView, width?: number): string {
     ...block("The agent's summary", run.summary),
     ...run.messages.flatMap(({ from, state, text }) => block(oneLine(`Message from ${from}, ${state}`), text)),
     ...block(`Last failure${exit}`, lastFailure && (lastFailure.output || "(no output)")),
-    ...block("Saved work", removal?.saved.map(({ what, ref, restore }) => `${what}: ${ref}\n  ${restore}`).join("\n")),
-    ...block("Ignored files that were not kept", removal?.notKept),
-    ...block("Kept files", removal?.keptFiles.join("\n")),
+    ...removalBlocks(removal).flatMap(([heading, text]) => block(heading, text)),
   ];
   return [
     ...paragraph(oneLine(`${run.ticket} ${run.title}`), { style: "bold", width }),

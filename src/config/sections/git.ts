@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { duration, section, text } from "../fields.ts";
 
 const NOT_IN_A_REF = /^[-/.]|[\s\p{Cc}~^:?*[\\]|\.\.|@\{|\/\/|[/.]$/u;
@@ -8,4 +9,5 @@ export const gitSection = section({
   remote: refName.default("origin"),
   defaultBranch: refName.optional(),
   fetchTimeoutSeconds: duration(1000).default(60),
+  maximumFileMegabytes: z.number().positive().default(50),
 });

@@ -5,6 +5,7 @@ const LAST_PORT = 65_535;
 
 export const orchestratorSection = section({
   maximumInProgress: z.int().min(1).default(4),
+  countOthers: z.boolean().default(true),
   pollIntervalMilliseconds: duration(1).default(120_000),
   pullRequestPollSeconds: duration(1000).default(30),
   sessionLimitPercentage: z.number().positive().max(100).default(85),

@@ -26,6 +26,7 @@ export const teamSection = section({
 
 export const gatesSection = section({
   timeoutMinutes: duration(60_000).default(20),
+  whenBaseFails: z.enum(["deliver", "hold"]).default("deliver"),
   repositories: z
     .record(z.string(), z.record(z.string(), z.union([text, z.literal(false)], "must be a command, or false")))
     .default({}),

@@ -49,6 +49,7 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
   const scripts = launchScript(site.host, files, {
     directories: [paths.home, place.stateDir, ...(foreseen ? grantDirectories(foreseen) : [])],
     install: installStep?.command,
+    aroundInstall: site.worktrees.aroundInstall(worktree),
     agent: agentStep.command,
     afterwards: site.worktrees.syncCommand(worktree),
     keepAwake: site.keepAwake?.(run.name),

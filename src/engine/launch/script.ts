@@ -28,6 +28,8 @@ export interface LaunchSteps {
   /** To make before anything is mounted. */
   directories: readonly string[];
   install: Command | undefined;
+  /** On the host, however the install step ends. */
+  aroundInstall: { before: Command; after: Command };
   agent: Command;
   /** On the host, once the agent has exited. */
   afterwards: Command;
@@ -47,9 +49,15 @@ export function runStep(path: string): string {
   return `/usr/bin/env -i TERM="\${TERM:-xterm-256color}" \${COLORTERM:+COLORTERM="$COLORTERM"} /bin/sh ${quote(path)}`;
 }
 
-function installLines({ steps, installLog }: LaunchFiles): string {
+function onHost(command: Command): string {
+  return `(${execScript(command)}) </dev/null >/dev/null 2>&1`;
+}
+
+function installLines({ steps, installLog }: LaunchFiles, { aroundInstall }: LaunchSteps): string {
   return `note installing
+${onHost(aroundInstall.before)}
 code=$({ { ${runStep(steps.install)} 3>&- 4>&-; echo $? >&3; } </dev/null 2>&1 | tee ${quote(installLog)} >&4; } 3>&1)
+${onHost(aroundInstall.after)}
 if [ "$code" != 0 ]; then
   rm -f ${quote(steps.agent)}
   note install-failed "\${code:-130}"
@@ -66,11 +74,11 @@ note opened
 # Ctrl-C is the step's to handle. A handler, unlike ignoring the signal, is not inherited.
 trap : INT QUIT
 ${inBackground(steps.keepAwake)}${shellLine(["mkdir", "-p", ...steps.directories])}
-${steps.install ? `{\n${installLines(files)}\n} 4>&1` : ""}
+${steps.install ? `{\n${installLines(files, steps)}\n} 4>&1` : ""}
 note running
 ${runStep(files.steps.agent)}
 code=$?
-(${execScript(steps.afterwards)}) </dev/null >/dev/null 2>&1
+${onHost(steps.afterwards)}
 note exited $code
 exit $code
 `;
