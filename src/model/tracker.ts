@@ -79,6 +79,11 @@ export interface Tracker {
   probeDelayMs(): number;
   /** By identifier in any letter case, whatever its labels or status. */
   get(identifier: string): Promise<Ticket | undefined>;
+  /**
+   * A fresh read by stable id, wherever the ticket has gone. Undefined only when it no longer exists. Reads made
+   * close together travel together.
+   */
+  read(ticket: TicketRef): Promise<Ticket | undefined>;
   /** False when the ticket's team has no in-review status; any other missing status is an error. */
   move(ticket: TicketRef, status: TargetStatus): Promise<boolean>;
   /**

@@ -47,7 +47,7 @@ export function judge(ticket: Ticket, config: ResolvedConfig, { evenIfNotReady =
 export interface Triage {
   /** Most urgent first, then oldest. */
   candidates: Candidate[];
-  /** The ids of agent-labelled tickets in progress, whoever is working them. */
+  /** The ids of agent-labelled tickets in progress, whoever is working them, but for those whose run holds no slot. */
   inProgress: string[];
 }
 
@@ -67,7 +67,7 @@ export function triage(board: BoardObservation, config: ResolvedConfig): Triage 
       .sort(byUrgency)
       .map((ticket) => judge(ticket, config)),
     inProgress: onBoard
-      .filter((ticket) => ticket.status === "inProgress" && isLabelled(ticket) && !ticket.hasChildren)
+      .filter((ticket) => ticket.status === "inProgress" && isLabelled(ticket) && !ticket.hasChildren && !ticket.idle)
       .map(({ id }) => id),
   };
   triaged.set(board, result);

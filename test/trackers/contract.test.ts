@@ -47,6 +47,42 @@ describe.each([
     }
   });
 
+  test("reads a ticket afresh by its id, whatever its status", async () => {
+    const { tracker, ticket, setStatus } = await withTicket();
+    const meanings = { Backlog: "backlog", "In QA": "other", Canceled: "terminal", Todo: "todo" };
+    for (const [statusName, status] of Object.entries(meanings)) {
+      setStatus(ticket, statusName);
+      expect(await tracker.read(ticket)).toMatchObject({ id: ticket.id, status, statusName });
+    }
+    expect(await tracker.read({ id: "gone", identifier: ticket.identifier })).toBeUndefined();
+  });
+
+  test("another crew's ticket is idle while its latest claim says so", async () => {
+    const { tracker, open, ticket, setStatus, comments } = await withTicket();
+    const theirs = await open();
+    const isIdle = async (followed = []) => (await tracker.list(followed)).tickets[0].idle ?? false;
+    const claim = await theirs.claim(ticket, them, "a", 1);
+    await theirs.move(ticket, "inProgress");
+    expect(await isIdle()).toBe(false);
+    for (const [comment, idle] of [
+      [{ idle: true }, true],
+      [{ body: "**crew: working**\n\n**crew: failed** `crew claim 0123456789ab over x idle`" }, false],
+      [{ body: "**crew: in-review**" }, true],
+      [{ body: "**crew: needs-input**" }, false],
+      [{ over: true }, true],
+    ] as const) {
+      await theirs.comment(ticket, { claim, claimant: them, body: "b", settled: true, ...comment });
+      expect([await tracker.changed([]), await isIdle(), await tracker.changed([])]).toEqual([true, idle, false]);
+      // As older crews read it.
+      expect(comments(ticket).join()).toMatch(/crew claim [0-9a-f]{12} (settled|over) you@desk(?![\w@.-])/);
+    }
+    expect([await isIdle(follow(ticket)), await tracker.changed([])]).toEqual([false, true]);
+    setStatus(ticket, "Todo");
+    await theirs.claim(ticket, them, "again", 2);
+    await theirs.move(ticket, "inProgress");
+    expect(await isIdle()).toBe(false);
+  });
+
   test("one of two claimants wins, and wins again", async () => {
     const { tracker, open, ticket, comments } = await withTicket();
     const other = await open();

@@ -85,6 +85,38 @@ test("a followed ticket is read wherever it went", async () => {
   expect(tickets.some(({ onBoard }) => onBoard)).toBe(false);
 });
 
+test("reads travel together, and find a ticket wherever it went", async () => {
+  const { linear, tracker, add } = await linearRig();
+  const runs = times(32, () => add());
+  linear.archive(runs[0].id);
+  linear.moveToTeam(runs[1].id, "OPS");
+  linear.purge(runs[2].id);
+  const tickets = await Promise.all(runs.map((run) => tracker.read(run)));
+  expect(tickets.slice(0, 4).map((ticket) => ticket?.identifier)).toEqual(["ENG-1", "OPS-1", undefined, "ENG-4"]);
+  await tracker.move(runs[3], "inProgress");
+  expect(linear.requests.map(({ operation }) => operation)).toEqual(["Tickets", "Write"]);
+  linear.setStatus("ENG-4", "In QA");
+  expect(linear.moves("ENG-4")).toEqual([
+    { by: "crew", from: "Todo", to: "In Progress" },
+    { by: "person", from: "In Progress", to: "In QA" },
+  ]);
+});
+
+test("a status in which work has not begun is backlog, unless the config names it", async () => {
+  const states = { Triage: "triage", Icebox: "backlog", Next: "unstarted", Todo: "backlog", "In Review": "unstarted" };
+  const { tracker, add } = await linearRig({ states });
+  const tickets = await Promise.all(Object.keys(states).map((status) => tracker.read(add({ status }))));
+  expect(tickets.map(({ status }) => status)).toEqual(["backlog", "backlog", "backlog", "todo", "inReview"]);
+});
+
+test("others' claims cost no request of their own", async () => {
+  const { linear, tracker, add } = await linearRig();
+  linear.addComment(add({ status: "In Progress" }).id, "`crew claim 0123456789ab over you@desk`");
+  expect((await tracker.list([])).tickets).toMatchObject([{ idle: true }]);
+  expect(await tracker.changed([])).toBe(false);
+  expect(linear.requests.map(({ operation }) => operation)).toEqual(["Board", "Probe"]);
+});
+
 test("a wrong slug or todo name is an error, not an empty board", async () => {
   const { open } = await linearRig();
   const wrongSlug = await open({ slugId: "000000000000" });

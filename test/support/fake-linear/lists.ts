@@ -7,6 +7,7 @@ export function inputError(message: string) {
 const COMPARATORS = {
   eq: (value, wanted) => value === wanted,
   in: (value, wanted) => wanted.includes(value),
+  nin: (value, wanted) => !wanted.includes(value),
   null: (value, wanted) => (value == null) === wanted,
   eqIgnoreCase: (value, wanted) => value?.toLowerCase() === wanted.toLowerCase(),
   contains: (value, wanted) => value?.includes(wanted),

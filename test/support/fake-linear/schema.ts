@@ -26,11 +26,11 @@ export const schema = buildSchema(`
   type Issue {
     id: ID! identifier: String! title: String! description: String url: String! priority: Float!
     createdAt: String! updatedAt: String! archivedAt: String trashed: Boolean
-    team: Team! state: WorkflowState! project: Project assignee: User
+    team: Team! state: WorkflowState! project: Project assignee: User parent: Issue
     ${list("children", "Issue")} ${list("labels", "IssueLabel")} ${list("inverseRelations", "IssueRelation")}
   }
   type Comment {
-    id: ID! body: String! createdAt: String! issueId: String parentId: String
+    id: ID! body: String! createdAt: String! updatedAt: String! issueId: String parentId: String
     user: User botActor: ActorBot externalUser: ExternalUser
   }
   type Query {

@@ -19,6 +19,13 @@ export interface TicketFields {
   createdAt?: number;
 }
 
+export interface Move {
+  /** `crew` is whatever came through the API, and `person` is the test. */
+  by: "crew" | "person";
+  from: string;
+  to: string;
+}
+
 export type Author = "me" | "member" | "guest" | "app" | "bot" | "external" | "synced";
 
 /** In Review comes first so that code which takes the first `started` state is caught. */
@@ -27,6 +34,7 @@ const DEFAULT_STATES = {
   Todo: "unstarted",
   "In Review": "started",
   "In Progress": "started",
+  "In QA": "started",
   Done: "completed",
   Canceled: "canceled",
   Duplicate: "duplicate",
@@ -120,13 +128,15 @@ export function createWorkspace(clockSkewMs: number) {
     return existing;
   }
 
-  function update(ref: string, fields: TicketFields) {
+  function update(ref: string, fields: TicketFields, by: Move["by"] = "person") {
     const { labels: names, status, blockedBy, relatedTo, parent, assignee, inProject, createdAt, ...plain } = fields;
     const target = Object.assign(issue(ref), plain, { updatedAt: updateTime() });
     if (names) target.labels = names.map((name) => label(name));
     if (status) {
       const state = target.team.states.find(({ name }) => name === status);
+      const from = target.state?.name;
       target.state = found(state, `WorkflowState ${status}`);
+      if (from !== undefined) target.moves.push({ by, from, to: status });
     }
     for (const [type, others] of Object.entries({ blocks: blockedBy, related: relatedTo })) {
       if (!others) continue;
@@ -138,7 +148,10 @@ export function createWorkspace(clockSkewMs: number) {
       }));
       target.inverseRelations = [...target.inverseRelations.filter((each) => each.type !== type), ...relations];
     }
-    if (parent) Object.assign(issue(parent), { updatedAt: updateTime() }).children.push(target);
+    if (parent) {
+      target.parent = Object.assign(issue(parent), { updatedAt: updateTime() });
+      target.parent.children.push(target);
+    }
     if (assignee !== undefined) target.assignee = assignee && (assignee === "me" ? me : member);
     if (inProject !== undefined) target.project = inProject ? project : null;
     if (createdAt !== undefined) target.createdAt = iso(createdAt);
@@ -159,7 +172,14 @@ export function createWorkspace(clockSkewMs: number) {
     ...fields
   }: TicketFields & { team?: string; id?: string } = {}) {
     const added = { id, identifier: "", description: null, priority: 0, assignee: null, project, archivedAt: null };
-    Object.assign(added, { children: [], inverseRelations: [], attachments: new Map(), createdAt: updateTime() });
+    Object.assign(added, {
+      parent: null,
+      moves: [],
+      children: [],
+      inverseRelations: [],
+      attachments: new Map(),
+      createdAt: updateTime(),
+    });
     issues.set(id, added);
     place(added, key);
     update(id, { title: `Ticket ${added.identifier}`, labels: ["agent-claude"], status: "Todo", ...fields });
@@ -175,7 +195,7 @@ export function createWorkspace(clockSkewMs: number) {
     const parent = parentId ? found(comments.get(parentId), "Comment") : null;
     usedCommentIds.add(id);
     const comment = { id, body, issue: target, issueId: target.id, parent, parentId, user: null, ...authors[author] };
-    comments.set(id, { ...comment, createdAt: creationTime() });
+    comments.set(id, { ...comment, createdAt: creationTime(), updatedAt: updateTime() });
     return { id };
   }
 
@@ -203,7 +223,7 @@ export function createWorkspace(clockSkewMs: number) {
     issueUpdate: succeeding(({ id, input }) => {
       const state = issue(id).team.states.find((each) => each.id === input.stateId);
       if (!state) throw inputError("Discrepancy between issue team and state");
-      update(id, { status: state.name });
+      update(id, { status: state.name }, "crew");
     }),
     issueCreate: succeeding(({ input }) => {
       if (issues.has(input.id)) throw inputError("conflict on insert of Issue");
@@ -227,7 +247,7 @@ export function createWorkspace(clockSkewMs: number) {
       addComment(input.issueId, rewritten(input.body), { id: input.id, author: "me" }),
     ),
     commentUpdate: succeeding(({ id, input }) => {
-      found(comments.get(id), "Comment").body = rewritten(input.body);
+      Object.assign(found(comments.get(id), "Comment"), { body: rewritten(input.body), updatedAt: updateTime() });
     }),
     commentDelete: succeeding(({ id }) => deleteComment(id)),
     attachmentCreate: succeeding(({ input }) => issue(input.issueId).attachments.set(input.url, input.title)),
@@ -248,6 +268,8 @@ export function createWorkspace(clockSkewMs: number) {
     deleteComment,
     setStatus: (ref: string, status: string) => update(ref, { status }),
     statusOf: (ref: string): string => issue(ref).state.name,
+    /** Every change of status since it was filed, oldest first. */
+    moves: (ref: string): Move[] => [...issue(ref).moves],
     /** Oldest first. */
     comments: (ref: string) =>
       [...comments.values()]

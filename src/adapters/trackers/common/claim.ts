@@ -11,7 +11,17 @@ export interface ClaimStore {
   statusNameNow(): Promise<string | undefined>;
 }
 
-const MARKER = /crew claim ([0-9a-f]{12}) (open|settled|over) ([\w@.-]*)/g;
+export interface ClaimMarker {
+  owner: string;
+  state: string;
+  name: string;
+  /** The run holds no slot. */
+  idle: boolean;
+}
+
+const MARKER = /crew claim ([0-9a-f]{12}) (open|settled|over) ([\w@.-]*)( idle)?/g;
+/** Older crews write no `idle`, so their heading has to say it. */
+const IDLE_HEADING = /^\W*crew: (in-review|paused|failed|awaiting-approval|done)\b/;
 
 function fingerprint(claimant: Claimant): string {
   return digest(claimant.id).slice(0, 12);
@@ -21,16 +31,19 @@ function fingerprint(claimant: Claimant): string {
 export function withClaimMarker(
   body: string,
   claimant: Claimant,
-  { settled, over }: Pick<RunComment, "settled" | "over">,
+  { settled, over, idle }: Pick<RunComment, "settled" | "over" | "idle">,
 ): string {
   const name = claimant.name.replace(/[^\w@.-]/g, "-");
-  return `${body}\n\n\`crew claim ${fingerprint(claimant)} ${over ? "over" : settled ? "settled" : "open"} ${name}\``;
+  const state = over ? "over" : settled ? "settled" : "open";
+  // `idle` comes last, where older crews have stopped reading.
+  return `${body}\n\n\`crew claim ${fingerprint(claimant)} ${state} ${name}${idle && !over ? " idle" : ""}\``;
 }
 
-export function readClaimMarker(text: string): { owner: string; state: string; name: string } | undefined {
+export function readClaimMarker(text: string): ClaimMarker | undefined {
   // The last one counts: the body above it may quote an agent.
-  const [, owner, state = "", name = ""] = [...text.matchAll(MARKER)].at(-1) ?? [];
-  return owner === undefined ? undefined : { owner, state, name };
+  const [, owner, state = "", name = "", idle] = [...text.matchAll(MARKER)].at(-1) ?? [];
+  if (owner === undefined) return undefined;
+  return { owner, state, name, idle: idle !== undefined || state === "over" || IDLE_HEADING.test(text) };
 }
 
 export async function takeClaim(

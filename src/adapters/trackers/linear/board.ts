@@ -1,12 +1,13 @@
 import type { LinearConfig } from "../../../model/config.ts";
-import type { Ticket } from "../../../model/ticket.ts";
+import { agentLabels, type Ticket } from "../../../model/ticket.ts";
 import type { Board, Followed } from "../../../model/tracker.ts";
+import { readClaimMarker } from "../common/claim.ts";
 import type { LinearClient } from "./client.ts";
 import { toMessages } from "./messages.ts";
 import type { Listed } from "./probe.ts";
 import { configuredProject, type ProjectAnswer } from "./project.ts";
-import { BOARD, BOARD_PAGE, FOLLOWED_PAGE, MESSAGES_PAGE, UNSTARTED_PAGE } from "./queries.ts";
-import type { CommentNode, IssueNode, Page, Recent } from "./shapes.ts";
+import { BOARD, BOARD_PAGE, FOLLOWED_PAGE, MESSAGES_PAGE, OTHERS_CLAIMS_PAGE, UNSTARTED_PAGE } from "./queries.ts";
+import type { ClaimNode, CommentNode, IssueNode, Page, Recent } from "./shapes.ts";
 import { findState, missingStatus, type Team } from "./statuses.ts";
 import { blockersOf, completeLists, toTicket } from "./tickets.ts";
 
@@ -14,9 +15,27 @@ interface BoardAnswer extends Recent, ProjectAnswer {
   board: Page<IssueNode>;
   followed?: Page<IssueNode>;
   messages?: Page<CommentNode>;
+  claims: Page<ClaimNode>;
 }
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+/** A run left by another tracker has an id that Linear would refuse, and the whole query with it. */
+export function isLinearId(id: string): boolean {
+  return UUID.test(id);
+}
+
+/** By ticket id, whether its latest claim says that the run holds no slot. */
+function idleByTicket(claims: ClaimNode[]): Map<unknown, boolean> {
+  return new Map(
+    claims
+      .toSorted((one, other) => Date.parse(one.createdAt) - Date.parse(other.createdAt))
+      .flatMap(({ issueId, body }) => {
+        const marker = readClaimMarker(body);
+        return marker ? [[issueId, marker.idle] as const] : [];
+      }),
+  );
+}
 
 export function boardVariables({ slugId, assignee, statuses }: LinearConfig): Record<string, unknown> {
   return {
@@ -34,8 +53,7 @@ export async function readBoard(
   followed: readonly Followed[],
 ): Promise<{ board: Board; listed: Listed; teamsByTicket: Map<string, Team> }> {
   const filter = boardVariables(config);
-  // A run left by another tracker has an id that Linear would refuse, and the whole query with it.
-  const ids = followed.map(({ ticketId }) => ticketId).filter((id) => UUID.test(id));
+  const ids = followed.map(({ ticketId }) => ticketId).filter(isLinearId);
   const oldest = followed.reduce((least, { since }) => Math.min(least, since), Date.now());
   const runs = { ids, since: new Date(oldest).toISOString() };
   const answer = await client.request<BoardAnswer>(BOARD, { ...filter, ...runs, following: ids.length > 0 });
@@ -44,10 +62,11 @@ export async function readBoard(
   const withoutTodo = teams.filter((team) => !findState(team, config.statuses.todo));
   if (withoutTodo.length === teams.length) throw missingStatus(teams, "todo", config.statuses);
 
-  const [labelled, ofRuns, comments, stranded] = await Promise.all([
+  const [labelled, ofRuns, comments, claims, stranded] = await Promise.all([
     client.all(BOARD_PAGE, filter, answer.board),
     answer.followed ? client.all(FOLLOWED_PAGE, { ids }, answer.followed) : [],
     answer.messages ? client.all(MESSAGES_PAGE, runs, answer.messages) : [],
+    client.all(OTHERS_CLAIMS_PAGE, { ...filter, ids }, answer.claims),
     // Such a team's tickets match no status by name. They are fetched to be shown as held, not passed over.
     withoutTodo.length > 0
       ? client.all<IssueNode>(UNSTARTED_PAGE, { ...filter, teams: withoutTodo.map(({ id }) => id) })
@@ -59,15 +78,25 @@ export async function readBoard(
   const followedIds = new Set(followed.map(({ ticketId }) => ticketId));
   const strandedIds = new Set(stranded.map(({ id }) => id).filter((id) => !followedIds.has(id)));
   const teamsByTicket = new Map<string, Team>();
+  const idle = idleByTicket(claims);
   const tickets = issues.map((issue): Ticket => {
     const team = teams.find(({ id }) => id === issue.team.id);
     if (team) teamsByTicket.set(issue.id, team);
-    return { ...toTicket(issue, team, config), ...(strandedIds.has(issue.id) && { status: "todo" }) };
+    return {
+      ...toTicket(issue, team, config),
+      ...(strandedIds.has(issue.id) && { status: "todo" }),
+      ...(idle.get(issue.id) && { idle: true }),
+    };
   });
   const listed = {
-    versions: new Map([...issues.flatMap(blockersOf), ...issues].map(({ id, updatedAt }) => [id, updatedAt])),
+    versions: new Map(
+      [...issues.flatMap(blockersOf), ...issues, ...claims].map(({ id, updatedAt }) => [id, updatedAt]),
+    ),
     commentIds: new Set(comments.map(({ id }) => id)),
     followedIds,
+    inProgressIds: tickets
+      .filter((each) => each.status === "inProgress" && each.onBoard && agentLabels(each).length > 0)
+      .map(({ id }) => id),
     recent: { recentIssues: answer.recentIssues, recentComments: answer.recentComments },
   };
   return { board: { tickets, messages: toMessages(comments, followed) }, listed, teamsByTicket };

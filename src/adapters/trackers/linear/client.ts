@@ -3,7 +3,7 @@ import { Budget } from "./budget.ts";
 import { classify, type GraphqlError, isRateLimit } from "./errors.ts";
 import { exchange, type HttpResponse } from "./http.ts";
 import { type ApiKey, findApiKey } from "./key.ts";
-import { PROBE } from "./queries.ts";
+import { PROBE, PROBE_WITH_CLAIMS } from "./queries.ts";
 import type { Page } from "./shapes.ts";
 
 type Variables = Record<string, unknown>;
@@ -42,7 +42,7 @@ export class LinearClient {
   async request<Data>(query: string, variables: Variables = {}): Promise<Data> {
     this.budget.refuseWhileBlocked();
     const { status, headers, body } = await this.#post(JSON.stringify({ query, variables }));
-    this.budget.record(headers, query === PROBE);
+    this.budget.record(headers, query === PROBE || query === PROBE_WITH_CLAIMS);
     const { data, errors } = parseAnswer(body);
     if (status === 200 && data && errors.length === 0) return data as Data;
     if (isRateLimit(status, errors)) {

@@ -1,15 +1,22 @@
 import type { Followed } from "../../../model/tracker.ts";
 import type { LinearClient } from "./client.ts";
-import { PROBE, RECENT_COUNT } from "./queries.ts";
+import { PROBE, PROBE_WITH_CLAIMS, RECENT_COUNT } from "./queries.ts";
 import type { Recent, Version } from "./shapes.ts";
 
 /** What one `list` saw. */
 export interface Listed {
-  /** The `updatedAt` of each ticket and blocker, by id. */
+  /** The `updatedAt` of each ticket, blocker and claim, by id. */
   versions: Map<string, string>;
   commentIds: Set<string>;
   followedIds: Set<string>;
+  /** Whether they take a slot depends on their claims, unless they are followed. */
+  inProgressIds: string[];
   recent: Recent;
+}
+
+interface ProbeAnswer extends Recent {
+  board: { nodes: Version[] };
+  claims?: { nodes: Version[] };
 }
 
 /** A write can become visible after a later one. */
@@ -31,8 +38,8 @@ function overflowed(window: Version[], last: Version[]): boolean {
 }
 
 /**
- * Compares the workspace's latest changes with what `list` saw. The request names no ticket, so its size is fixed
- * and it also sees a ticket leave the project.
+ * Compares the workspace's latest changes with what `list` saw. The request names only the tickets that others have
+ * in progress, so it stays small and also sees a ticket leave the project.
  */
 export async function hasChanged(
   client: LinearClient,
@@ -41,9 +48,14 @@ export async function hasChanged(
   followed: readonly Followed[],
 ): Promise<boolean> {
   if (followed.some(({ ticketId }) => !listed.followedIds.has(ticketId))) return true;
+  const followedIds = new Set(followed.map(({ ticketId }) => ticketId));
+  const others = listed.inProgressIds.filter((id) => !followedIds.has(id));
+  // The claims of a ticket that was followed until now have not been read.
+  if (others.some((id) => listed.followedIds.has(id))) return true;
   const last = listed.recent;
-  const now = await client.request<Recent & { board: { nodes: Version[] } }>(PROBE, {
+  const now = await client.request<ProbeAnswer>(others.length > 0 ? PROBE_WITH_CLAIMS : PROBE, {
     ...boardVariables,
+    ...(others.length > 0 && { others }),
     following: followed.length > 0,
     i: since(last.recentIssues.nodes),
     c: since(commentVersions(last)),
@@ -51,6 +63,7 @@ export async function hasChanged(
   const isNew = ({ id, updatedAt }: Version): boolean => listed.versions.get(id) !== updatedAt;
   const changed =
     now.board.nodes.some(isNew) ||
+    now.claims?.nodes.some(isNew) ||
     now.recentIssues.nodes.some((issue) => listed.versions.has(issue.id) && isNew(issue)) ||
     (now.recentComments?.nodes ?? []).some(
       ({ id, issueId, createdAt }) =>

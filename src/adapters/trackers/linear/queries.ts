@@ -21,6 +21,9 @@ const ON_BOARD = `${LABELLED},state:{or:[{name:{eqIgnoreCase:$todo}},{name:{eqIg
 const BOARD_VARIABLES = "$slug:String!,$assignee:NullableUserFilter,$todo:String!,$inProgress:String!";
 const MAYBE_MESSAGE = `or:[{parent:{null:false}},{body:{containsIgnoreCase:"@crew"}}]`;
 const MESSAGE_FILTER = `{issue:{id:{in:$ids}},createdAt:{gte:$since},${MAYBE_MESSAGE}}`;
+const IS_CLAIM = `parent:{null:true},body:{contains:"crew claim "}`;
+const OTHERS_CLAIMS = `{issue:{${LABELLED},state:{name:{eqIgnoreCase:$inProgress}},id:{nin:$ids}},${IS_CLAIM}}`;
+const CLAIM_COMMENTS = `nodes{id issueId body createdAt updatedAt} ${MORE}`;
 
 function recent(issuesSince: string, commentsSince: string): string {
   return `recentIssues:issues(first:${RECENT_COUNT},orderBy:updatedAt,includeArchived:true,filter:{updatedAt:{gte:${issuesSince}}}){nodes{id updatedAt}}
@@ -33,10 +36,23 @@ export const BOARD = `query Board(${BOARD_VARIABLES},$following:Boolean!,$ids:[I
   board:issues(first:50,filter:{${ON_BOARD}}){${ISSUES}}
   followed:issues(first:50,includeArchived:true,filter:{id:{in:$ids}})@include(if:$following){${ISSUES}}
   messages:comments(first:50,filter:${MESSAGE_FILTER})@include(if:$following){${COMMENTS}}
+  claims:comments(first:50,filter:${OTHERS_CLAIMS}){${CLAIM_COMMENTS}}
 }`;
 
-export const PROBE = `query Probe(${BOARD_VARIABLES},$following:Boolean!,$i:DateTimeOrDuration,$c:DateTimeOrDuration){${recent("$i", "$c")}
-board:issues(first:3,orderBy:updatedAt,filter:{${ON_BOARD}}){nodes{id updatedAt}}}`;
+function probe(moreVariables: string, moreFields: string): string {
+  return `query Probe(${BOARD_VARIABLES},$following:Boolean!,$i:DateTimeOrDuration,$c:DateTimeOrDuration${moreVariables}){${recent("$i", "$c")}
+board:issues(first:3,orderBy:updatedAt,filter:{${ON_BOARD}}){nodes{id updatedAt}}${moreFields}}`;
+}
+
+export const PROBE = probe("", "");
+
+export const PROBE_WITH_CLAIMS = probe(
+  ",$others:[ID!]",
+  `claims:comments(first:3,orderBy:updatedAt,filter:{issue:{id:{in:$others}},${IS_CLAIM}}){nodes{id updatedAt}}`,
+);
+
+export const OTHERS_CLAIMS_PAGE = `query OthersClaimsPage($slug:String!,$assignee:NullableUserFilter,$inProgress:String!,$ids:[ID!],$after:String){
+  page:comments(first:250,after:$after,filter:${OTHERS_CLAIMS}){${CLAIM_COMMENTS}}}`;
 
 export const BOARD_PAGE = `query BoardPage(${BOARD_VARIABLES},$after:String){
   page:issues(first:100,after:$after,filter:{${ON_BOARD}}){${ISSUES}}}`;
@@ -70,6 +86,10 @@ export const STATES_PAGE = `query StatesPage($id:String!,$after:String){
   owner:team(id:$id){page:states(first:250,after:$after){${STATES}}}}`;
 
 export const TICKET = `query Ticket($id:String!,$slug:String!){${PROJECTS} issue(id:$id){${ISSUE}}}`;
+
+export const TICKETS_COUNT = 50;
+export const TICKETS = `query Tickets($ids:[ID!],$slug:String!){${PROJECTS}
+  page:issues(first:${TICKETS_COUNT},includeArchived:true,filter:{id:{in:$ids}}){${ISSUES}}}`;
 
 export const PLACES = `query Places($ids:[ID!],$after:String){
   page:issues(first:50,after:$after,includeArchived:true,filter:{id:{in:$ids}}){nodes{id state{name} team{${TEAM}}} ${MORE}}}`;

@@ -48,6 +48,8 @@ export interface CommentNode extends Pick<Comment, "id" | "body" | "issueId" | "
   externalUser: object | null;
 }
 
+export interface ClaimNode extends Version, Pick<CommentNode, "body" | "issueId" | "createdAt"> {}
+
 /** The most recently changed issues and written comments in the workspace, newest first. */
 export interface Recent {
   recentIssues: { nodes: Version[] };

@@ -12,6 +12,7 @@ export interface Team {
 }
 
 const TERMINAL_TYPES = ["completed", "canceled", "duplicate"];
+const UNSTARTED_TYPES = ["backlog", "triage", "unstarted"];
 
 function sameName(one: string, other: string): boolean {
   return one.trim().toLowerCase() === other.trim().toLowerCase();
@@ -26,7 +27,8 @@ export function statusOf({ name, type }: Omit<StateNode, "id">, statuses: Status
   if (named) return named;
   const listed = statuses.terminal?.some((each) => sameName(each, name)) ?? TERMINAL_TYPES.includes(type);
   if (listed || sameName(statuses.done, name)) return "terminal";
-  return sameName(statuses.inReview, name) ? "inReview" : "other";
+  if (sameName(statuses.inReview, name)) return "inReview";
+  return UNSTARTED_TYPES.includes(type) ? "backlog" : "other";
 }
 
 export function missingStatus(teams: Team[], status: TargetStatus, statuses: Statuses): CrewError {

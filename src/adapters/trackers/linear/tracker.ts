@@ -4,9 +4,10 @@ import { CrewError } from "../../../model/errors.ts";
 import type { Log } from "../../../model/log.ts";
 import type { TargetStatus, Ticket, TicketRef } from "../../../model/ticket.ts";
 import type { Board, NewTicket, Tracker } from "../../../model/tracker.ts";
+import { batched } from "../../../os/batch.ts";
 import { collectImages } from "../common/images.ts";
 import { readViewer } from "./account.ts";
-import { boardVariables, readBoard } from "./board.ts";
+import { boardVariables, isLinearId, readBoard } from "./board.ts";
 import { checkLinear } from "./checks.ts";
 import { runComments } from "./claims.ts";
 import { LinearClient } from "./client.ts";
@@ -17,8 +18,8 @@ import { batchedWrites } from "./mutations.ts";
 import { trackPlaces } from "./places.ts";
 import { hasChanged, type Listed } from "./probe.ts";
 import { configuredProject, type Project, type ProjectAnswer } from "./project.ts";
-import { PROJECT, TICKET } from "./queries.ts";
-import type { IssueNode } from "./shapes.ts";
+import { FOLLOWED_PAGE, PROJECT, TICKET, TICKETS, TICKETS_COUNT } from "./queries.ts";
+import type { IssueNode, Page } from "./shapes.ts";
 import { findState, missingStatus, type Team } from "./statuses.ts";
 import { completeLists, toTicket } from "./tickets.ts";
 import { linearUploads } from "./uploads.ts";
@@ -43,6 +44,20 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
     if (team) places.teams.set(issue.id, team);
     return toTicket(issue, team, config);
   }
+
+  async function readTickets(ids: string[]): Promise<(Ticket | undefined)[]> {
+    const answer = await client.request<ProjectAnswer & { page: Page<IssueNode> }>(TICKETS, { ids, slug });
+    const { teams } = await configuredProject(client, config, answer);
+    const issues = await client.all(FOLLOWED_PAGE, { ids }, answer.page);
+    await completeLists(client, issues);
+    return ids.map((id) => {
+      const issue = issues.find((each) => each.id === id);
+      const team = teams.find((each) => each.id === issue?.team.id);
+      if (team) places.teams.set(id, team);
+      return issue && toTicket(issue, team, config);
+    });
+  }
+  const readById = batched(readTickets, { size: TICKETS_COUNT, concurrency: 4 });
 
   async function moveWithin(team: Team, { id }: TicketRef, status: TargetStatus): Promise<boolean> {
     const state = findState(team, statuses[status]);
@@ -93,6 +108,7 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
     probeDelayMs: () => client.budget.probeDelayMs(),
     get: async (identifier) =>
       /^\w+-\d+$/.test(identifier) ? unlessRefused("not-found", readTicket(identifier.toUpperCase())) : undefined,
+    read: async ({ id }) => (isLinearId(id) ? readById(id) : undefined),
     move,
     ...runComments(client, write, places, log),
     noteHold: holdNotes(client, write),

@@ -21,7 +21,11 @@ const STATUS_WORDS: [TicketStatus, RegExp][] = [
   ["inProgress", /^(inprogress|doing|started|wip)$/],
   ["inReview", /^(in)?review$/],
   ["terminal", /^(done|closed|completed?|cancell?ed|duplicate|wontfix|wontdo)$/],
-  ["other", /^(backlog|draft|triage|blocked|onhold|paused|later)$/],
+  [
+    "backlog",
+    /^((in)?backlog(ged)?|draft|(needs|in)?triage|icebox(ed)?|blocked|(on)?hold|held|paused?|later|someday|parked|deferred|postponed|waiting|ideas?)$/,
+  ],
+  ["other", /^((in)?(qa|test|testing))$/],
 ];
 const PRIORITY_WORDS = [
   /^(none|no ?priority|null|~|)$/,

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readIfPresent, replaceFile } from "../../../os/files.ts";
+import { listIfPresent, readIfPresent, replaceFile } from "../../../os/files.ts";
 
 /** False if the file exists. It appears whole, which opening with `wx` does not promise. */
 export function createExclusively(path: string, content: string): boolean {
@@ -29,6 +29,12 @@ export class SideFiles {
 
   read(name: string): string | undefined {
     return readIfPresent(join(this.#root, name));
+  }
+
+  /** The highest attempt that has a comment, or 0. */
+  lastAttempt(ticketId: string): number {
+    const names = listIfPresent(join(this.#root, ticketId));
+    return Math.max(0, ...names.map((name) => Number(/^run-(\d+)\.md$/.exec(name)?.[1] ?? 0)));
   }
 
   create(name: string, content: string): boolean {

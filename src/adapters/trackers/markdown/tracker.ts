@@ -7,7 +7,7 @@ import type { Board, Followed, NewTicket, TicketMessage, Tracker } from "../../.
 import { replaceFile } from "../../../os/files.ts";
 import { decodeText, oneLine } from "../../../os/text.ts";
 import { failedCheck } from "../common/check.ts";
-import { type ClaimStore, takeClaim, withClaimMarker } from "../common/claim.ts";
+import { type ClaimStore, readClaimMarker, takeClaim, withClaimMarker } from "../common/claim.ts";
 import { collectImages } from "../common/images.ts";
 import { readFields } from "./fields.ts";
 import { identifierOf, type ReadFile, readTicketFile, scan, type TicketFile } from "./folder.ts";
@@ -51,6 +51,12 @@ export function markdownTracker(directory: string): Tracker {
   const side = new SideFiles(directory);
   let parsed = new Map<string, ReadFile>();
   let listedState: string | undefined;
+  /** Of the tickets that others had in progress at the last list. */
+  let listedIdle = new Map<string, boolean>();
+
+  function isIdle(id: string): boolean {
+    return readClaimMarker(side.read(`${id}/run-${side.lastAttempt(id)}.md`) ?? "")?.idle ?? false;
+  }
 
   function readAll(): ReadFile[] {
     parsed = new Map(scan(directory).map((file) => [file.version, parsed.get(file.version) ?? readTicketFile(file)]));
@@ -125,16 +131,21 @@ export function markdownTracker(directory: string): Tracker {
       const byId = new Map(files.map((file) => [file.id, file]));
       const isActive = (ticket: Ticket): boolean =>
         (ticket.status === "todo" || ticket.status === "inProgress") && agentLabels(ticket).length > 0;
+      const tickets = toTickets(files, followedIds).filter((ticket) => followedIds.has(ticket.id) || isActive(ticket));
+      const others = tickets.filter(({ id, status }) => status === "inProgress" && !followedIds.has(id));
+      listedIdle = new Map(others.map(({ id }) => [id, isIdle(id)]));
       return {
-        tickets: toTickets(files, followedIds).filter((ticket) => followedIds.has(ticket.id) || isActive(ticket)),
+        tickets: tickets.map((ticket) => (listedIdle.get(ticket.id) ? { ...ticket, idle: true } : ticket)),
         messages: followed
           .flatMap((run) => newMessages(byId.get(run.ticketId), run))
           .sort((one, other) => one.createdAt - other.createdAt),
       };
     },
-    changed: async (followed) => stateOf(scan(directory), followed) !== listedState,
+    changed: async (followed) =>
+      stateOf(scan(directory), followed) !== listedState || [...listedIdle].some(([id, idle]) => isIdle(id) !== idle),
     probeDelayMs: () => PROBE_DELAY_MS,
     get: async (identifier) => get(identifier),
+    read: async ({ id }) => toTickets(readAll(), new Set([id])).find((ticket) => ticket.id === id),
     async move(ticket, status): Promise<boolean> {
       const file = readOne(ticket);
       if (!file) throw new CrewError(`${ticket.identifier} is no longer in ${directory}`);
