@@ -35,7 +35,7 @@ export interface SpareWish {
 }
 
 export interface Created {
-  /** Its branch was there already. */
+  /** Its branch was there already, in the clone or on the remote. */
   continued: boolean;
   /** So was its folder, with whatever had been installed in it. */
   untouched: boolean;
@@ -72,9 +72,10 @@ export interface Worktrees {
   /**
    * Makes the worktree, its branch and its private git store, and brings the `copy` files. One that is already
    * whole, or a branch that already exists, is continued untouched. A failure leaves nothing new behind.
-   * With a `wish`, a new branch gets a spare if one fits.
+   * With a `wish`, a new branch gets a spare if one fits. A branch that the clone lacks but remembers pushing
+   * starts at the remote's tip, if the remote still has it and the base does not; otherwise at `from`, if given.
    */
-  create(worktree: Worktree, base: Base, wish?: SpareWish): Promise<Created>;
+  create(worktree: Worktree, base: Base, wish?: SpareWish, from?: string): Promise<Created>;
   /** For a script to run on the host just before and after an install step, so that cleanup can tell what that made. */
   aroundInstall(worktree: Worktree): { before: Command; after: Command };
   spares(): Promise<Spares>;
@@ -88,9 +89,10 @@ export interface Worktrees {
   syncCommand(worktree: Worktree): Command;
   /**
    * Saves whatever the remote lacks, then removes worktree, branch and store. The run's processes have ended.
-   * Ignored files go to `keepDir` on this machine. The deletion of the files themselves goes on in the background.
+   * Ignored files go to `keepDir` on this machine, or to `keepDir-2` and so on if that is taken. Leave it out only
+   * for a worktree that nothing but crew's own commands has touched. Deleting the rest goes on in the background.
    */
-  remove(worktree: Worktree, keepDir: string): Promise<Removal>;
+  remove(worktree: Worktree, keepDir?: string): Promise<Removal>;
   check(repository: string): Promise<Check[]>;
 }
 

@@ -37,7 +37,7 @@ async function askRemote(host: Host, git: GitConfig, { clone, branch }: Worktree
 export async function removeWorktree(
   { host, sandbox, git }: { host: Host; sandbox: Sandbox; git: GitConfig },
   worktree: Worktree,
-  keepDir: string,
+  keepDir: string | undefined,
 ): Promise<Removal> {
   const layout = layoutOf(host.stateDir, worktree);
   const timeoutMs = LONG_TIMEOUT_MS;
@@ -66,7 +66,7 @@ export async function removeWorktree(
       removal.saved = answers(saving.stdout, "saved").map((ref) => describeRescue(worktree.clone, ref));
       outputOf(saving, failure);
     }
-    Object.assign(removal, await keepIgnoredFiles(host, worktree, ignored, keepDir));
+    if (keepDir !== undefined) Object.assign(removal, await keepIgnoredFiles(host, worktree, ignored, keepDir));
   } catch (error) {
     if (error instanceof CrewError && error.kind === "unavailable") throw error;
     return { ...removal, leftBecause: explain(error) };

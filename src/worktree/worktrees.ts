@@ -64,7 +64,7 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
 
     fetchBase: sharedFetch,
 
-    async create(worktree, { remote, branch, commit, settings }, wish): Promise<Created> {
+    async create(worktree, { remote, branch, commit, settings }, wish, from = ""): Promise<Created> {
       const { home, input } = runPaths(host.stateDir, worktree.run);
       const variables = {
         ...layout(worktree),
@@ -72,6 +72,7 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
         input,
         remote,
         commit,
+        from,
         base_ref: `refs/remotes/${remote}/${branch}`,
         private: sandbox.canMount ? "yes" : "",
         shelf: wish ? shelfOf(host.stateDir, worktree.clone) : "",

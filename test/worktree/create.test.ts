@@ -204,3 +204,45 @@ test("a name with + is a worktree of its own beside the one without", async () =
   await rig.agent(commit("b"));
   expect(await rig.inClone(`git show ${(await rig.sync()).commit}:b`)).toBe("b");
 });
+
+test("a branch that is still on the remote is continued, and one that is gone starts anew or at `from`", async () => {
+  const rig = await useRig();
+  await rig.create();
+  await rig.agent(commit("a"));
+  const { commit: delivered } = await rig.sync();
+  await rig.inClone("git push -q origin jo-eng-1; git pack-refs --all");
+  await rig.remove();
+  await rig.shell(rig.repository.upstream, `git fetch -q; git checkout -q jo-eng-1; ${commit("b")}; git push -q`);
+
+  expect(await rig.create()).toMatchObject({ continued: true, untouched: false });
+  expect(await rig.agent("cat a b; git status -s")).toBe("a\nb");
+  expect((await rig.remove()).saved).toEqual([]);
+  expect(await rig.inClone("git branch")).toBe("* main");
+
+  await rig.shell(rig.repository.upstream, "git push -q origin :jo-eng-1");
+  expect(await rig.create()).toMatchObject({ continued: false });
+  await rig.remove();
+  const base = await rig.worktrees.fetchBase(rig.repository.name);
+  expect(await rig.worktrees.create(rig.worktree, base, undefined, delivered)).toMatchObject({ continued: true });
+  expect(await rig.agent("git rev-parse HEAD")).toBe(delivered);
+});
+
+test.each([
+  ["auto", 'git worktree remove --force "$folder"'],
+  ["auto", 'rm -rf "$folder"; git worktree prune'],
+  ["auto", 'rm -rf "$folder"'],
+  ["none", 'git worktree remove --force "$folder"'],
+] as const)("a removed folder is made again with a person's commit (sandbox %s, %s)", async (kind, removal) => {
+  const rig = await useRig({ kind });
+  await rig.create();
+  await rig.agent(`${commit("a")}; echo aside >s; git stash -qu`);
+  await rig.sync();
+  await rig.inClone(`folder="${rig.worktree.path}"; ${removal}
+    git checkout -q --ignore-other-worktrees jo-eng-1; git rm -q README.md; ${commit("b")}; git checkout -q main`);
+  if (removal.includes("prune")) expect((await rig.sync()).commit).toBe(await rig.inClone("git rev-parse jo-eng-1"));
+
+  expect(await rig.create()).toMatchObject({ continued: true, untouched: false });
+
+  expect(await rig.agent("git status -s; ls; git log -1 --format=%s; git stash list | wc -l")).toBe("a\nb\nb\n1");
+  expect(await rig.person("git status -s")).toBe("");
+});

@@ -70,7 +70,14 @@ export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress
     });
   }
 
-  async function remove(worktree: Worktree, keepDir: string): Promise<Removal> {
+  /** Pushes leave from the local clone, so only that remembers one. Any `from` makes the runner ask the remote. */
+  async function baseIfPushed(worktree: Worktree, { remote, commit }: Base): Promise<string | undefined> {
+    const pushed = `refs/remotes/${remote}/${worktree.branch}`;
+    const found = await local.exec({ argv: ["git", "-C", home.twin(worktree).clone, "show-ref", "--verify", pushed] });
+    return found.exitCode === 0 ? commit : undefined;
+  }
+
+  async function remove(worktree: Worktree, keepDir?: string): Promise<Removal> {
     const { clone } = home.twin(worktree);
     if ((await local.read(`${clone}/.git/HEAD`, { limit: 0 })) === undefined) {
       return {
@@ -106,8 +113,8 @@ export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress
     locate: (repository, run) => ({ ...there.locate(repository, run), path: `${worktreeRoot}/${repository}-${run}` }),
     fetchBase: async (repository) =>
       (await Promise.all([fetchThere(repository), fetchHere(repository), identified(repository)]))[0],
-    async create(worktree, base): ReturnType<Worktrees["create"]> {
-      const made = await there.create(worktree, base);
+    async create(worktree, base, _wish, from): ReturnType<Worktrees["create"]> {
+      const made = await there.create(worktree, base, undefined, from ?? (await baseIfPushed(worktree, base)));
       if (made.continued) return made;
       await home.forgetAgreement(worktree);
       justMade.add(worktree.path);

@@ -35,17 +35,41 @@ empty_folder() {
     [ "$entry" = "$worktree/.git" ] || delete "$entry" || return
   done
 }
+# Sets where a new branch starts. A remote-tracking ref tells of an earlier push, so a new ticket asks nobody.
+find_start() {
+  start=$commit
+  pushed=refs/remotes/$remote/$branch
+  [ -n "$from" ] || [ -f "$common/$pushed" ] || [ -d "$common/reftable" ] ||
+    grep -qsF " $pushed" "$common/packed-refs" || return 0
+  tip_of "$ref" >/dev/null && return
+  [ -n "$from" ] || tip_of "$pushed" >/dev/null || return 0
+  there=$(git -C "$clone" ls-remote --exit-code -- "$remote" "$ref")
+  case $? in
+    0) there=\${there%%[!0-9a-f]*} ;;
+    2) there= ;;
+    *) return 1 ;;
+  esac
+  [ -z "$there" ] || git -C "$clone" fetch -q --no-tags --no-write-fetch-head --no-recurse-submodules --no-prune \
+    --refmap= -- "$remote" "$ref" || return
+  if [ -n "$there" ] && ! is_ancestor "$there" "$commit"; then start=$there
+  elif [ -n "$from" ]; then start=$(in_clone rev-parse --verify "$from^{commit}"); fi
+}
 make_branch() {
-  tip=$commit
-  in_clone update-ref --create-reflog -m "crew: from $base_ref" --stdin 2>/dev/null <<END && new_branch=yes && return
+  find_start || return
+  tip=$start
+  in_clone update-ref --create-reflog -m "crew: from $base_ref" --stdin 2>/dev/null <<END && new_branch=yes
 update $marks/made $tip
-update $marks/base $tip
+update $marks/base $commit
 update $marks/synced $tip
 create $ref $tip
 END
+  if [ -n "$new_branch" ]; then
+    [ "$tip" = "$commit" ] || say "continued yes"
+    return 0
+  fi
   tip=$(tip_of "$ref") || {
     # Once more, for git's own account of what stands in the way.
-    tip=$commit
+    tip=$start
     in_clone update-ref "$marks/made" "$tip" && new_branch=yes && in_clone update-ref "$ref" "$tip" '' || return
   }
   elsewhere=$(in_clone for-each-ref --format='%(worktreepath)' "$ref")
@@ -53,7 +77,8 @@ END
     refuse "The branch $branch is checked out at $elsewhere" "Switch that checkout to another branch, or run git worktree prune if it is gone."
   has_store || printf 'update %s %s\n' "$marks/base" "$commit" "$marks/synced" "$tip" |
     in_clone update-ref --create-reflog --stdin || return
-  [ "$tip" = "$(tip_of "$marks/made")" ] && [ "$making" = making ] || say "continued yes"
+  [ "$tip" = "$(tip_of "$marks/made")" ] && [ "$making" = making ] && { [ -n "$new_branch" ] || ! has_store; } &&
+    is_ancestor "$tip" "$commit" || say "continued yes"
 }
 check_out() {
   [ -n "$spare" ] && switch_spare ||
@@ -79,7 +104,7 @@ undo() {
   delete "$worktree"
   [ "$making" = making ] && rm -rf "$admin"
   if ! has_store || [ -n "$new_store" ]; then
-    [ -n "$new_branch" ] && in_clone update-ref -d "$ref" "$commit" 2>/dev/null
+    [ -n "$new_branch" ] && in_clone update-ref -d "$ref" "$start" 2>/dev/null
     for mark in base synced \${new_branch:+made}; do in_clone update-ref -d "$marks/$mark"; done
     rm -rf "$store"
   fi
@@ -129,7 +154,7 @@ trap undo EXIT
 make_directories "$admin" "$worktree" \${shelf:+"$shelf"} && make_branch || exit
 if [ -n "$shelf" ]; then
   echo used >"$shelf/used"
-  [ -n "$new_branch" ] && [ "$making" = making ] && ! has_store && take_spare "$@"
+  [ -n "$new_branch" ] && [ "$tip" = "$commit" ] && [ "$making" = making ] && ! has_store && take_spare "$@"
 fi
 register "$making" || exit
 [ -z "$new_store" ] || seed_store &
