@@ -78,7 +78,7 @@ function api(live: LiveBoard, access: Access): HonoApp {
   // Whoever approves must see what was committed, so the page marks hidden characters and none is dropped here.
   routes.get("/runs/:id/diff", async (context) => {
     const diff = await runDiff(live.crew, anyRun(live.crew, context.req.param("id")));
-    return context.json({ ...diff, text: live.crew.redact(diff.text) });
+    return context.json(diff);
   });
   routes.get("/events", (context) =>
     streamSSE(context, async (stream) => {

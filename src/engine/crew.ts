@@ -10,6 +10,7 @@ import type { Notifier } from "../model/terminal.ts";
 import type { Tracker } from "../model/tracker.ts";
 import type { QueueStore } from "../store/queue.ts";
 import type { RunStore } from "../store/runs.ts";
+import type { Handed } from "./outgoing/handed.ts";
 
 /** All that the engine works with. Adapters are opened on first use, so a command pays only for what it touches. */
 export interface Crew {
@@ -26,6 +27,8 @@ export interface Crew {
   notify: Notifier;
   /** Those of `remote.secretNames` that are set. */
   buildSecrets: Readonly<Record<string, string>>;
+  handed: Handed;
+  /** Masks what crew has handed over, its own secrets, and whatever has the form of one. */
   redact(text: string): string;
   tracker(): Promise<Tracker>;
   forge(): Promise<Forge>;

@@ -5,7 +5,6 @@ import { explain } from "../model/errors.ts";
 import type { Log, LogFields } from "../model/log.ts";
 import { unlessMissing } from "./files.ts";
 import { withLock } from "./lock.ts";
-import { redactor } from "./secrets.ts";
 import { inert } from "./text.ts";
 
 const ROTATE_AT_BYTES = 5 * 1024 * 1024;
@@ -14,7 +13,7 @@ const OLD_FILES_KEPT = 3;
 interface LogOptions {
   /** None in a dry run. */
   file?: string;
-  secrets: readonly string[];
+  redact: (text: string) => string;
   print: (level: "info" | "warn" | "error", line: string) => void;
 }
 
@@ -71,8 +70,7 @@ function openFile(file: string, redact: (text: string) => string, print: LogOpti
   );
 }
 
-export function openLog({ file, secrets, print }: LogOptions): Log {
-  const redact = redactor(secrets);
+export function openLog({ file, redact, print }: LogOptions): Log {
   const logger = file === undefined ? undefined : openFile(file, redact, print);
   const at =
     (level: keyof Log) =>

@@ -3,17 +3,14 @@ import type { Command, Host } from "../model/host.ts";
 import type { Change } from "../model/round.ts";
 import { execOrThrow } from "../os/exec.ts";
 import { shellCommand } from "../os/shell.ts";
+import { readDiff } from "./outgoing/diff.ts";
 
 const MOST_FILES = 5000;
 const PUSH_TIMEOUT_MS = 10 * 60_000;
 
 const CHANGE = `from=$(git merge-base "$1" "$2" $(git rev-parse --quiet --verify "$3")) || exit
 printf '%s\\0' "$from"
-exec git diff --name-only --no-renames -z "$from" "$1" --`;
-
-const DIFF = `limit=$1; shift
-git rev-parse --quiet --verify "$2^{commit}" >/dev/null || { echo "no commit $2" >&2; exit 1; }
-git diff --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/ "$1" "$2" -- | head -c "$limit"`;
+exec git diff --name-only --no-renames --ignore-submodules=none -z "$from" "$1" --`;
 
 /** Succeeds if all that the push of $1 would drop from $2 was committed by whoever committed $1. */
 const DROPS_ONLY_OWN = `own=$(git log -1 --no-show-signature --format=%ce "$1" --) &&
@@ -91,12 +88,7 @@ export function openBranches(host: Host, projectDir: string): Branches {
     resolve,
     change,
     push,
-    diff: async (repository, from, commit, limit) => {
-      const script = shellCommand(DIFF, String(limit + 1), from, commit);
-      const text = await execOrThrow(host, inClone(repository, script), "Could not read the change");
-      const cut = Buffer.byteLength(text) > limit;
-      return { text: cut ? text.slice(0, text.lastIndexOf("\n") + 1) : text, cut };
-    },
+    diff: (repository, ...range) => readDiff({ path: `${projectDir}/${repository}`, env: host.env }, ...range),
     wouldConflict: async (repository, first, second) => {
       const { exitCode, stdout } = await host.exec(
         git(repository, "merge-tree", "--write-tree", "--name-only", first, second),

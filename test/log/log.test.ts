@@ -10,7 +10,7 @@ test("writes private JSON lines and inert terminal lines, both redacted", () => 
   const file = join(useMachine().home, "logs/crew.log");
   const printed: string[] = [];
   const secret = 'hun"ter2';
-  const log = openLog({ file, secrets: [secret], print: (level, line) => printed.push(`${level} ${line}`) });
+  const log = openLog({ file, redact: redactor([secret]), print: (level, line) => printed.push(`${level} ${line}`) });
   log.debug("quiet", { error: new Error(secret) });
   log.warn(`\x1b[2J100%s ${secret}`);
   const text = readFileSync(file, "utf8");
@@ -22,7 +22,7 @@ test("writes private JSON lines and inert terminal lines, both redacted", () => 
 
 test("a log that cannot be written warns once and stops nothing", () => {
   const levels: string[] = [];
-  const log = openLog({ file: useMachine().home, secrets: [], print: (level) => levels.push(level) });
+  const log = openLog({ file: useMachine().home, redact: String, print: (level) => levels.push(level) });
   log.info("one");
   log.info("two");
   expect(levels).toEqual(["warn", "info", "info"]);
@@ -34,7 +34,7 @@ test("several processes rotate one log and lose no line", async () => {
   const script = writeFile(
     join(machine.home, "write.ts"),
     `import { openLog } from ${JSON.stringify(join(PROJECT_ROOT, "src/os/log.ts"))};
-     const log = openLog({ file: "logs/crew.log", secrets: [], print() {} });
+     const log = openLog({ file: "logs/crew.log", redact: String, print() {} });
      for (let i = 0; i < 100; i++) { log.debug("x".repeat(40_000)); await new Promise((go) => setTimeout(go)); }`,
   );
   await Promise.all([1, 2, 3].map(() => machine.run([join(PROJECT_ROOT, "node_modules/.bin/jiti"), script])));

@@ -1,6 +1,8 @@
 import { runDiff } from "../../engine/change.ts";
 import { requireRun } from "../../engine/steer.ts";
 import { CrewError } from "../../model/errors.ts";
+import { spellHidden } from "../../os/hidden-characters.ts";
+import { inert } from "../../os/text.ts";
 import type { Handler } from "../command.ts";
 import { printJson } from "../output.ts";
 import { type Style, styled } from "../render/style.ts";
@@ -13,11 +15,7 @@ function styleOf(line: string): Style | undefined {
 
 /** Controls are shown, not dropped: a person is about to approve exactly these bytes. */
 function forTerminal(diff: string): string {
-  const visible = diff.replace(
-    /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
-    (control) => `<U+${control.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}>`,
-  );
-  return visible.replace(/^.+$/gm, (line) => styled(styleOf(line), line));
+  return spellHidden(diff, ["<", ">"]).replace(/^.+$/gm, (line) => styled(styleOf(line), line));
 }
 
 export const diff: Handler<{ json?: boolean }> = ([identifier = ""], { json }) =>
@@ -25,6 +23,8 @@ export const diff: Handler<{ json?: boolean }> = ([identifier = ""], { json }) =
     const change = await runDiff(crew, requireRun(crew, identifier));
     if (json) return void printJson(change);
     process.stdout.write(process.stdout.isTTY ? forTerminal(change.text) : change.text);
+    for (const mark of change.masked)
+      process.stderr.write(`${inert(mark)} stands for a secret that the commits hold.\n`);
     if (!change.cut) return 0;
     const remedy = `\`git diff ${change.from} ${change.commit}\` in the clone shows all of it.`;
     throw new CrewError("The change is over 10 MB, so that was only its start", { remedy });

@@ -1,10 +1,11 @@
-import { CrewError, explain, isPassing } from "../../model/errors.ts";
-import { baseOf, changeOf, type Run, worktreeOf } from "../../model/run.ts";
+import { explain, isPassing } from "../../model/errors.ts";
+import { baseOf, type Run, worktreeOf } from "../../model/run.ts";
 import type { Site } from "../../model/site.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { askPerson, withChecking } from "../../plan/rounds/changes.ts";
 import { confine } from "../launch/confine.ts";
+import { findObjections } from "../outgoing/objections.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { sync } from "./sync.ts";
 
@@ -25,23 +26,6 @@ git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c core.
 git -c submodule.recurse=false read-tree --reset "$1" &&
   git -c diff.autoRefreshIndex=true diff --name-status --no-renames --ignore-submodules "$1" --`;
 
-const COPIED = `range=$1; shift
-git -c core.quotePath=false log --no-renames --diff-filter=A --name-only --format= "$range" -- "$@" | sort -u |
-  while IFS= read -r file; do [ ! -f "$file" ] || printf '%s\\n' "$file"; done`;
-
-/** What `copy` brings is the user's own and often secret, so no commit that is delivered may hold it. */
-async function refuseCopiedFiles({ host }: Site, run: Run): Promise<void> {
-  const patterns = baseOf(run).settings.copy.map((pattern) => `:(glob)${pattern}`);
-  if (patterns.length === 0) return;
-  const { from, commit } = changeOf(run);
-  const script = { ...shellCommand(COPIED, `${from}..${commit}`, ...patterns), cwd: worktreeOf(run).clone };
-  const files = (await execOrThrow(host, script, "the commits could not be read")).trim().split("\n").join(", ");
-  if (files === "") return;
-  throw new CrewError(`a commit adds ${files}, which was copied from your clone, so nothing was pushed`, {
-    remedy: "It must come out of the branch's history.",
-  });
-}
-
 function editedFiles({ host, sandbox }: Site, run: Run): Promise<string> {
   const script = shellCommand(EDITED, run.head ?? "", sandbox.canMount ? "yes" : "");
   return execOrThrow(
@@ -61,15 +45,19 @@ async function uncommittedWork(handle: RunHandle): Promise<string[]> {
   const { command, files } = confine(site, run, script, { network: undefined });
   await site.host.write(files);
   const status = await execOrThrow(site.host, command, "the worktree's status could not be read");
-  return (status || (await editedFiles(site, run))).split("\n").filter(Boolean).slice(0, MOST_LINES);
+  return (status || (await editedFiles(site, run)))
+    .split("\n")
+    .filter(Boolean)
+    .slice(0, MOST_LINES)
+    .map(handle.crew.redact);
 }
 
 export async function inspect(handle: RunHandle): Promise<void> {
   try {
     await sync(handle);
-    await refuseCopiedFiles(await handle.site(), handle.run);
+    const objections = await findObjections(handle);
     const uncommitted = await uncommittedWork(handle);
-    handle.update(withChecking(handle.run, { inspection: { commit: handle.run.head ?? "", uncommitted } }));
+    handle.update(withChecking(handle.run, { inspection: { commit: handle.run.head ?? "", uncommitted, objections } }));
   } catch (error) {
     if (isPassing(error)) throw error;
     handle.update(askPerson(handle.run, explain(error).replace(/\.$/, "")));

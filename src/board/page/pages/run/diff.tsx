@@ -1,12 +1,13 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import type { ShownDiff } from "../../../../engine/change.ts";
 import type { RunDetail } from "../../../protocol.ts";
 import { runApi } from "../../api.ts";
 import { Growing } from "../../parts/growing.tsx";
 import { Empty, Loaded, Notice } from "../../parts/states.tsx";
 import { Badge, plural } from "../../parts/text.tsx";
 import { useResource } from "../../use-resource.ts";
-import { highlight } from "./highlight.ts";
+import { highlightMasked } from "./highlight.ts";
 import { type DiffFile, type DiffLine, parseDiff } from "./parse-diff.ts";
 
 const LINE_STEP = 200;
@@ -15,14 +16,7 @@ const FILE_STEP = 10;
 const MOST_UNFOLDED_LINES = 1000;
 const SIGNS = { added: "+", removed: "−", same: "", note: "" };
 
-interface Change {
-  from: string;
-  commit: string;
-  text: string;
-  cut: boolean;
-}
-
-function Line({ line, path }: { line: DiffLine; path: string }): JSX.Element {
+function Line({ line, path, masked }: { line: DiffLine; path: string; masked: string[] }): JSX.Element {
   return useMemo(
     () => (
       <div class={`line ${line.kind}`}>
@@ -30,7 +24,7 @@ function Line({ line, path }: { line: DiffLine; path: string }): JSX.Element {
         <i>{line.after}</i>
         <i>{SIGNS[line.kind]}</i>
         <span>
-          {highlight(line.text, line.kind === "note" ? "" : path).map(({ kind, text }, index) =>
+          {highlightMasked(line.text, line.kind === "note" ? "" : path, masked).map(({ kind, text }, index) =>
             kind === undefined ? (
               text
             ) : (
@@ -56,7 +50,7 @@ function Tally({ files }: { files: DiffFile[] }): JSX.Element {
   );
 }
 
-function File({ file }: { file: DiffFile }): JSX.Element {
+function File({ file, masked }: { file: DiffFile; masked: string[] }): JSX.Element {
   const [open, setOpen] = useState(file.lines.length <= MOST_UNFOLDED_LINES);
   return (
     <details class="panel fold file" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
@@ -71,14 +65,14 @@ function File({ file }: { file: DiffFile }): JSX.Element {
       </summary>
       {open && (
         <Growing items={file.lines} step={LINE_STEP}>
-          {(line, index) => <Line key={index} line={line} path={file.path} />}
+          {(line, index) => <Line key={index} line={line} path={file.path} masked={masked} />}
         </Growing>
       )}
     </details>
   );
 }
 
-function Files({ from, commit, text, cut }: Change): JSX.Element {
+function Files({ from, commit, text, cut, masked }: ShownDiff): JSX.Element {
   const files = useMemo(() => parseDiff(text), [text]);
   return (
     <>
@@ -87,15 +81,21 @@ function Files({ from, commit, text, cut }: Change): JSX.Element {
         <Tally files={files} />
       </p>
       {cut && <Notice tone="warn" text="This diff is too large to show whole. Read the rest with git." />}
+      {masked.length > 0 && (
+        <Notice
+          tone="warn"
+          text={`Secrets are masked here, and the commits hold the real text: ${masked.join(", ")}`}
+        />
+      )}
       <Growing items={files} step={FILE_STEP}>
-        {(file, index) => <File key={index} file={file} />}
+        {(file, index) => <File key={index} file={file} masked={masked} />}
       </Growing>
     </>
   );
 }
 
 function Fetched({ run }: { run: string }): JSX.Element {
-  return <Loaded resource={useResource<Change>(`${runApi(run)}/diff`)}>{(change) => <Files {...change} />}</Loaded>;
+  return <Loaded resource={useResource<ShownDiff>(`${runApi(run)}/diff`)}>{(change) => <Files {...change} />}</Loaded>;
 }
 
 export function Diff({ run }: { run: RunDetail }): JSX.Element {

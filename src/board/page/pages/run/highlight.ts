@@ -1,5 +1,5 @@
 export interface Token {
-  kind?: "comment" | "string" | "number" | "keyword" | "call";
+  kind?: "comment" | "string" | "number" | "keyword" | "call" | "masked";
   text: string;
 }
 
@@ -43,4 +43,12 @@ export function highlight(line: string, path: string): Token[] {
     place = index + text.length;
   }
   return [...tokens, { text: line.slice(place) }].filter(({ text }) => text !== "");
+}
+
+/** As `highlight`, with each of `marks` as a token of its own. */
+export function highlightMasked(line: string, path: string, marks: readonly string[]): Token[] {
+  if (!marks.some((mark) => line.includes(mark))) return highlight(line, path);
+  return line
+    .split(/(⟦[^⟦⟧]*⟧)/)
+    .flatMap((text): Token[] => (marks.includes(text) ? [{ kind: "masked", text }] : highlight(text, path)));
 }

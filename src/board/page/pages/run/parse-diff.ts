@@ -1,3 +1,5 @@
+import { spellHidden } from "../../../../os/hidden-characters.ts";
+
 export interface DiffLine {
   kind: "added" | "removed" | "same" | "note";
   before?: number;
@@ -18,11 +20,14 @@ const NOTES: [RegExp, string][] = [
   [/^new file mode 100755$/, "new, executable"],
   [/^new file mode 120000$/, "new link"],
   [/^new file mode 160000$/, "new submodule"],
+  [/^index \S+ 120000$/, "link"],
+  [/^index \S+ 160000$/, "submodule"],
   [/^deleted file mode.*/, "deleted"],
   [/^new mode (\d+)$/, "mode $1"],
   [/^(rename|copy) from (.*)/s, "$1 of $2"],
   [/^Binary files .*/s, "binary"],
 ];
+const CR = spellHidden("\r");
 const ESCAPES: Record<string, string> = { '"': '"', "\\": "\\" };
 
 /** Git quotes a name that is not plain ASCII, with its bytes in octal. */
@@ -35,17 +40,22 @@ function unquoted(name: string): string {
   });
 }
 
-/** What a browser would hide or act on is spelt out, so that code reads as it runs. */
-function visible(text: string): string {
-  const spelt = (character: string): string =>
-    `⟨U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟩`;
-  return text.replace(/\r$/, "").replace(/(?!\t)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, spelt);
+/** A file whose lines all end in CRLF says so once. Elsewhere a CR is spelt out, since it may be the change. */
+function noteLineEnds(file: DiffFile): DiffFile {
+  const code = file.lines.filter(({ kind }) => kind !== "note");
+  // The last line may have no ending at all.
+  const ended = code.filter(({ text }) => text.endsWith(CR));
+  const unended = file.lines.filter(({ kind, text }) => kind === "note" && text.startsWith("\\")).length;
+  if (ended.length === 0 || ended.length + unended < code.length) return file;
+  for (const line of ended) line.text = line.text.slice(0, -CR.length);
+  return { ...file, notes: [...file.notes, "CRLF"] };
 }
 
 function readHeader(file: DiffFile, line: string): void {
   const target = /^(?:rename|copy) to (.*)/s.exec(line)?.[1];
-  if (target !== undefined) file.path = visible(unquoted(target));
-  for (const [pattern, note] of NOTES) if (pattern.test(line)) file.notes.push(visible(line.replace(pattern, note)));
+  if (target !== undefined) file.path = spellHidden(unquoted(target));
+  for (const [pattern, note] of NOTES)
+    if (pattern.test(line)) file.notes.push(spellHidden(line.replace(pattern, note)));
 }
 
 export function parseDiff(text: string): DiffFile[] {
@@ -55,7 +65,7 @@ export function parseDiff(text: string): DiffFile[] {
     if (line.startsWith("diff --git ")) {
       // Both halves name the same file, unless a later line says that it was renamed.
       const names = line.slice("diff --git ".length);
-      const path = visible(unquoted(names.slice(Math.ceil(names.length / 2))).replace(/^b\//, ""));
+      const path = spellHidden(unquoted(names.slice(Math.ceil(names.length / 2))).replace(/^b\//, ""));
       files.push({ path, notes: [], added: 0, removed: 0, lines: [] });
       continue;
     }
@@ -63,8 +73,8 @@ export function parseDiff(text: string): DiffFile[] {
     if (file === undefined || line === "") continue;
     const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
     if (hunk) [before, after] = [Number(hunk[1]), Number(hunk[2])];
-    const content = visible(line.slice(1));
-    if (hunk || line.startsWith("\\")) file.lines.push({ kind: "note", text: visible(line) });
+    const content = spellHidden(line.slice(1));
+    if (hunk || line.startsWith("\\")) file.lines.push({ kind: "note", text: spellHidden(line) });
     else if (file.lines.length === 0) readHeader(file, line);
     else if (line.startsWith("+")) {
       file.lines.push({ kind: "added", after: after++, text: content });
@@ -74,5 +84,5 @@ export function parseDiff(text: string): DiffFile[] {
       file.removed++;
     } else file.lines.push({ kind: "same", before: before++, after: after++, text: content });
   }
-  return files;
+  return files.map(noteLineEnds);
 }

@@ -1,0 +1,77 @@
+import type { Agent, AgentLaunch, AgentRequest } from "../../model/agent.ts";
+import type { Environment } from "../../model/host.ts";
+import { runPaths } from "../../model/run-paths.ts";
+import type { Site } from "../../model/site.ts";
+import { once } from "../../os/memo.ts";
+import { type Secret, secretsInFile, secretsInVariables } from "../../os/secret-values.ts";
+import { readCopies } from "../../worktree/outgoing/copies.ts";
+import type { Crew } from "../crew.ts";
+
+const SETTINGS_FILE = /\.(json|toml|ya?ml|env)$/;
+
+function secretsInEnvironment({ config, buildSecrets }: Crew, env: Environment = {}): Secret[] {
+  const given = Object.entries(env).filter(([name]) => !/^CREW_(RUN|TICKET)$/.test(name));
+  // A spare worktree was installed with the build secrets before it was any run's.
+  return secretsInVariables({ ...buildSecrets, ...Object.fromEntries(given) }, { declared: config.remote.secretNames });
+}
+
+/** In the settings that an agent is given, such as an MCP server's header, and in its command, as in `KEY=x agent`. */
+function secretsInLaunch({ files }: AgentLaunch, cmd = ""): Secret[] {
+  const assigned = [...cmd.matchAll(/([\w-]+)=["']?([^\s"'$]+)/g)].map(([, name, value]) => [name, value]);
+  return [
+    ...secretsInVariables(Object.fromEntries(assigned), { namedOnly: true }),
+    ...files
+      .filter(({ path }) => SETTINGS_FILE.test(path))
+      .flatMap(({ content }) =>
+        secretsInFile("the agent's settings", Buffer.from(content).toString(), { namedOnly: true }),
+      ),
+  ];
+}
+
+/** The site, noting in `crew.handed` each secret that goes into a run's sandbox or worktree before it is used there. */
+export function notingSite(crew: Crew, site: Site): Site {
+  const { host, sandbox, worktrees } = site;
+
+  /** `path` is among a run's working files. Those of a spare or a second worktree belong to no run. */
+  function note(path: string, secrets: Secret[]): void {
+    if (secrets.length === 0) return;
+    const run = crew.runs.list().runs.find(({ name }) => path.startsWith(`${runPaths(host.stateDir, name).root}/`));
+    if (run) crew.handed.add(run.name, secrets);
+  }
+
+  async function notingAgent(model: string): Promise<Agent> {
+    const agent = await site.agent(model);
+    const noted = (request: AgentRequest, launch: AgentLaunch): AgentLaunch => {
+      note(request.inputDir, secretsInLaunch(launch, crew.config.models.definitions[model]?.cmd));
+      return launch;
+    };
+    return {
+      ...agent,
+      launch: async (request) => noted(request, await agent.launch(request)),
+      launchHeadless: async (request) => noted(request, await agent.launchHeadless(request)),
+    };
+  }
+
+  return {
+    ...site,
+    agent: once(notingAgent),
+    sandbox: {
+      ...sandbox,
+      wrap(command, policy): ReturnType<typeof sandbox.wrap> {
+        const prepared = sandbox.wrap(command, policy);
+        note(policy.controlDir, secretsInEnvironment(crew, prepared.command.env));
+        return prepared;
+      },
+    },
+    worktrees: {
+      ...worktrees,
+      async create(worktree, base, ...rest): ReturnType<typeof worktrees.create> {
+        // Read beside the copying, so no launch waits. The search reads them again, and fails if it cannot.
+        const reading = readCopies(host, worktree.clone, base.settings.copy).catch(() => undefined);
+        const [created, copies] = await Promise.all([worktrees.create(worktree, base, ...rest), reading]);
+        if (copies && crew.runs.get(worktree.run)) crew.handed.add(worktree.run, copies.secrets, copies.files);
+        return created;
+      },
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import { ROLES } from "../../model/agent.ts";
+import { CrewError, explain, isPassing } from "../../model/errors.ts";
+import { LOCAL_HOST } from "../../model/host.ts";
+import type { Objection } from "../../model/round.ts";
+import { baseOf, changeOf, worktreeOf } from "../../model/run.ts";
+import { agentPlace, runPaths } from "../../model/run-paths.ts";
+import { type Secret, secretsInVariables } from "../../os/secret-values.ts";
+import { roleOf } from "../../plan/rounds/team.ts";
+import { readCopies } from "../../worktree/outgoing/copies.ts";
+import { searchOutgoing } from "../../worktree/outgoing/search.ts";
+import type { RunHandle } from "../run-handle.ts";
+
+async function loginSecrets(handle: RunHandle): Promise<Secret[]> {
+  const { crew, run } = handle;
+  const site = await handle.site();
+  const paths = runPaths(site.host.stateDir, run.name);
+  const logins = ROLES.map(async (role) => {
+    const model = role === "developer" ? run.model : roleOf(role, run.checking.request, crew.config)?.agent;
+    if (model === undefined || crew.config.models.definitions[model] === undefined) return [];
+    const values = await (await site.agent(model)).loginSecrets?.(agentPlace(paths, role, worktreeOf(run).path));
+    return (values ?? []).map((value) => ({ what: `the login of ${model}`, value }));
+  });
+  return (await Promise.all(logins)).flat();
+}
+
+/** What can have changed since the launch, or was handed over by a version of crew that kept no note. */
+async function noteLatest(handle: RunHandle): Promise<void> {
+  const { crew, run } = handle;
+  const { host } = await handle.site();
+  const [logins, copies] = await Promise.all([
+    loginSecrets(handle),
+    readCopies(host, worktreeOf(run).clone, baseOf(run).settings.copy),
+  ]);
+  const passed = Object.fromEntries(crew.config.sandbox.env.map((name) => [name, host.env[name]]));
+  const variables = [...secretsInVariables(passed), ...secretsInVariables(host.env, { namedOnly: true })];
+  crew.handed.add(run.name, [...variables, ...logins, ...copies.secrets], copies.files);
+}
+
+async function search(handle: RunHandle): Promise<Objection[]> {
+  const { crew, run } = handle;
+  const { remote, branch } = baseOf(run);
+  const { from, commit: head } = changeOf(run);
+  const revisions = [`refs/remotes/${remote}/${branch}`, ...(run.pushed ? [run.pushed] : [])];
+  const [{ host }, others] = await Promise.all([
+    crew.site(LOCAL_HOST),
+    Promise.all(revisions.map((revision) => crew.branches.resolve(run.repository, revision))),
+    noteLatest(handle),
+  ]);
+  return searchOutgoing(
+    { path: `${crew.config.workspace.projectDir}/${run.repository}`, env: host.env },
+    { head, published: [from, ...others.flatMap((commit) => commit ?? [])] },
+    { ...crew.handed.of(run.name), maximumMegabytes: crew.config.git.maximumFileMegabytes },
+  );
+}
+
+/** The secrets and large files in the commits that the remote lacks. A search that cannot be completed throws. */
+export function findObjections(handle: RunHandle): Promise<Objection[]> {
+  return search(handle).catch((cause: unknown) => {
+    if (isPassing(cause)) throw cause;
+    throw new CrewError(`the commits could not be searched for secrets, so nothing was pushed: ${explain(cause)}`, {
+      cause,
+    });
+  });
+}
