@@ -1,9 +1,10 @@
 import type { ResolvedConfig } from "../model/config.ts";
 import { CrewError } from "../model/errors.ts";
+import { proseLines } from "../model/prose.ts";
 import { MOST_ROUNDS, type TeamRequest } from "../model/round.ts";
 import { AGENT_LABEL_PREFIX, type Ticket } from "../model/ticket.ts";
 import type { NewTicket } from "../model/tracker.ts";
-import { matchRepository } from "../plan/repository.ts";
+import { matchRepository, repositoryNamed } from "../plan/repository.ts";
 import { teamLine } from "../plan/rounds/team.ts";
 import { type Crew, record } from "./crew.ts";
 
@@ -29,16 +30,27 @@ export function knownModel(name: string, { models }: ResolvedConfig, others: rea
     : refuse(`There is no model ${name}`, `Use one of ${names.join(", ")}.`);
 }
 
-export function knownRepository(text: string, fallback: string | undefined, { workspace }: ResolvedConfig): string {
-  const match = matchRepository(text, workspace.knownRepositories);
-  if ("repository" in match) return match.repository;
+/** The repository that a person chose by name, or else `fallback`. */
+export function knownRepository(name: string, fallback: string | undefined, { workspace }: ResolvedConfig): string {
   return (
+    repositoryNamed(name, workspace.knownRepositories) ??
     fallback ??
     refuse(
       "It is not clear which repository is meant",
       `Name one of ${workspace.knownRepositories.join(", ")} with --repo.`,
     )
   );
+}
+
+function repositoryOf(task: Task, config: ResolvedConfig): string {
+  if (task.repository) return knownRepository(task.repository, undefined, config);
+  const { knownRepositories } = config.workspace;
+  const fallback = knownRepositories.length === 1 ? knownRepositories[0] : task.fallbackRepository;
+  // The fallback ranks as a parent ticket does: below a name in the text, and above a mere link.
+  const ancestors = fallback ? [{ identifier: "", title: "", description: "", labels: [`repo:${fallback}`] }] : [];
+  const match = matchRepository({ title: "", description: task.text, labels: [], ancestors }, knownRepositories);
+  if ("repository" in match) return match.repository;
+  return refuse("It is not clear which repository is meant", `${match.held} Or choose one with --repo.`);
 }
 
 /** The ticket that a task becomes. All that was asked is written on it, so any crew that takes it does the same. */
@@ -51,16 +63,14 @@ export function draftTicket(task: Task, config: ResolvedConfig): NewTicket {
   if (rounds !== undefined && !(Number.isInteger(rounds) && rounds >= 1 && rounds <= MOST_ROUNDS)) {
     refuse("That is not a number of rounds", `Give one from 1 to ${MOST_ROUNDS}.`);
   }
-  const { knownRepositories } = config.workspace;
-  const fallback = knownRepositories.length === 1 ? knownRepositories[0] : task.fallbackRepository;
-  const repository = task.repository
-    ? knownRepository(task.repository, undefined, config)
-    : knownRepository(text, fallback, config);
+  const repository = repositoryOf(task, config);
   const team = teamLine({ reviewer: task.reviewer && knownModel(task.reviewer, config), rounds, design });
-  const description = [text, `Repository: ${repository}`, ...(team ? [team] : [])].join("\n\n");
-  const read = matchRepository(description, knownRepositories);
-  if (!("repository" in read) || read.repository !== repository) {
-    refuse(`The task also names another repository than ${repository}`, "Reword it, so that the ticket names one.");
+  const settings = [`Repository: ${repository}`, ...(team ? [team] : [])];
+  // After a code fence that is left open, the settings would be read as code.
+  const endsInCode = proseLines(`${text}\n.`).at(-1) === "";
+  const description = (endsInCode ? [...settings, text] : [text, ...settings]).join("\n\n");
+  if ("held" in matchRepository({ title: "", description, labels: [] }, config.workspace.knownRepositories)) {
+    refuse(`The task has a Repository line that does not name ${repository}`, "Correct or remove that line.");
   }
   const [firstLine = ""] = text.split(/\r?\n/);
   const characters = [...firstLine];

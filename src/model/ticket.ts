@@ -17,19 +17,30 @@ export interface Blocker {
   terminal: boolean;
 }
 
-export interface Ticket extends TicketRef {
+/** What people write on a ticket. */
+export interface TicketText {
   title: string;
   /** As the tracker stores it, byte for byte. */
   description: string;
+  /** In lower case. A label `claude` in a group `agent` is given as `agent-claude`, and `shop` in `repo` as `repo:shop`. */
+  labels: string[];
+}
+
+/** Of an ancestor's labels, only those that name a repository are sure to be there. */
+export interface Ancestor extends TicketText {
+  identifier: string;
+}
+
+export interface Ticket extends TicketRef, TicketText {
   url: string;
   status: TicketStatus;
   statusName: string;
-  /** In lower case. A label `claude` in a group `agent` is given as `agent-claude`. */
-  labels: string[];
   /** 1 is urgent, 4 is low, 0 is none. */
   priority: number;
   createdAt: number;
   hasChildren: boolean;
+  /** Its parent, then that one's, up to `MAX_ANCESTORS`. */
+  ancestors?: Ancestor[];
   blockers: Blocker[];
   /** False for a ticket that is only followed: archived, deleted, outside the project or someone else's. */
   onBoard: boolean;
@@ -39,6 +50,7 @@ export interface Ticket extends TicketRef {
   problem?: string;
 }
 
+export const MAX_ANCESTORS = 5;
 export const AGENT_LABEL_PREFIX = "agent-";
 
 export function agentLabels(ticket: Ticket): string[] {

@@ -40,7 +40,7 @@ export function judge(ticket: Ticket, config: ResolvedConfig, { evenIfNotReady =
   if (ticket.description.length > LONGEST_DESCRIPTION) return { ticket, verdict: { reason: TOO_LONG, held: true } };
   const notReady = evenIfNotReady ? undefined : whyNotReady(ticket);
   if (notReady !== undefined) return { ticket, verdict: { reason: notReady, held: false } };
-  const match = matchRepository(ticket.description, config.workspace.knownRepositories);
+  const match = matchRepository(ticket, config.workspace.knownRepositories);
   return { ticket, verdict: "held" in match ? { reason: match.held, held: true } : match };
 }
 

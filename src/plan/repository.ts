@@ -1,93 +1,121 @@
-/** A name as the description gives it. */
-interface Mention {
-  name: string;
-  owner?: string;
-  /** For a URL, whether it is a git host's, where the words can only mean a repository. */
-  hosted?: boolean | undefined;
+import { proseLines } from "../model/prose.ts";
+import type { Ticket, TicketText } from "../model/ticket.ts";
+import { labelStatements, lineStatements, readStatement, type Statement } from "./repository-lines.ts";
+import { asTyped, type Mention, type MentionFinder, mentionFinder, WORD } from "./repository-mentions.ts";
+import { bareWords } from "./repository-words.ts";
+
+export type RepositoryMatch = { repository: string } | { held: string };
+
+/** What one ticket says by itself. */
+interface Reading {
+  named?: RepositoryMatch | undefined;
+  /** From its links to things inside repositories. */
+  linked?: RepositoryMatch | undefined;
+  /** Repositories whose names it uses, perhaps as ordinary words. */
+  doubtful?: string[];
 }
 
-const WORD = /[\p{L}\p{N}_./:@~+%-]+/gu;
-const ESCAPE = /\\([!-/:-@[-`{-~])/g;
-// Linear turns whatever resembles a domain, such as `shop.js`, into a link to itself.
-const SELF_LINK = /\[([^[\]\s]{1,200})\]\(<?(?:https?:\/\/|mailto:)\1\/?>?\)/g;
-const ADDRESS = /^(?:[^@/]*@([^/:]+):|(?:www\.)?([^/]+\.(?:com|org|net|io|dev))\/)(.*)$/;
-const GIT_HOST = /git|bitbucket|codeberg/;
-const SOURCE_FOLDERS = new Set(["src", "lib", "app", "apps", "packages", "test", "tests", "docs", "and", "."]);
+const MAX_LISTED = 10;
+const MAX_QUOTED_LENGTH = 80;
 
-function trimPunctuation(text: string): string {
-  let start = 0;
-  let end = text.length;
-  while (start < end && "_~@+".includes(text.charAt(start))) start += 1;
-  while (end > start && "._~-/:+".includes(text.charAt(end - 1))) end -= 1;
-  return text.slice(start, end);
+function listed(names: readonly string[]): string {
+  const shown = names.slice(0, MAX_LISTED).join(", ");
+  return names.length > MAX_LISTED ? `${shown} and ${names.length - MAX_LISTED} more` : shown;
 }
 
-/** The text as it stands, since a name may itself end in punctuation, and without what a sentence put around it. */
-function spellings(text: string): string[] {
-  return [text, trimPunctuation(text).replace(/\.git$/, "")];
+function lineFor(repository: string | undefined): string {
+  return `\`Repository: ${repository}\``;
 }
 
-function mentionsInPath(path: string, hosted?: boolean): Mention[] {
-  const [owner = "", name = ""] = path.split("/").filter(Boolean);
-  return spellings(name.split("@")[0] ?? "").map((each) => ({ owner: trimPunctuation(owner), name: each, hosted }));
+/** Undefined for none. `remedy` takes the line that would settle a tie. */
+function onlyOne(
+  found: readonly string[],
+  subject: string,
+  remedy = (line: string): string => `Add a line for the right one, such as ${line}`,
+): RepositoryMatch | undefined {
+  const [repository, ...rivals] = new Set(found);
+  if (repository === undefined) return undefined;
+  if (rivals.length === 0) return { repository };
+  const names = listed([repository, ...rivals].sort());
+  return { held: `${subject} more than one repository: ${names}. ${remedy(lineFor(repository))}.` };
 }
 
-function mentionsInWord(word: string): Mention[] {
-  const scheme = word.indexOf("://");
-  if (scheme >= 0) {
-    const [host = "", ...path] = word.slice(scheme + 3).split("/");
-    return mentionsInPath(path.join("/"), GIT_HOST.test(host) || word.includes(".git"));
-  }
-  const address = ADDRESS.exec(word);
-  if (address) return mentionsInPath(address[3] ?? "", address[1] !== undefined || GIT_HOST.test(address[2] ?? ""));
-  return word.split(/:|\.\.\./).flatMap((part): Mention[] => {
-    const segments = part.split("/").filter(Boolean);
-    if (segments.length < 2) return spellings(segments[0] ?? "").flatMap((name) => (part[0] === "/" ? [] : { name }));
-    // The path of a clone ends with its name.
-    return mentionsInPath(/^~?\//.test(part) ? segments.slice(-2).join("/") : part);
+/** The known repositories that a mistyped or partial name is nearest to. */
+function resembling(written: string, known: readonly string[]): string[] {
+  const words = written.toLowerCase().match(/[\p{L}\p{N}_-]{3,}/gu) ?? [];
+  const letters = (word: string): string => [...new Set(word)].sort().join("");
+  return known.filter((entry) => {
+    const name = entry.toLowerCase().split("/").at(-1) ?? "";
+    return words.some((word) => word.includes(name) || name.includes(word) || letters(word) === letters(name));
   });
 }
 
-/** The known repository that a ticket's description names, or why the ticket is held. Never guesses. */
-export function matchRepository(
-  description: string,
-  known: readonly string[],
-): { repository: string } | { held: string } {
-  const entries = new Map(known.map((entry) => [entry.toLowerCase(), entry]));
-  const byName = new Map<string, string[]>();
-  for (const [key, entry] of entries) {
-    const name = key.slice(key.lastIndexOf("/") + 1);
-    const namesakes = byName.get(name) ?? [];
-    namesakes.push(entry);
-    byName.set(name, namesakes);
+function stated(statements: Statement[], subject: string, known: readonly string[]): RepositoryMatch | undefined {
+  const unknown = statements.find(({ repositories }) => repositories.length === 0);
+  if (unknown === undefined) {
+    const all = statements.flatMap(({ repositories }) => repositories);
+    return onlyOne(all, `${subject} names`, (line) => `Keep only one full name, as in ${line}`);
   }
-
-  const full = new Set<string>();
-  const bare = new Set<string>();
-  const text = description.toLowerCase().replace(ESCAPE, "$1").replace(SELF_LINK, "$1");
-  for (const { owner, name, hosted } of [...new Set(text.match(WORD))].flatMap(mentionsInWord)) {
-    const exact = owner === undefined ? undefined : entries.get(`${owner}/${name}`);
-    const ownerless = entries.get(name);
-    if (exact !== undefined) full.add(exact);
-    else if (owner === undefined)
-      for (const entry of ownerless ? [ownerless] : (byName.get(name) ?? [])) bare.add(entry);
-    // Outside a URL, `x/shop` may as well be a folder, so it counts for no more than the word.
-    else if (ownerless !== undefined && hosted !== false && !SOURCE_FOLDERS.has(owner))
-      (hosted ? full : bare).add(ownerless);
-  }
-
-  const [repository, ...rivals] = [...(full.size > 0 ? full : bare)].sort();
-  if (repository === undefined) {
-    return {
-      held: `The description names no known repository. Name one of ${listed(known)}, or add it to workspace.knownRepositories.`,
-    };
-  }
-  if (rivals.length === 0) return { repository };
-  const remedy = full.size > 0 ? "Keep the full name or URL of only one" : "Give the full name or URL of the right one";
-  return { held: `The description names more than one repository: ${listed([repository, ...rivals])}. ${remedy}.` };
+  const written = unknown.written.slice(0, MAX_QUOTED_LENGTH);
+  const [likely] = resembling(written, known);
+  const remedy = likely ? `If ${likely} is meant, write ${lineFor(likely)}. Otherwise name` : "Name";
+  return {
+    held: `${subject} gives "${written}", which is no known repository. ${remedy} one of ${listed(known)}, or add it to workspace.knownRepositories.`,
+  };
 }
 
-function listed(names: readonly string[]): string {
-  const shown = names.slice(0, 10).join(", ");
-  return names.length > 10 ? `${shown} and ${names.length - 10} more` : shown;
+function read(ticket: TicketText, who: string, known: readonly string[], find: MentionFinder): Reading {
+  const [title, description] = [asTyped(ticket.title), asTyped(ticket.description)];
+  const lines = proseLines(description);
+  const explicit =
+    stated(lineStatements(title, lines, find), `${who}'s Repository line`, known) ??
+    stated(labelStatements(ticket.labels, find), `${who}'s repo label`, known);
+  if (explicit) return { named: explicit };
+
+  const mentions = [...new Set(`${title}\n${description}`.match(WORD))].flatMap(find);
+  const inForm = (wanted: Mention["form"]): string[] =>
+    mentions.filter(({ form }) => form === wanted).map(({ repository }) => repository);
+  const words = [title, lines.join("\n")].map((text) => bareWords(text, find));
+  return {
+    named:
+      onlyOne(inForm("full"), `${who} names`) ??
+      onlyOne(
+        words.flatMap(({ clear }) => clear),
+        `${who} names`,
+      ),
+    linked: onlyOne(inForm("inside"), `${who} only links into`),
+    doubtful: words.flatMap(({ doubtful }) => doubtful),
+  };
+}
+
+/** The known repository that a ticket names, or why the ticket is held. Never guesses. */
+export function matchRepository(
+  ticket: TicketText & Pick<Ticket, "ancestors">,
+  known: readonly string[],
+): RepositoryMatch {
+  const find = mentionFinder(known);
+  const readings: Reading[] = [];
+  for (const each of [{ ...ticket, identifier: undefined }, ...(ticket.ancestors ?? [])]) {
+    const reading = read(each, each.identifier ? `Parent ticket ${each.identifier}` : "The ticket", known, find);
+    if (reading.named) return reading.named;
+    readings.push(reading);
+  }
+  const linked = readings.find((reading) => reading.linked)?.linked;
+  if (linked) return linked;
+
+  const likely = [...new Set(known.length === 1 ? known : readings.flatMap(({ doubtful = [] }) => doubtful))];
+  const remedy =
+    likely.length === 1
+      ? `If ${likely[0]} is meant, add the line ${lineFor(likely[0])}. Otherwise name`
+      : `Add a line such as ${lineFor(likely[0] ?? known[0])}. It may name`;
+  const choices = listed([...new Set([...likely, ...known])]);
+  return {
+    held: `The ticket names no known repository. ${remedy} one of ${choices}, or another that you add to workspace.knownRepositories.`,
+  };
+}
+
+/** The known repository that a value such as that of `--repo` names, if it names just one. */
+export function repositoryNamed(value: string, known: readonly string[]): string | undefined {
+  const [repository, rival] = new Set(readStatement(value, mentionFinder(known)).repositories);
+  return rival === undefined ? repository : undefined;
 }

@@ -39,6 +39,30 @@ describe.each([
     expect(await tracker.get("no such thing")).toBeUndefined();
   });
 
+  test("gives a ticket's ancestors with what names their repository, and notices an edit to one", async () => {
+    const { tracker, add, setStatus } = await createRig();
+    const epic = add({ status: "Backlog", labels: ["Repo:acme/Shop"] });
+    const story = add({
+      parent: epic.identifier,
+      status: "Backlog",
+      title: "Story",
+      description: "In web",
+      labels: [],
+    });
+    const task = add({ parent: story.identifier });
+    const ancestors = [
+      { identifier: story.identifier, title: "Story", description: "In web", labels: [] },
+      { identifier: epic.identifier, labels: ["repo:acme/shop"] },
+    ];
+    expect((await tracker.list([])).tickets).toMatchObject([{ ancestors }]);
+    expect([await tracker.get(task.identifier), await tracker.read(task)]).toMatchObject([
+      { ancestors },
+      { ancestors },
+    ]);
+    setStatus(epic, "In Review");
+    expect(await tracker.changed([])).toBe(true);
+  });
+
   test("moves a ticket, also from a process that has not read it", async () => {
     const { tracker, open, ticket } = await withTicket();
     for (const status of ["inProgress", "inReview", "done", "todo"]) {

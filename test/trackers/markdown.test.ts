@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { identifierOf } from "../../src/adapters/trackers/markdown/folder.ts";
+import { withoutTitle } from "../../src/model/prose.ts";
 import { writeFile } from "../support/machine.ts";
 import { follow, markdownRig } from "./rigs.ts";
 
@@ -61,6 +62,31 @@ test.each([
     ["todo", expect.stringContaining(cause)],
   ]);
   await expect(tracker.move(ticket, "done")).rejects.toThrow(cause);
+});
+
+test.each(["Repo: Shop", "repository: shop", "labels: [repo: shop]", 'labels: "repo:shop"', 'tags: ["repo: shop"]'])(
+  "%j gives a repository label",
+  async (line) => {
+    expect((await withFile(`---\n${line}\n---\n`)).ticket.labels).toEqual([expect.stringMatching(/^repo: ?shop$/)]);
+  },
+);
+
+test.each(["Backlog", "draft", "TRIAGE", "Ice box", "blocked", "On-Hold", "on_hold", "paused"])(
+  "%s is backlog",
+  async (name) => {
+    expect((await withFile(`---\nstatus: ${name}\n---\n`)).ticket.status).toBe("backlog");
+  },
+);
+
+test.each([
+  ["\r\n# Pay ##\r\n\r\n    code\r\n", "    code\r\n"],
+  ["Pay\n===\nText", "Text"],
+  ["---\ntitle: Pay\n---\n# Pay\nText", "Text"],
+  ["---\ntitle: Pay\n---\n# Background\nText", "# Background\nText"],
+  ["Text\n# Pay\n", "Text\n# Pay\n"],
+])("without its title, %j is %j", async (content, rest) => {
+  const { ticket } = await withFile(content);
+  expect([ticket.title, withoutTitle(ticket.description, ticket.title)]).toEqual(["Pay", rest]);
 });
 
 test("a broken file that says done neither ends its run nor unblocks", async () => {

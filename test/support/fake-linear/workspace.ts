@@ -120,7 +120,7 @@ export function createWorkspace(clockSkewMs: number) {
   function label(path: string, id: string = randomUUID(), isGroup = false) {
     let existing = labels.find((each) => each.path === path);
     if (!existing) {
-      const [name, group] = path.split("/").reverse();
+      const [, group, name] = /^(?:([^:/]+)\/)?(.*)$/.exec(path);
       const parent = group ? label(group, undefined, true) : null;
       existing = { id, path, name, isGroup, parent, team: null, createdAt: iso(1e12 - labels.length) };
       labels.push(existing);

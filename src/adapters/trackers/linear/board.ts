@@ -2,6 +2,7 @@ import type { LinearConfig } from "../../../model/config.ts";
 import { agentLabels, type Ticket } from "../../../model/ticket.ts";
 import type { Board, Followed } from "../../../model/tracker.ts";
 import { readClaimMarker } from "../common/claim.ts";
+import { ancestorsOf } from "./ancestors.ts";
 import type { LinearClient } from "./client.ts";
 import { toMessages } from "./messages.ts";
 import type { Listed } from "./probe.ts";
@@ -90,7 +91,10 @@ export async function readBoard(
   });
   const listed = {
     versions: new Map(
-      [...issues.flatMap(blockersOf), ...issues, ...claims].map(({ id, updatedAt }) => [id, updatedAt]),
+      [...issues.flatMap(blockersOf), ...issues.flatMap(ancestorsOf), ...issues, ...claims].map(({ id, updatedAt }) => [
+        id,
+        updatedAt,
+      ]),
     ),
     commentIds: new Set(comments.map(({ id }) => id)),
     followedIds,

@@ -5,7 +5,7 @@ import type { Recent, Version } from "./shapes.ts";
 
 /** What one `list` saw. */
 export interface Listed {
-  /** The `updatedAt` of each ticket, blocker and claim, by id. */
+  /** The `updatedAt` of each ticket, blocker, ancestor and claim, by id. */
   versions: Map<string, string>;
   commentIds: Set<string>;
   followedIds: Set<string>;

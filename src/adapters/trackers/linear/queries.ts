@@ -9,8 +9,10 @@ const TEAM = `id key states(first:30){${STATES}}`;
 const TEAMS = `nodes{${TEAM}} ${MORE}`;
 const LABELS = `nodes{name parent{name}} ${MORE}`;
 const RELATIONS = `nodes{type issue{id identifier updatedAt trashed state{name type}}} ${MORE}`;
+const REPOSITORY_LABELS = `labels(first:3,filter:{or:[{name:{startsWithIgnoreCase:"repo"}},{parent:{name:{startsWithIgnoreCase:"repo"}}}]}){nodes{name parent{name}}}`;
+const ANCESTOR = `id identifier title description updatedAt parent{id} ${REPOSITORY_LABELS}`;
 const ISSUE = `id identifier title description url priority createdAt updatedAt archivedAt trashed
-  team{id} state{name type} project{slugId} assignee{isMe} children(first:1){nodes{id}}
+  team{id} state{name type} project{slugId} assignee{isMe} children(first:1){nodes{id}} parent{${ANCESTOR}}
   labels(first:8){${LABELS}} inverseRelations(first:8){${RELATIONS}}`;
 const ISSUES = `nodes{${ISSUE}} ${MORE}`;
 const COMMENTS = `nodes{id body createdAt issueId parentId user{name guest app} botActor{type} externalUser{id}} ${MORE}`;
@@ -65,6 +67,9 @@ export const FOLLOWED_PAGE = `query FollowedPage($ids:[ID!],$after:String){
 
 export const MESSAGES_PAGE = `query MessagesPage($ids:[ID!],$since:DateTimeOrDuration,$after:String){
   page:comments(first:250,after:$after,filter:${MESSAGE_FILTER}){${COMMENTS}}}`;
+
+export const ANCESTORS_PAGE = `query AncestorsPage($ids:[ID!],$after:String){
+  page:issues(first:100,after:$after,includeArchived:true,filter:{id:{in:$ids}}){nodes{${ANCESTOR}} ${MORE}}}`;
 
 export const LONG_LISTS_COUNT = 20;
 export const LONG_LISTS = `query LongLists($ids:[ID!]){

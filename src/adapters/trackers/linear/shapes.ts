@@ -28,6 +28,11 @@ export interface IssueLists {
   inverseRelations: Page<RelationNode>;
 }
 
+export interface AncestorNode extends Version, Pick<Issue, "identifier" | "title" | "description"> {
+  labels: { nodes: LabelNode[] };
+  parent: AncestorNode | { id: string } | null;
+}
+
 export interface IssueNode
   extends Version,
     IssueLists,
@@ -38,6 +43,7 @@ export interface IssueNode
   state: Omit<StateNode, "id">;
   project: Pick<Project, "slugId"> | null;
   assignee: Pick<User, "isMe"> | null;
+  parent: AncestorNode | null;
   children: { nodes: unknown[] };
 }
 

@@ -1,6 +1,7 @@
 import type { LinearConfig } from "../../../model/config.ts";
 import { explain } from "../../../model/errors.ts";
 import { AGENT_LABEL_PREFIX, type Ticket } from "../../../model/ticket.ts";
+import { ancestorsOf, completeAncestors } from "./ancestors.ts";
 import type { LinearClient } from "./client.ts";
 import { LABELS_PAGE, LONG_LISTS, LONG_LISTS_COUNT, RELATIONS_PAGE } from "./queries.ts";
 import type { IssueLists, IssueNode, LabelNode, RelationNode } from "./shapes.ts";
@@ -8,11 +9,12 @@ import { statusOf, type Team, teamProblem } from "./statuses.ts";
 
 export function labelName({ name, parent }: LabelNode): string {
   const own = name.toLowerCase();
+  if (/^repo(s|sitory|sitories)?:?$/i.test(parent?.name ?? "") && !own.startsWith("repo:")) return `repo:${own}`;
   const grouped = parent?.name.toLowerCase() === "agent" && !own.startsWith(AGENT_LABEL_PREFIX);
   return grouped ? `${AGENT_LABEL_PREFIX}${own}` : own;
 }
 
-/** Reads to their end the labels and relations that the first answer cut short. */
+/** Reads to their end the labels, relations and ancestors that the first answer cut short. */
 export async function completeLists(client: LinearClient, issues: IssueNode[]): Promise<void> {
   const cut = issues.filter((each) => each.labels.pageInfo.hasNextPage || each.inverseRelations.pageInfo.hasNextPage);
   for (let start = 0; start < cut.length; start += LONG_LISTS_COUNT) {
@@ -28,6 +30,7 @@ export async function completeLists(client: LinearClient, issues: IssueNode[]): 
       }),
     );
   }
+  await completeAncestors(client, issues);
 }
 
 export function blockersOf(issue: IssueNode): RelationNode["issue"][] {
@@ -51,6 +54,12 @@ export function toTicket(issue: IssueNode, team: Team | undefined, config: Linea
     priority: issue.priority,
     createdAt: Date.parse(issue.createdAt),
     hasChildren: issue.children.nodes.length > 0,
+    ancestors: ancestorsOf(issue).map(({ identifier, title, description, labels }) => ({
+      identifier,
+      title,
+      description: description ?? "",
+      labels: labels.nodes.map(labelName),
+    })),
     blockers: blockersOf(issue).map(({ identifier, state }) => ({
       identifier,
       statusName: state.name,

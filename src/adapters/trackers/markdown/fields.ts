@@ -1,4 +1,5 @@
 import { CrewError } from "../../../model/errors.ts";
+import { proseLines } from "../../../model/prose.ts";
 import type { TicketStatus } from "../../../model/ticket.ts";
 import { readFrontMatter } from "./front-matter.ts";
 
@@ -51,18 +52,6 @@ function readPriority(written: string): number {
   throw new CrewError(`its priority "${written}" is not urgent, high, medium, low, none or 0 to 4`);
 }
 
-/** The lines of a description, with those inside code fences blanked. */
-export function proseLines(description: string): string[] {
-  let fence: string | undefined;
-  return description.split(/\r\n|\r|\n/).map((line) => {
-    const mark = /^ {0,3}(`{3,}(?!.*`)|~{3,})/.exec(line.slice(0, 200))?.[1];
-    const inside = fence !== undefined;
-    if (fence === undefined) fence = mark;
-    else if (mark?.startsWith(fence)) fence = undefined;
-    return inside || mark ? "" : line;
-  });
-}
-
 function firstHeading(description: string): string | undefined {
   const heading = proseLines(description).find(
     (line, index, lines) => /^ {0,3}#{1,6}\s+\S/.test(line) || (line && /^={2,}\s*$/.test(lines[index + 1] ?? "")),
@@ -77,7 +66,9 @@ export function readFields(text: string): Fields {
   const { fields, body } = readFrontMatter(text);
   const values = (...keys: string[]): string[] =>
     keys.flatMap((key) =>
-      [fields.get(key) ?? []].flat(3).map((value) => {
+      [fields.get(key) ?? []].flat(3).map((value: { repo?: unknown } | null) => {
+        // YAML reads the label `repo: shop` as a mapping.
+        if (typeof value === "object" && typeof value?.repo === "string") return `repo:${value.repo}`;
         if (typeof value === "object" && value !== null)
           throw new CrewError(`its ${key} is not text or a list of text`);
         return String(value ?? "").trim();
@@ -103,7 +94,10 @@ export function readFields(text: string): Fields {
     description: body,
     status,
     statusName,
-    labels: list(/[,;\s]/, "labels", "label", "tags").map((label) => label.toLowerCase()),
+    labels: [
+      ...list(/[,;]|(?<!repo:)\s/i, "labels", "label", "tags"),
+      ...list(/[,;]/, "repo", "repository").map((name) => `repo:${name}`),
+    ].map((label) => label.toLowerCase()),
     priority: readPriority(single("priority")),
     createdAt: Date.parse(/^\d{4}-\d\d-\d\d.*/.exec(single("created"))?.[0] ?? "") || undefined,
     blockers: list(/[,;]/, ...BLOCKER_KEYS),

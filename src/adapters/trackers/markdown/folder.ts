@@ -91,6 +91,8 @@ export function readTicketFile(file: TicketFile): ReadFile {
     const content = readFileSync(file.path);
     if (!isUtf8(content) || content.includes(0)) throw new CrewError("it is not saved as UTF-8");
     text = decodeText(content);
+    // git and editors leave a file empty for a moment while they write it.
+    if (text === "") throw new CrewError("it is empty");
     return { ...file, fields: readFields(text) };
   } catch (error) {
     const problem = `Cannot use ${file.path}: ${(error as Error).message}. Correct the file.`;

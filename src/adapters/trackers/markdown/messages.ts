@@ -1,7 +1,7 @@
+import { proseLines } from "../../../model/prose.ts";
 import type { TicketMessage } from "../../../model/tracker.ts";
 import { addressedText } from "../common/address.ts";
 import { digest } from "../common/digest.ts";
-import { proseLines } from "./fields.ts";
 
 /** Each runs from a line starting `@crew` to the end of its paragraph, and is known by its text, not its place. */
 export function messagesIn(ticketId: string, description: string, createdAt: number): TicketMessage[] {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { listIfPresent, readIfPresent, replaceFile } from "../../../os/files.ts";
 
@@ -29,6 +29,15 @@ export class SideFiles {
 
   read(name: string): string | undefined {
     return readIfPresent(join(this.#root, name));
+  }
+
+  writtenAt(name: string): number | undefined {
+    return statSync(join(this.#root, name), { throwIfNoEntry: false })?.mtimeMs;
+  }
+
+  /** The ids of the tickets that have any. */
+  ticketIds(): Set<string> {
+    return new Set(listIfPresent(this.#root));
   }
 
   /** The highest attempt that has a comment, or 0. */

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Blocker, Ticket, TicketStatus } from "../../../model/ticket.ts";
+import { type Ancestor, type Blocker, MAX_ANCESTORS, type Ticket, type TicketStatus } from "../../../model/ticket.ts";
 import { statusNamed } from "./fields.ts";
 import { identifierOf, type ReadFile } from "./folder.ts";
 
@@ -40,6 +40,13 @@ export function toTickets(files: ReadFile[], followedIds: ReadonlySet<string>): 
     return [{ identifier: reference, statusName: "no such ticket", terminal: false }];
   }
 
+  function ancestorsOf({ fields: { parents: references } }: ReadFile, depth = 0): Ancestor[] {
+    const parent = references.length === 1 ? byId.get(idOfReference(references[0] ?? "")) : undefined;
+    if (parent === undefined || parent.problem || depth === MAX_ANCESTORS) return [];
+    const { title = "", description, labels } = parent.fields;
+    return [{ identifier: parent.identifier, title, description, labels }, ...ancestorsOf(parent, depth + 1)];
+  }
+
   return [...byId.values()].map((file) => {
     const { id, identifier, path, stats, fields, problem } = file;
     return {
@@ -54,6 +61,7 @@ export function toTickets(files: ReadFile[], followedIds: ReadonlySet<string>): 
       priority: fields.priority,
       createdAt: fields.createdAt ?? Math.floor(stats?.birthtimeMs || stats?.mtimeMs || 0),
       hasChildren: parents.has(id),
+      ancestors: ancestorsOf(file),
       blockers: fields.blockers.flatMap(blockersNamed),
       onBoard: true,
       ...(problem && { problem }),

@@ -2,7 +2,7 @@ import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Check } from "../../../model/check.ts";
 import { CrewError } from "../../../model/errors.ts";
-import { agentLabels, type TargetStatus, type Ticket, type TicketRef } from "../../../model/ticket.ts";
+import { agentLabels, type Ticket, type TicketRef } from "../../../model/ticket.ts";
 import type { Board, Followed, NewTicket, TicketMessage, Tracker } from "../../../model/tracker.ts";
 import { replaceFile } from "../../../os/files.ts";
 import { decodeText, oneLine } from "../../../os/text.ts";
@@ -14,6 +14,7 @@ import { identifierOf, type ReadFile, readTicketFile, scan, type TicketFile } fr
 import { withStatus } from "./front-matter.ts";
 import { localImages } from "./local-images.ts";
 import { messagesIn } from "./messages.ts";
+import { afterReturn, Returns } from "./returns.ts";
 import { createExclusively, SideFiles } from "./side-files.ts";
 import { idOfReference, toTickets } from "./tickets.ts";
 
@@ -26,11 +27,11 @@ function stateOf(files: TicketFile[], followed: readonly Followed[]): string {
   return [...files.map(({ version }) => version), ...followed.map(({ ticketId }) => ticketId).sort()].join("\n");
 }
 
-function moveFile(file: ReadFile, status: TargetStatus): void {
+function moveFile(file: ReadFile, statusName: string): void {
   if (file.problem) throw new CrewError(file.problem, { kind: "input" });
   const path = realpathSync(file.path);
-  const content = withStatus(readFileSync(path), STATUS_NAMES[status]);
-  if (!hasStatus(content, STATUS_NAMES[status])) {
+  const content = withStatus(readFileSync(path), statusName);
+  if (!hasStatus(content, statusName)) {
     throw new CrewError(`Cannot change the status in ${file.path}`, {
       kind: "input",
       remedy: "Write it on one unindented line, such as `status: todo`.",
@@ -49,6 +50,7 @@ function hasStatus(content: Buffer, statusName: string): boolean {
 
 export function markdownTracker(directory: string): Tracker {
   const side = new SideFiles(directory);
+  const returns = new Returns(directory, side);
   let parsed = new Map<string, ReadFile>();
   let listedState: string | undefined;
   /** Of the tickets that others had in progress at the last list. */
@@ -67,6 +69,21 @@ export function markdownTracker(directory: string): Tracker {
     return scan(directory, id).map(readTicketFile)[0];
   }
 
+  function setStatus(file: ReadFile, statusName: string): void {
+    moveFile(file, statusName);
+    const moved = readOne(file);
+    if (moved) returns.note(moved);
+  }
+
+  async function read({ id }: TicketRef): Promise<Ticket | undefined> {
+    const files = readAll();
+    const file = files.find((each) => each.id === id);
+    const ticket = toTickets(files, new Set([id])).find((each) => each.id === id);
+    const back = file && !ticket?.problem ? await returns.explain(file) : undefined;
+    return ticket && back ? afterReturn(ticket, back, true) : ticket;
+  }
+
+  /** A ticket that a person names is taken as it is written, which answers any question about its status. */
   function get(identifier: string): Ticket | undefined {
     const wanted = idOfReference(identifier);
     return toTickets(readAll(), new Set()).find(({ id }) => id === wanted);
@@ -87,7 +104,9 @@ export function markdownTracker(directory: string): Tracker {
         // `@crew` lines that the prompt will hold are not sent again as messages.
         const seen = messagesIn(ticket.id, ticket.description, 0).map(({ id }) => id);
         if (seen.length > 0) side.create(`${commentId(attempt)}.seen`, seen.join("\n"));
-        return side.create(commentId(attempt), text);
+        const created = side.create(commentId(attempt), text);
+        if (created) returns.forget(ticket.id);
+        return created;
       },
       read: async (attempt) => side.read(commentId(attempt)),
       statusNameNow: async () => readOne(ticket)?.fields.statusName,
@@ -127,11 +146,22 @@ export function markdownTracker(directory: string): Tracker {
     async list(followed): Promise<Board> {
       const files = readAll();
       listedState = stateOf(files, followed);
-      const followedIds = new Set(followed.map(({ ticketId }) => ticketId));
+      const runs = new Map(followed.map((run) => [run.ticketId, run]));
+      const followedIds = new Set(runs.keys());
       const byId = new Map(files.map((file) => [file.id, file]));
       const isActive = (ticket: Ticket): boolean =>
         (ticket.status === "todo" || ticket.status === "inProgress") && agentLabels(ticket).length > 0;
-      const tickets = toTickets(files, followedIds).filter((ticket) => followedIds.has(ticket.id) || isActive(ticket));
+      const written = toTickets(files, followedIds).filter((ticket) => followedIds.has(ticket.id) || isActive(ticket));
+      const claimed = side.ticketIds();
+      const tickets: Ticket[] = [];
+      for (const ticket of written) {
+        const [file, run] = [byId.get(ticket.id), runs.get(ticket.id)];
+        const back =
+          file && !ticket.problem && (run || claimed.has(ticket.id)) ? await returns.explain(file, run) : undefined;
+        // git may be able to say next time, with no file changed.
+        if (back?.cause === "unknown") listedState = undefined;
+        tickets.push(back ? afterReturn(ticket, back, run !== undefined) : ticket);
+      }
       const others = tickets.filter(({ id, status }) => status === "inProgress" && !followedIds.has(id));
       listedIdle = new Map(others.map(({ id }) => [id, isIdle(id)]));
       return {
@@ -145,19 +175,30 @@ export function markdownTracker(directory: string): Tracker {
       stateOf(scan(directory), followed) !== listedState || [...listedIdle].some(([id, idle]) => isIdle(id) !== idle),
     probeDelayMs: () => PROBE_DELAY_MS,
     get: async (identifier) => get(identifier),
-    read: async ({ id }) => toTickets(readAll(), new Set([id])).find((ticket) => ticket.id === id),
+    read,
     async move(ticket, status): Promise<boolean> {
       const file = readOne(ticket);
       if (!file) throw new CrewError(`${ticket.identifier} is no longer in ${directory}`);
-      moveFile(file, status);
+      setStatus(file, STATUS_NAMES[status]);
       return true;
     },
     claim: (ticket, claimant, body, firstAttempt) =>
       takeClaim(claimStore(ticket), ticket, claimant, body, firstAttempt),
-    comment: async (_ticket, { claim, claimant, body, ...state }) =>
-      side.write(claim.commentId, withClaimMarker(body, claimant, state)),
-    noteHold: async ({ id }, body) =>
-      body === undefined ? side.remove(`${id}/held.md`) : side.write(`${id}/held.md`, `${body}\n`),
+    async comment(ticket, { claim, claimant, body, ...state }): Promise<void> {
+      side.write(claim.commentId, withClaimMarker(body, claimant, state));
+      const file = state.settled ? readOne(ticket) : undefined;
+      if (file === undefined) return;
+      // Each message changes the comment, so the status that came with it is mended here, and a list writes nothing.
+      const back = state.over ? undefined : await returns.explain(file);
+      if (back?.cause === "message" && !back.over) setStatus(file, back.statusName);
+      else returns.note(file);
+    },
+    async noteHold(ticket, body): Promise<void> {
+      if (body === undefined) side.remove(`${ticket.id}/held.md`);
+      else side.write(`${ticket.id}/held.md`, `${body}\n`);
+      const file = side.lastAttempt(ticket.id) > 0 ? readOne(ticket) : undefined;
+      if (file) returns.note(file, (await returns.explain(file))?.cause === "git");
+    },
     images: ({ description }) => collectImages(description, localImages(directory)),
     async link({ id }, { url, title }): Promise<void> {
       const lines = side.read(`${id}/links.md`)?.split("\n") ?? [];
