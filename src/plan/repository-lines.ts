@@ -8,7 +8,7 @@ export interface Statement {
 }
 
 const MAX_VALUE_LENGTH = 1000;
-const KEY = "repo(?:sitory)?[*_`]{0,3}[ \\t\\u00a0]{0,3}[:：](?!:)(?:[*_`]{1,3}(?=\\s|$))?";
+const KEY = "repo(?:sitory)?[*_`]{0,3}[ \\t]{0,3}[:：](?!:)(?:[*_`]{1,3}(?=\\s|$))?";
 /** After any quote, list, checkbox, heading or table mark. Text indented with none of those is code. */
 const LINE = new RegExp(
   `^(?: {0,3}|\\s{0,16}(?:(?:[>|•+*-]|#{1,6}|\\d{1,3}[.)]|\\[[ x]\\])\\s{0,4}){1,4})[*_\`]{0,3}${KEY}`,

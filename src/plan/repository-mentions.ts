@@ -24,9 +24,12 @@ const ADDRESS = /^(?:[^@/]*@([^/:]+):|(?:www\.)?([^/]+\.(?:com|org|net|io|dev))\
 const GIT_HOST = /git|bitbucket|codeberg/;
 const SOURCE_FOLDERS = new Set(["src", "lib", "app", "apps", "packages", "test", "tests", "docs", "and", "."]);
 
-/** The text without the escapes and links that Linear's editor adds. */
+/** The text without the escapes, links and special spaces that editors add. */
 export function asTyped(text: string): string {
-  return text.replace(ESCAPE, "$1").replace(SELF_LINK, "$1");
+  return text
+    .replace(ESCAPE, "$1")
+    .replace(SELF_LINK, "$1")
+    .replace(/(?! )\p{Zs}/gu, " ");
 }
 
 export function trimPunctuation(text: string): string {

@@ -2,7 +2,8 @@ import { type MentionFinder, trimPunctuation, WORD } from "./repository-mentions
 
 const CONTEXT_LENGTH = 40;
 const MARKS = /[`*_"'“”‘’[\]]/g;
-const AFTER_IN = /(?:^|[^\w-])(?<!\b(?:log|logs|logged|sign|signs|signed|built|opt) )(?:in|inside|within) +$/i;
+const AFTER_IN =
+  /(?:^|[^\w-])(?<!\b(?:log|logs|logged|sign|signs|signed|built|opt) )(?:in|inside|within)(?:[ \t]+| *\n *)$/i;
 const AFTER_REPOSITORY = /\brepo(?:sitory)?[\s:|=]+$/i;
 const BEFORE_REPOSITORY = /^ +(?:repo|repository|codebase)s?\b/i;
 const AFTER_CONJUNCTION = /^,? +(?:(?:and|or|&) +)?$/i;

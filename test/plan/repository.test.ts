@@ -51,6 +51,8 @@ test.each([
 test.each([
   ["Fix it in shop.", "acme/shop"],
   ["shop", "acme/shop"],
+  ["Fix it in\u00a0shop", "acme/shop"],
+  ["Fix it in\r\nshop.", "acme/shop"],
   ["In SHOP add a total, which calls the API twice", "acme/shop"],
   ["Mend the shop repo's tests", "acme/shop"],
   ["### Repository\n\nshop\n\n### Task", "acme/shop"],
