@@ -15,7 +15,12 @@ function report(error: unknown): number {
 }
 
 // A reader that has seen enough, such as `head`, is no failure.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : EXIT_FAILED));
+process.stdout.on("error", ({ code }: NodeJS.ErrnoException) => {
+  // A service's output goes to a file, and a watch waits for a full disk to have room again.
+  if (code === "ENOSPC" || code === "EDQUOT") process.exitCode = EXIT_FAILED;
+  else process.exit(code === "EPIPE" ? 0 : EXIT_FAILED);
+});
+process.stderr.on("error", () => {});
 
 async function main(): Promise<void> {
   // How a service gets its secrets. Shells in the terminals that it opens must not inherit the variable.

@@ -23,7 +23,7 @@ export class Access {
   /** A code that gives the token once. A browser is opened with this, since other users can read its arguments. */
   invite(): string {
     const code = secret();
-    this.invitations.set(digest(code).toString("hex"), Date.now() + INVITATION_MS);
+    this.invitations.set(digest(code).toString("hex"), performance.now() + INVITATION_MS);
     return code;
   }
 
@@ -31,6 +31,6 @@ export class Access {
     const key = digest(code).toString("hex");
     const expiresAt = this.invitations.get(key) ?? 0;
     this.invitations.delete(key);
-    return Date.now() < expiresAt ? this.token : undefined;
+    return performance.now() < expiresAt ? this.token : undefined;
   }
 }

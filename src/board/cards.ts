@@ -12,10 +12,10 @@ export function plainReason(view: RunView): string {
 
 export function cardOf(view: RunView, revision = 0): RunCard {
   const { run, ticket, title, state, question, model, host, repository } = view;
-  const { pullRequest, round, since, tokens, costUsd, head } = view;
+  const { pullRequest, round, since, tokens, costUsd, head, outcome, caveats } = view;
   return {
     ...{ run, ticket, title, state, question, model, host, repository },
-    ...{ pullRequest, round, since, tokens, costUsd, head, revision },
+    ...{ pullRequest, round, since, tokens, costUsd, head, revision, outcome, caveats },
     reason: plainReason(view),
     denials: view.deniedHosts.length,
     overlaps: view.overlaps.map((overlap) => overlap.ticket),

@@ -30,6 +30,7 @@ export class LiveBoard {
   private loop: Loop | undefined;
   private pass: Pass | undefined;
   private details = new Map<string, Details>();
+  private expiring: CrewView["expiring"];
   private journalled = 0;
   private watching = true;
   private shift = new AbortController();
@@ -60,12 +61,12 @@ export class LiveBoard {
   /** A failure shows on the board, and the step is tried again. */
   private async repeat(what: string, step: () => Promise<void>): Promise<void> {
     while (!this.signal.aborted) {
-      const startedAt = Date.now();
+      const startedAt = performance.now();
       let restMs = RESTART_MS;
       try {
         this.troubles.delete(what);
         await step();
-        restMs = Math.min(Math.max(REFRESH_MS, (Date.now() - startedAt) * REST_FACTOR), RESTART_MS);
+        restMs = Math.min(Math.max(REFRESH_MS, (performance.now() - startedAt) * REST_FACTOR), RESTART_MS);
       } catch (error) {
         this.troubles.set(what, `Could not read ${what}: ${explain(error)}`);
         this.publish();
@@ -87,7 +88,7 @@ export class LiveBoard {
         return { ...run, ...this.details.get(run.run), since: isUnstored ? before.since : run.since };
       });
       this.pass = pass;
-      this.view = { ...view, runs, watching: this.watching };
+      this.view = { ...view, runs, watching: this.watching, expiring: this.expiring };
       this.publish();
     };
     this.shift = new AbortController();
@@ -103,6 +104,7 @@ export class LiveBoard {
     const details = new Map(detailed.runs.map(({ run, deniedHosts, overlaps }) => [run, { deniedHosts, overlaps }]));
     const isNews = JSON.stringify([...details]) !== JSON.stringify([...this.details]);
     this.details = details;
+    this.expiring = detailed.expiring;
     if (isNews) this.lookNow();
   }
 

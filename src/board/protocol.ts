@@ -9,6 +9,8 @@ export type RunCard = Pick<
   | "ticket"
   | "title"
   | "state"
+  | "outcome"
+  | "caveats"
   | "reason"
   | "question"
   | "model"
@@ -75,7 +77,7 @@ export interface RunDetail extends RunView {
 
 export type RunRequest =
   | { action: "pause" | "resume" | "cleanup" }
-  | { action: "approve"; commit: string }
+  | { action: "approve" | "overrule"; commit: string }
   | { action: "send" | "reject"; text: string };
 
 /** What came of something that a person asked for. */

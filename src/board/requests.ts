@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Crew } from "../engine/crew.ts";
 import { Loop } from "../engine/loop.ts";
 import { draftTicket, fileTicket } from "../engine/new-ticket.ts";
-import { startNow } from "../engine/start-ticket.ts";
+import { startNow, whyFiledTicketWaits } from "../engine/start-ticket.ts";
 import { ask, requireRun } from "../engine/steer.ts";
 import { viewRun } from "../engine/view.ts";
 import { CrewError, explain } from "../model/errors.ts";
@@ -18,7 +18,7 @@ const PATIENCE_MS = 3000;
 
 const runRequest: z.ZodType<RunRequest> = z.discriminatedUnion("action", [
   z.object({ action: z.enum(["pause", "resume", "cleanup"]) }),
-  z.object({ action: z.literal("approve"), commit: z.string() }),
+  z.object({ action: z.enum(["approve", "overrule"]), commit: z.string() }),
   z.object({ action: z.enum(["send", "reject"]), text: z.string() }),
 ]);
 
@@ -38,7 +38,7 @@ export function parsed<T>(schema: z.ZodType<T>, body: unknown): T {
 }
 
 function intentOf(request: RunRequest, message: { id: string; from: string }): intents.Intent {
-  if (request.action === "approve") return intents.approve(request.commit);
+  if ("commit" in request) return (request.action === "approve" ? intents.approve : intents.overrule)(request.commit);
   if ("text" in request) {
     return (request.action === "send" ? intents.send : intents.reject)({ ...message, text: request.text });
   }
@@ -84,6 +84,8 @@ export async function steerRun(crew: Crew, identifier: string, body: unknown): P
 /** Once the ticket is filed this does not throw, so that nobody files it twice. */
 export async function fileAndStart(crew: Crew, body: unknown): Promise<Outcome> {
   const ticket = await fileTicket(crew, draftTicket(parsed(task, body), crew.config));
+  const waits = whyFiledTicketWaits(crew);
+  if (waits !== undefined) return { message: `Filed ${ticket.identifier}. ${waits}` };
   const name = runName(ticket.identifier);
   const failure = await failureSoon(crew, startNow(crew, ticket, name));
   const message = `Filed ${ticket.identifier}.${failure === undefined ? "" : ` ${failure}`}`;

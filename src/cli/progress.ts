@@ -14,9 +14,9 @@ export function clearProgress(): void {
 /** On a terminal, shows what is going on and for how long, unless the work is quick. Elsewhere it prints nothing. */
 export async function withProgress<T>(doing: string | (() => string), work: () => Promise<T>): Promise<T> {
   if (!process.stderr.isTTY || process.env.TERM === "dumb") return work();
-  const started = Date.now();
+  const started = performance.now();
   const timer = setInterval(() => {
-    const ms = Date.now() - started;
+    const ms = performance.now() - started;
     if (ms < QUIET_MS || suspended) return;
     const frame = FRAMES[Math.floor(ms / FRAME_MS) % FRAMES.length];
     const line = `${frame} ${typeof doing === "string" ? doing : doing()} (${Math.floor(ms / 1000)}s)`;

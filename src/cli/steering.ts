@@ -3,6 +3,7 @@ import type { Pass } from "../engine/loop.ts";
 import { steer } from "../engine/steer.ts";
 import type { Run } from "../model/run.ts";
 import type { Intent } from "../plan/intents.ts";
+import { caveatsOf } from "../plan/rounds/caveats.ts";
 import { say } from "./output.ts";
 import { withProgress } from "./progress.ts";
 import { describePatch } from "./render/plan.ts";
@@ -10,7 +11,11 @@ import { describePatch } from "./render/plan.ts";
 export function describeOutcome(run: Run, { plan, problems }: Pass): string {
   const why = plan.waits.find(({ ticket }) => ticket.id === run.ticket.id)?.reason ?? run.reason;
   const look = run.state === "working" ? ` \`crew attach ${run.ticket.identifier}\` shows its terminal.` : "";
-  return [`${run.ticket.identifier} is ${run.state}${why === "" ? "." : `: ${why}`}${look}`, ...problems].join("\n");
+  return [
+    `${run.ticket.identifier} is ${run.state}${why === "" ? "." : `: ${why}`}${look}`,
+    ...caveatsOf(run),
+    ...problems,
+  ].join("\n");
 }
 
 export function describeIntent(run: Run, intent: Intent): void {

@@ -51,6 +51,13 @@ export class Actions {
     return new Map(starts.map(({ ticketId, reason }) => [ticketId, reason]));
   }
 
+  /** For when whatever made actions fail, or wait, may have changed. */
+  retryNow(): void {
+    if (!this.retries) return;
+    this.lockedUntil.clear();
+    for (const setback of this.setbacks.values()) setback.until = Math.min(setback.until, Date.now());
+  }
+
   isLockedElsewhere(name: string): boolean {
     return this.lockedUntil.has(name);
   }

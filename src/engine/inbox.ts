@@ -10,9 +10,11 @@ const INBOX_KINDS = [
   "failed",
   "undelivered",
   "damaged",
+  "slots",
   "held",
   "paused",
   "review",
+  "expiring",
 ] as const;
 export type InboxKind = (typeof INBOX_KINDS)[number];
 
@@ -27,6 +29,8 @@ export interface InboxItem {
   since: string | undefined;
   /** The question, or why it needs a person. */
   text: string;
+  /** Of the work that is on offer. */
+  caveats?: string[];
   /** What answers it, the likeliest first. `<words>` are for the person to fill in. */
   commands: string[];
 }
@@ -38,7 +42,7 @@ function withoutRemedy(reason: string): string {
   return reason.replace(/[;.] (?:then run |look with )?`crew (?:resume|send|attach|cleanup|diff) .*$/s, "");
 }
 
-function inputNeed({ ticket, cause, question, dialog, reason }: RunView): Need {
+function inputNeed({ ticket, cause, question, dialog, reason, canOverrule }: RunView): Need {
   const text = question ?? withoutRemedy(reason);
   const attach = `crew attach ${ticket}`;
   switch (cause) {
@@ -46,8 +50,10 @@ function inputNeed({ ticket, cause, question, dialog, reason }: RunView): Need {
       return { kind: "stalled", text, commands: [attach, `crew pause ${ticket}`] };
     case "diverged":
       return { kind: "diverged", text, commands: [`crew status ${ticket}`] };
-    case "stopped":
-      return { kind: "stopped", text, commands: [`crew send ${ticket} <text>`, `crew resume ${ticket}`] };
+    case "stopped": {
+      const last = canOverrule ? `crew approve ${ticket} --anyway` : `crew resume ${ticket}`;
+      return { kind: "stopped", text, commands: [`crew send ${ticket} <text>`, last] };
+    }
     default:
       return { kind: "question", text, commands: [dialog ? attach : `crew send ${ticket} <answer>`] };
   }
@@ -62,7 +68,11 @@ function stateNeed(run: RunView): Need | undefined {
       return inputNeed(run);
     case "awaiting-approval": {
       const commands = [diff, `crew approve ${ticket}`, `crew reject ${ticket} <why>`];
-      return { kind: "approval", text: run.summary || "its checks have passed", commands };
+      return {
+        kind: "approval",
+        text: run.summary || (run.outcome === "passed" ? "its checks have passed" : "it awaits your approval"),
+        commands,
+      };
     }
     case "failed":
       return { kind: "failed", text, commands: run.cleanupBlocked ? [cleanup] : [`crew logs ${ticket}`, resume] };
@@ -71,26 +81,50 @@ function stateNeed(run: RunView): Need | undefined {
     case "in-review":
       return pullRequest === undefined
         ? { kind: "review", text, commands: [diff] }
-        : { kind: "review", text: text === pullRequest ? "" : text, commands: [`gh pr view --web ${pullRequest}`] };
+        : {
+            kind: "review",
+            text: text.endsWith(pullRequest) ? "" : text,
+            commands: [`gh pr view --web ${pullRequest}`],
+          };
     default:
       return undefined;
   }
 }
 
 function runItems(run: RunView): InboxItem[] {
-  const { ticket, title, since, lostMessage } = run;
+  const { ticket, title, since, caveats, lostMessage } = run;
   const lost: Need | undefined =
     lostMessage === undefined || run.state === "done"
       ? undefined
       : { kind: "undelivered", text: lostMessage, commands: [`crew attach ${ticket}`, `crew send ${ticket} <text>`] };
   return [stateNeed(run), lost].flatMap((need) =>
-    need ? { ...need, ticket, title, since, url: (need.kind === "review" && run.pullRequest) || run.url } : [],
+    need ? { ...need, ticket, title, since, caveats, url: (need.kind === "review" && run.pullRequest) || run.url } : [],
   );
 }
 
 /** What needs a person, most pressing first, and within a kind the longest waiting first. */
-export function inboxOf({ runs, queue, damaged }: CrewView): InboxItem[] {
+export function inboxOf({ runs, queue, damaged, expiring = [] }: CrewView): InboxItem[] {
   const items: InboxItem[] = [
+    ...queue
+      .filter(({ crowdedOut }) => crowdedOut)
+      .slice(0, 1)
+      .map(({ ticket, title, url, reason }): InboxItem => {
+        const text = `${reason}. Move on those that nobody is working, or set orchestrator.countOthers to false.`;
+        return { kind: "slots", ticket, title, url, since: undefined, text, commands: [`crew run --ticket ${ticket}`] };
+      }),
+    ...expiring.map(({ ticket, title = "", bytes, directory, expiresAt }): InboxItem => {
+      const day = new Date(expiresAt).toISOString().slice(0, 10);
+      const text = `${Math.ceil(bytes / 2 ** 20)} MB of bulky files that its cleanup kept in ${directory} will be deleted on ${day}`;
+      return {
+        kind: "expiring",
+        ticket,
+        title,
+        url: undefined,
+        since: undefined,
+        text,
+        commands: [`crew rescue restore ${ticket}`],
+      };
+    }),
     ...runs.flatMap(runItems),
     ...damaged.map(({ name, problem }): InboxItem => {
       const about = { ticket: name.toUpperCase(), title: "", url: undefined, since: undefined };

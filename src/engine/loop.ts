@@ -1,6 +1,9 @@
 import type { Action, Plan, Policy } from "../model/action.ts";
+import { isPassing } from "../model/errors.ts";
 import type { Run } from "../model/run.ts";
 import type { World } from "../model/world.ts";
+import { jumpWatch } from "../os/clock.ts";
+import { whyDiskIsFull } from "../plan/disks.ts";
 import { Actions, type Setback } from "./act.ts";
 import { type Crew, record } from "./crew.ts";
 import { eagerIntervalMs } from "./observe/host-watch.ts";
@@ -36,10 +39,12 @@ export class Loop {
   private readonly crew: Crew;
   private readonly options: LoopOptions;
   private readonly policy: Policy;
-  private readonly plan: (world: World) => Plan;
-  private readonly observer: Observer;
+  private readonly hasClockJumped = jumpWatch();
+  private plan: (world: World) => Plan;
+  private observer: Observer;
   private readonly actions: Actions;
   private stirred = false;
+  private fullAt: number | undefined;
   private alarm: (() => void) | undefined;
   private saved: { waits: Plan["waits"]; digest: string } | undefined;
 
@@ -50,14 +55,7 @@ export class Loop {
     this.policy = { config: crew.config, machine: crew.machine, startedAt: Date.now(), watching, only: options.only };
     this.plan = planner(this.policy);
     this.actions = new Actions(crew, { retries: watching, onDone: this.stir });
-    this.observer = new Observer(crew, this.policy, {
-      watching,
-      tracker: options.tracker ?? true,
-      onChange: this.stir,
-      // A single pass hands its problems to its caller.
-      onProblem: (summary) =>
-        watching && record(crew, { type: "source.unavailable", severity: "warning", actor: "crew", summary }),
-    });
+    this.observer = this.newObserver();
     options.watchUntil?.addEventListener("abort", this.stir);
   }
 
@@ -87,9 +85,34 @@ export class Loop {
     return this.actions.idle();
   }
 
+  private newObserver(): Observer {
+    const { crew, policy } = this;
+    const { watching } = policy;
+    return new Observer(crew, policy, {
+      watching,
+      tracker: this.options.tracker ?? true,
+      onChange: this.stir,
+      // A single pass hands its problems to its caller.
+      onProblem: (summary) =>
+        watching && record(crew, { type: "source.unavailable", severity: "warning", actor: "crew", summary }),
+    });
+  }
+
+  /** After sleep, or when the clock is set, nothing that was seen is of a known age. */
+  private startAfresh(): void {
+    this.observer.close();
+    this.policy.startedAt = Math.min(this.policy.startedAt, Date.now());
+    this.observer = this.newObserver();
+    this.plan = planner(this.policy);
+    this.actions.retryNow();
+  }
+
   private pass(): Pass {
+    if (this.hasClockJumped() && this.policy.watching) this.startAfresh();
     const { actions, observer, options } = this;
     const world = observer.look(actions.busy, actions.startSetbacks(Date.now()));
+    if (world.resources?.fullAt !== this.fullAt) actions.retryNow();
+    this.fullAt = world.resources?.fullAt;
     const planned = this.plan(world);
     observer.supply(planned.needs, world.now);
     const permitted = planned.work.map((work) => ({
@@ -106,14 +129,19 @@ export class Loop {
   private saveQueue({ board }: World, { waits, needs }: Plan): void {
     if (board === undefined || needs.models.size > 0 || waits === this.saved?.waits) return;
     const digest = `${board.askedAt}${waits.map(({ ticket, reason }) => ticket.id + reason).join()}`;
-    if (digest !== this.saved?.digest) this.crew.queue.saveLast({ at: board.askedAt, waits });
-    this.saved = { waits, digest };
+    try {
+      if (digest !== this.saved?.digest) this.crew.queue.saveLast({ at: board.askedAt, waits });
+      this.saved = { waits, digest };
+    } catch (error) {
+      // The next pass tries again, and reports a disk that is full.
+      if (!isPassing(error)) throw error;
+    }
   }
 
   /** A single pass stays for the launches and messages that are under way, to be able to say how they went. */
   private isAtRest(world: World): boolean {
     if (this.stirred || this.observer.pending || this.actions.busy.size > 0) return false;
-    if (this.options.perform !== undefined) return true;
+    if (this.options.perform !== undefined || whyDiskIsFull(world.resources?.disks ?? [])) return true;
     const { only } = this.options;
     const isUnderWay = (run: Run): boolean => {
       if (this.actions.isLockedElsewhere(run.name)) return only !== undefined || run.state === "preparing";

@@ -68,6 +68,9 @@ export function keepSpares(crew: Crew, stop: AbortSignal): SpareKeeping {
   return {
     onPass({ world }): void {
       const now = Date.now();
+      // The clock may have been set back.
+      busyAt = Math.min(busyAt, now);
+      if (lookedAt > now) lookedAt = 0;
       for (const { state, host, launch } of world.runs) {
         // A quick launch can begin and end between two passes.
         if (host === LOCAL_HOST) busyAt = Math.max(busyAt, state === "preparing" ? now : (launch?.at ?? 0));

@@ -1,8 +1,14 @@
 import { CrewError } from "../model/errors.ts";
 import type { Run } from "../model/run.ts";
 import type { Ticket } from "../model/ticket.ts";
+import { ON_HOLD } from "../plan/slots.ts";
 import type { Crew } from "./crew.ts";
 import { Loop, type Pass } from "./loop.ts";
+
+/** Why a ticket that has just been filed is not started, if it is not. */
+export function whyFiledTicketWaits(crew: Crew): string | undefined {
+  return crew.queue.launchesHeld() ? `It waits, because ${ON_HOLD}.` : undefined;
+}
 
 /** Starts one ticket as the run `name`, whatever its label and the cap. Throws, with the reason, if it has to wait. */
 export async function startNow(crew: Crew, ticket: Ticket, name: string): Promise<{ run: Run; pass: Pass }> {

@@ -6,15 +6,29 @@ import { type CrewView, currentView, type RunView, viewRun } from "./view.ts";
 
 export type SummaryRun = Pick<
   RunView,
-  "ticket" | "title" | "url" | "state" | "reason" | "since" | "branch" | "pullRequest" | "round" | "tokens" | "costUsd"
+  | "ticket"
+  | "title"
+  | "url"
+  | "state"
+  | "outcome"
+  | "caveats"
+  | "reason"
+  | "since"
+  | "branch"
+  | "pullRequest"
+  | "round"
+  | "tokens"
+  | "costUsd"
 > & { merged: boolean };
 
 /** What has happened since a time, and where that leaves things. */
 export interface Summary extends Pick<CrewView, "launchesHeld" | "watching" | "problems"> {
   since: string;
-  /** Handed over or merged in that time. */
+  /** Merged in that time. */
   shipped: SummaryRun[];
-  /** However long it has waited. A review of what is in `shipped` is not listed again. */
+  /** Handed over in that time, and waiting for a review. */
+  readyForReview: SummaryRun[];
+  /** However long it has waited. A review of what is in `readyForReview` is not listed again. */
   needsYou: InboxItem[];
   /** Ended in that time with nothing shipped, or waiting to be tried again. */
   stopped: SummaryRun[];
@@ -30,17 +44,26 @@ function isMerged(run: Run): boolean {
   return run.targetStatus === "done";
 }
 
-function hasShipped(run: Run, since: number): boolean {
-  const { delivered, rounds } = run.checking;
-  if (delivered === undefined) return false;
-  if ((run.state === "in-review" || isMerged(run)) && run.since >= since) return true;
-  return rounds.some(({ commit, at }) => commit === delivered && at >= since);
-}
-
 function summaryRun(run: Run, view: RunView = viewRun(run)): SummaryRun {
-  const { ticket, title, url, state, reason, since, branch, pullRequest, round, tokens, costUsd } = view;
+  const { ticket, title, url, state, outcome, caveats, reason, since, branch, pullRequest, round, tokens, costUsd } =
+    view;
   const merged = isMerged(run);
-  return { ticket, title, url, state, reason, since, branch, pullRequest, round, tokens, costUsd, merged };
+  return {
+    ticket,
+    title,
+    url,
+    state,
+    outcome,
+    caveats,
+    reason,
+    since,
+    branch,
+    pullRequest,
+    round,
+    tokens,
+    costUsd,
+    merged,
+  };
 }
 
 export async function summarise(crew: Crew, since: number): Promise<Summary> {
@@ -55,17 +78,16 @@ export async function summarise(crew: Crew, since: number): Promise<Summary> {
   const where = (test: (run: Run, state: RunState) => boolean): SummaryRun[] =>
     all.filter(({ run, shown }) => test(run, shown.state)).map(({ shown }) => shown);
 
-  const shipped = where((run) => hasShipped(run, since));
-  const shippedTickets = new Set(shipped.map(({ ticket }) => ticket));
+  const readyForReview = where((run, state) => state === "in-review" && !isMerged(run) && run.since >= since);
+  const ready = new Set(readyForReview.map(({ ticket }) => ticket));
   const moved = all.filter(({ run }) => run.since >= since || holdsSlot(run));
   const usage = moved.flatMap(({ run }) => run.usage);
   return {
     since: new Date(since).toISOString(),
-    shipped,
-    needsYou: inboxOf(view).filter(({ kind, ticket }) => kind !== "review" || !shippedTickets.has(ticket)),
-    stopped: where(
-      (run, state) => state === "waiting" || (state === "done" && run.since >= since && !hasShipped(run, since)),
-    ),
+    shipped: where((run) => isMerged(run) && run.since >= since),
+    readyForReview,
+    needsYou: inboxOf(view).filter(({ kind, ticket }) => kind !== "review" || !ready.has(ticket)),
+    stopped: where((run, state) => state === "waiting" || (state === "done" && run.since >= since && !isMerged(run))),
     underWay: where((_, state) => UNDER_WAY.includes(state)),
     queued: view.queue.filter(({ held }) => !held).length,
     spent: { runs: moved.length, tokens: tokensUsed(usage), costUsd: costOf(usage) },

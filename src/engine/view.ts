@@ -1,4 +1,4 @@
-import type { Round } from "../model/round.ts";
+import type { Round, RoundOutcome } from "../model/round.ts";
 import {
   type Attention,
   costOf,
@@ -12,12 +12,15 @@ import {
 } from "../model/run.ts";
 import type { DeniedHost, PortBlock } from "../model/sandbox.ts";
 import type { Removal } from "../model/worktree.ts";
+import { caveatsOf, standingRound } from "../plan/rounds/caveats.ts";
+import { canOverrule } from "../plan/rounds/changes.ts";
 import type { LastQueue } from "../store/queue.ts";
 import { isWatching } from "../store/watcher.ts";
 import type { Crew } from "./crew.ts";
 import { deniedHostsOf } from "./denied.ts";
 import { Loop, type Pass } from "./loop.ts";
 import { overlapFinder } from "./overlaps.ts";
+import { type BulkyLeftovers, expiringLeftovers } from "./rescue/expiry.ts";
 
 /** A run as every interface shows it, and as `--json` prints it. Times are RFC 3339. */
 export interface RunView {
@@ -26,7 +29,13 @@ export interface RunView {
   url: string;
   run: string;
   state: RunState;
+  /** Of the checks of the work that is on offer. */
+  outcome: RoundOutcome | undefined;
+  /** What whoever takes that work must know, most serious first. */
+  caveats: string[];
   reason: string;
+  /** `crew approve --anyway` lets it go on. */
+  canOverrule: boolean;
   needsPerson: boolean;
   question: string | undefined;
   /** Why a run in `needs-input` needs a person. */
@@ -79,6 +88,8 @@ export interface QueuedView {
   reason: string;
   /** Only a person can end this wait. */
   held: boolean;
+  /** It waits for slots that tickets with no run here all hold. */
+  crowdedOut?: boolean;
 }
 
 export interface CrewView {
@@ -90,6 +101,8 @@ export interface CrewView {
   launchesHeld: boolean;
   /** Whether a `crew run --watch` is running. Filled in by `withDetails`. */
   watching?: boolean;
+  /** Kept files that are about to be deleted. Filled in by `withDetails`. */
+  expiring?: BulkyLeftovers[];
   problems: string[];
   /** Records that cannot be read. They are among the problems too. */
   damaged: readonly DamagedRun[];
@@ -107,7 +120,10 @@ export function viewRun(run: Run, activeAt?: number): RunView {
     url: run.ticket.url,
     run: run.name,
     state: run.state,
+    outcome: standingRound(run)?.outcome,
+    caveats: caveatsOf(run),
     reason: run.reason,
+    canOverrule: canOverrule(run),
     needsPerson: needsPerson(run),
     question: run.attention?.question,
     cause: run.attention?.cause,
@@ -169,12 +185,11 @@ export function viewOf(pass: Pass, lastQueue: () => LastQueue): CrewView {
     runs: runs.map((run) => viewRun(run, world.observations.get(run.name)?.launch?.activeAt)),
     queue: waits
       .filter(({ ticket }) => !underWay.has(ticket.id))
-      .map(({ ticket: { identifier, title, url }, reason, held }) => ({
+      .map(({ ticket: { identifier, title, url }, ...why }) => ({
         ticket: identifier,
         title,
         url,
-        reason,
-        held,
+        ...why,
       })),
     queueAsOf: time(at),
     launchesHeld: world.launchesHeld,
@@ -196,7 +211,8 @@ export async function withDetails(crew: Crew, view: CrewView): Promise<CrewView>
     const [deniedHosts, overlaps] = await Promise.all([deniedHostsOf(crew, run), overlapsOf(run)]);
     return { ...run, deniedHosts, overlaps };
   });
-  return { ...view, watching: await isWatching(crew.stateDir), runs: await Promise.all(runs) };
+  const expiring = expiringLeftovers(crew, Date.now());
+  return { ...view, expiring, watching: await isWatching(crew.stateDir), runs: await Promise.all(runs) };
 }
 
 /** The view as of now, without asking the tracker. Its one effect is to import the agents' commits. */

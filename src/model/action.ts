@@ -29,6 +29,8 @@ export type Action =
   | { type: "deliver"; messageId: string }
   /** Imports the agent's commits and looks for work that it left uncommitted. */
   | { type: "inspect" }
+  /** Brings in what others have pushed to the run's branch. */
+  | { type: "catch-up"; head?: string }
   | { type: "start-job"; kind: JobKind; gates?: Record<string, string> }
   | { type: "end-job"; id: number; collect: boolean }
   /** Pushes the commit and opens its pull request. */
@@ -39,8 +41,8 @@ export type Action =
   | { type: "unmake" }
   | { type: "cleanup" }
   | { type: "archive" }
-  /** With `noteOnly`, the ticket is there or further already. */
-  | { type: "move"; status: TargetStatus; noteOnly: boolean }
+  /** Moves the ticket, unless someone has put it where crew does not expect it. */
+  | { type: "move"; status: TargetStatus }
   | { type: "comment" }
   | { type: "link" }
   | { type: "label" }
@@ -64,6 +66,8 @@ export interface Wait {
   reason: string;
   /** Only a person can end this wait. */
   held: boolean;
+  /** It waits for slots that tickets with no run here all hold. */
+  crowdedOut?: boolean;
 }
 
 /** What a plan would have liked to know. It costs processes, so it is observed only when a ticket hangs on it. */

@@ -38,6 +38,8 @@ export function explain(error: unknown): string {
 }
 
 /** Whether the same call may well succeed later. */
-export function isPassing(error: unknown): error is CrewError {
-  return error instanceof CrewError && (error.kind === "unavailable" || error.kind === "rate-limited");
+export function isPassing(error: unknown): error is Error & Pick<ErrorDetails, "retryAt"> {
+  if (error instanceof CrewError && (error.kind === "unavailable" || error.kind === "rate-limited")) return true;
+  // Node and git both say it in the system's words.
+  return error instanceof Error && /no space left on device|disk quota exceeded/i.test(error.message);
 }

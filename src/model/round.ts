@@ -29,10 +29,14 @@ export interface GateResult {
   ending: string;
   /** Its tail. */
   output: string;
+  /** Set when it never got to check anything, as when its program is missing: the words that show it. */
+  cannotRun?: string;
 }
 
 export const MOST_ROUNDS = 10;
-export const ROUND_OUTCOMES = ["passed", "failed", "void"] as const;
+/** `unverified` when the only gates that fail also fail on the base. */
+export const ROUND_OUTCOMES = ["passed", "unverified", "no gates", "failed", "void"] as const;
+export type RoundOutcome = (typeof ROUND_OUTCOMES)[number];
 
 /** One commit's checks. */
 export interface Round {
@@ -41,12 +45,26 @@ export interface Round {
   at: number;
   gates?: GateResult[];
   verdicts: Verdict[];
-  outcome?: (typeof ROUND_OUTCOMES)[number];
+  outcome?: RoundOutcome;
 }
 
-export const OBJECTION_KINDS = ["secret", "large"] as const;
+/** Nothing more goes back to the agent, so the commit may be handed over. */
+export function isCleared({ outcome }: Round): boolean {
+  return outcome === "passed" || outcome === "unverified" || outcome === "no gates";
+}
 
-/** Something that a push would publish and must not. It never holds a secret's value. */
+/** What a round that is cleared has shown. */
+export function clearedAs({ gates = [] }: Pick<Round, "gates">): RoundOutcome {
+  if (gates.length === 0) return "no gates";
+  return gates.every(({ passed }) => passed) ? "passed" : "unverified";
+}
+
+export const OBJECTION_KINDS = ["secret", "large", "dropped", "stray"] as const;
+
+/**
+ * A reason not to push that a person can overrule: a secret, a large file, someone's commit that the branch has
+ * `dropped`, or a `stray` commit that is not the run's own. It never holds a secret's value.
+ */
 export interface Objection {
   kind: (typeof OBJECTION_KINDS)[number];
   /** The same for the same thing in the same place, whichever commit holds it, so that an overruling lasts. */
@@ -66,6 +84,8 @@ export interface Inspection {
   uncommitted: string[];
   /** Undefined until the commits have been searched. */
   objections?: Objection[];
+  /** Undefined until the branch's history has been looked through. */
+  dropped?: Objection[];
 }
 
 /** What a branch changes, measured from where it left the base. */
@@ -108,10 +128,18 @@ export interface Checking {
   /** Times in a row that uncommitted work was sent back. */
   reminders: number;
   /** By gate name: whether it fails on the base too, and whether the agent has been shown that. */
-  baseGates: Record<string, { fails: boolean; shown: boolean }>;
+  baseGates: Record<string, { fails: boolean; shown: boolean; cannotRun?: boolean }>;
   /** By role: why its answers for the present step could not be used. */
   misfires: Partial<Record<TeamRole, string[]>>;
+  /** Times in a row that objections were sent back. */
+  objectionTries?: number;
+  /** Those that a person is being asked about. */
+  objections?: Objection[];
+  overruled?: Objection[];
+  /** The gates could not run, so the repository's settings are read again before they next do. */
+  setUpBroken?: boolean;
   approved?: string;
+  rejected?: string;
   /** The last commit that was handed over. */
   delivered?: string;
   deliveryFailures: number;

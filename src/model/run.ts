@@ -35,6 +35,8 @@ export interface Launch {
   startedAt?: number;
   exitCode?: number;
   nudgedAt?: number;
+  /** When this machine last woke from sleep, before which the agent could show no progress. */
+  wokeAt?: number;
 }
 
 export const MESSAGE_STATES = ["queued", "sent", "delivered", "undelivered"] as const;
@@ -60,6 +62,26 @@ export interface Attention {
   question?: string;
   /** The question is a dialog, which only the terminal can answer. */
   dialog?: boolean;
+}
+
+/** The reasons that rules tell apart. */
+export const REASON_CODES = ["objection", "rejected", "pull-request-red", "ticket-withdrawn"] as const;
+export type ReasonCode = (typeof REASON_CODES)[number];
+
+/** What the ticket last said of whether it is to be worked. Only a change counts, so a person can overrule it. */
+export interface Standing {
+  backlog: boolean;
+  labelled: boolean;
+  /** The status that the attempt began in. */
+  startedIn?: string;
+  at: number;
+}
+
+/** The wall clock beside one that neither is set nor runs during sleep. */
+export interface ClockReading {
+  boot: string;
+  wall: number;
+  awake: number;
 }
 
 export interface RoleUsage extends TokenUsage {
@@ -95,7 +117,10 @@ export interface Run {
 
   state: RunState;
   reason: string;
+  code?: ReasonCode;
   since: number;
+  /** As of the last write, so that the record's times can follow a clock that has jumped since. */
+  clock?: ClockReading;
   attention?: Attention;
   /** When a run that is waiting, or that failed to start, is due again. */
   retryAt?: number;
@@ -107,11 +132,14 @@ export interface Run {
   claim?: Claim;
   /** Where the ticket should be. Unset until an agent has started on this attempt. */
   targetStatus?: TargetStatus;
+  standing?: Standing;
   reported: Reported;
 
   /** Set from just before the worktree is made until it is removed. */
   worktree?: Worktree;
   base?: Base;
+  /** Commits that the base was at before. */
+  formerBases?: string[];
   /** The worktree may hold someone's work, so a failed start leaves it. */
   worked: boolean;
   installed: boolean;
@@ -139,8 +167,12 @@ export interface Run {
 
   jobs: Job[];
   checking: Checking;
-  /** The commit that crew last pushed, which it may replace. */
+  /** The remote branch's tip when crew last pushed it or brought it in. A push may replace only this. */
   pushed?: string;
+  /** Others' commits that were brought in from the remote branch. */
+  broughtIn?: string[];
+  /** The pull request's head when it last set off a look at the remote branch. */
+  lookedAtHead?: string;
   pullRequest?: PullRequestRef;
 
   usage: RoleUsage[];
@@ -231,13 +263,16 @@ export function costOf(usage: readonly Pick<TokenUsage, "costUsd">[]): number | 
 }
 
 /** The one way a run changes, so that what belongs to a state never outlives it. */
-export function patched(run: Run, patch: RunPatch, now: number): Run {
+export function patched(before: Run, patch: RunPatch, now: number): Run {
+  const former = patch.base && before.base && patch.base.commit !== before.base.commit ? before.base.commit : undefined;
+  const run = former ? { ...before, formerBases: [...(before.formerBases ?? []), former] } : before;
   if (patch.state === undefined || patch.state === run.state) return { ...run, ...patch };
   const turnOver = patch.state !== "working" && run.turnOver;
   return {
     ...run,
     since: now,
     workedMs: workedMs(run, now),
+    code: undefined,
     attention: undefined,
     retryAt: undefined,
     turnOver,

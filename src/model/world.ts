@@ -45,9 +45,19 @@ export interface ModelObservation {
   sessionUse: number | undefined;
 }
 
+export interface Disk {
+  path: string;
+  /** What is free. */
+  megabytes: number;
+  /** Set when only this repository's runs write there. */
+  repository?: string;
+}
+
 export interface Resources {
   memoryMegabytes: number;
-  diskMegabytes: number;
+  disks: readonly Disk[];
+  /** When one of them was last seen to be full. */
+  fullAt?: number;
 }
 
 /** All that a plan may know. Whatever is undefined or absent is unknown. */
@@ -64,6 +74,8 @@ export interface World {
   hosts: ReadonlyMap<string, boolean>;
   models: ReadonlyMap<string, ModelObservation>;
   resources: Resources | undefined;
+  /** By runner. */
+  runnerDisks: ReadonlyMap<string, readonly Disk[]>;
   launchesHeld: boolean;
   /** By ticket id: why starting it is not tried again just yet. */
   setbacks: ReadonlyMap<string, string>;

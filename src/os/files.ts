@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 
 /** Readers see the old content or the new, never a part. With `durable`, that also holds after a power cut. */
@@ -9,8 +9,13 @@ export function replaceFile(
 ): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, content, { mode, flush: durable });
-  renameSync(draft, path);
+  try {
+    writeFileSync(draft, content, { mode, flush: durable });
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
 }
 
 export function unlessMissing<T>(read: () => T): T | undefined {

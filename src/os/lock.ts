@@ -43,8 +43,8 @@ export async function tryLock(path: string): Promise<Release | undefined> {
 }
 
 export async function withLock<T>(path: string, work: () => T | Promise<T>, patienceMs = 120_000): Promise<T> {
-  const deadline = Date.now() + patienceMs;
-  for (let pause = 1; Date.now() < deadline; pause = Math.min(pause * 2, 25)) {
+  const deadline = performance.now() + patienceMs;
+  for (let pause = 1; performance.now() < deadline; pause = Math.min(pause * 2, 25)) {
     const release = await tryLock(path);
     if (release === undefined) {
       await sleep(pause);

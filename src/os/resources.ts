@@ -56,11 +56,16 @@ async function macAvailableMemory(): Promise<number> {
   return (totalmem() * Number(stdout)) / 100;
 }
 
-/** What this machine can still give. The directory need not exist yet. */
-export async function freeResources(directory: string): Promise<{ memoryMegabytes: number; diskMegabytes: number }> {
-  const memory = process.platform === "darwin" ? await macAvailableMemory() : linuxAvailableMemory("/");
-  const { bavail, bsize } = statfsSync(withParents(resolve(directory)).find(existsSync) ?? "/");
-  return { memoryMegabytes: Math.floor(memory / MEGABYTE), diskMegabytes: Math.floor((bavail * bsize) / MEGABYTE) };
+export async function freeMemoryMegabytes(): Promise<number> {
+  return Math.floor(
+    (process.platform === "darwin" ? await macAvailableMemory() : linuxAvailableMemory("/")) / MEGABYTE,
+  );
+}
+
+/** The directory need not exist yet. A disk that is out of inodes has no room either. */
+export function freeDiskMegabytes(directory: string): number {
+  const { bavail, bsize, files, ffree } = statfsSync(withParents(resolve(directory)).find(existsSync) ?? "/");
+  return files > 0 && ffree === 0 ? 0 : Math.floor((bavail * bsize) / MEGABYTE);
 }
 
 function isTakenAt(host: string | undefined, port: number): Promise<boolean> {

@@ -1,6 +1,7 @@
 import { LOCAL_HOST } from "../model/host.ts";
 import type { Run } from "../model/run.ts";
 import { fenced } from "./fence.ts";
+import { caveatsOf, standingRound } from "./rounds/caveats.ts";
 
 function messageLines({ messages }: Run): string[] {
   const count = (...states: string[]): number =>
@@ -24,7 +25,9 @@ export function renderComment(run: Run, machine: string): string {
     `- Machine: \`${machine}\`${run.host === LOCAL_HOST ? "" : `, on the runner \`${run.host}\``}`,
     `- Agent: \`${run.model}\``,
     ...(run.worktree ? [`- Branch: \`${run.worktree.branch}\` in \`${run.repository}\``] : []),
-    ...(run.state === "waiting" && run.retryAt ? [`- Continues at: ${new Date(run.retryAt).toISOString()}`] : []),
+    ...(run.state === "waiting" && run.retryAt && run.retryAt > run.since + 1000
+      ? [`- Continues at: ${new Date(run.retryAt).toISOString()}`]
+      : []),
     ...(run.pullRequest ? [`- Pull request: ${run.pullRequest.url}`] : []),
     ...messageLines(run),
     ...(run.removal?.saved ?? []).map(({ ref }) => `- Saved on that machine: \`${ref}\``),
@@ -36,7 +39,16 @@ export function renderComment(run: Run, machine: string): string {
     run.summary && run.turnOver && !run.pullRequest && run.state !== "verifying"
       ? ["The agent said:", fenced(run.summary)]
       : [];
-  return [`**crew: ${run.state}**`, ...reason, ...questionLines(run), ...summary, facts.join("\n")].join("\n\n");
+  const caveats = caveatsOf(run);
+  const heading = `**crew: ${run.state}${standingRound(run)?.outcome === "unverified" ? ", unverified" : ""}**`;
+  return [
+    heading,
+    ...(caveats.length > 0 ? [fenced(caveats.join("\n"))] : []),
+    ...reason,
+    ...questionLines(run),
+    ...summary,
+    facts.join("\n"),
+  ].join("\n\n");
 }
 
 export function renderHold(reason: string): string {

@@ -5,6 +5,7 @@ import { type Candidate, judge, type Refusal, triage, whyNotReady } from "./cand
 import { chooseModel } from "./model-choice.ts";
 import { chooseHost, whyNoRoom } from "./placement.ts";
 import type { Slots } from "./slots.ts";
+import { isMovedBack } from "./standing.ts";
 
 export function candidatesOf(world: World, { config, only }: Policy): readonly Candidate[] {
   if (only) return only.ticket ? [judge(only.ticket, config, { evenIfNotReady: true })] : [];
@@ -20,9 +21,8 @@ export function isDueAgain(run: Run, world: World, policy: Policy): boolean {
     return run.state === "failed" && due && unmade;
   }
   // Only an answer that is newer than crew's own move shows that a person moved the ticket back.
-  const { movedAt, settled } = run.reported;
-  const movedBack = world.board?.tickets.get(run.ticket.id)?.status === "todo";
-  return movedBack && settled === true && movedAt !== undefined && movedAt < (world.board?.askedAt ?? 0);
+  const { board } = world;
+  return run.reported.settled === true && isMovedBack(run, board?.tickets.get(run.ticket.id), board?.askedAt ?? 0);
 }
 
 /** Starts a candidate, or says why not. `hasSlot` is for a run that is restarted while it holds one. */
@@ -56,7 +56,7 @@ export function dispatch(
     if (host.brief && !hasSlot) slots.take("");
     return host;
   }
-  const noRoom = hasSlot ? undefined : whyNoRoom(host, slots.loads, world, config);
+  const noRoom = hasSlot ? undefined : whyNoRoom({ host, repository }, slots.loads, world, config);
   if (noRoom !== undefined) return { reason: noRoom, held: false };
 
   if (!hasSlot) slots.take(host);

@@ -1,9 +1,10 @@
 import { CrewError } from "../model/errors.ts";
 import { type Run, type RunPatch, tokensUsed, workedMs } from "../model/run.ts";
-import { withChecking } from "./rounds/changes.ts";
+import { canOverrule, withChecking } from "./rounds/changes.ts";
 import { paused, queued } from "./transitions.ts";
 
 export const LONGEST_MESSAGE = 100_000;
+const SHORTEST_COMMIT = 7;
 
 /** What a person asks of a run, as a change to its record. Passes do the rest. Undefined when it is already so. */
 export type Intent = (run: Run, now: number) => RunPatch | undefined;
@@ -62,13 +63,33 @@ function requireAwaitingApproval(run: Run): void {
   refuse(run, `is ${run.state}, not awaiting approval`, `\`crew status ${run.ticket.identifier}\` says why.`);
 }
 
+function requireSeen(run: Run, seen: string | undefined, commit = ""): void {
+  if (seen === undefined || (seen.length >= SHORTEST_COMMIT && commit.startsWith(seen.toLowerCase()))) return;
+  refuse(run, "has changed since you looked", `It is at ${commit.slice(0, 7)}. Read the change again.`);
+}
+
 /** With `seen`, the approval is for that commit only. */
 export function approve(seen?: string): Intent {
   return (run) => {
+    if (canOverrule(run)) refuse(run, "has stopped, and is not awaiting approval", `Why: ${run.reason}.`);
     requireAwaitingApproval(run);
     const approved = run.checking.rounds.at(-1)?.commit;
-    if (seen !== undefined && seen !== approved) refuse(run, "has changed since you looked", "Read the change again.");
+    requireSeen(run, seen, approved);
     return { state: "verifying", reason: "approved", ...withChecking(run, { approved, inspection: undefined }) };
+  };
+}
+
+/** Lets through what the run has stopped to ask about, and nothing that turns up later. */
+export function overrule(seen?: string): Intent {
+  return (run, now) => {
+    if (!canOverrule(run)) return approve(seen)(run, now);
+    requireSeen(run, seen, run.head);
+    const { objections = [], overruled = [], rejected } = run.checking;
+    const changes =
+      run.code === "rejected"
+        ? { rejected: undefined, approved: rejected }
+        : { objections: undefined, overruled: [...overruled, ...objections] };
+    return { state: "waiting", reason: "overruled by a person", retryAt: now, ...withChecking(run, changes) };
   };
 }
 
@@ -77,6 +98,12 @@ export function reject(message: { id: string; from: string; text: string }): Int
     requireAwaitingApproval(run);
     if (message.text.trim() === "") refuse(run, "was rejected with no reason", "Say what the agent should change.");
     const text = `The change was rejected. Mend this, and commit:\n\n${message.text}`;
-    return { ...send({ ...message, text })(run, now), reason: "rejected" };
+    return {
+      ...send({ ...message, text })(run, now),
+      state: "waiting",
+      reason: "rejected, waiting for a slot",
+      retryAt: now,
+      ...withChecking(run, { rejected: run.checking.rounds.at(-1)?.commit }),
+    };
   };
 }

@@ -1,11 +1,12 @@
 import type { Policy } from "../model/action.ts";
 import type { ResolvedConfig } from "../model/config.ts";
 import { LOCAL_HOST } from "../model/host.ts";
-import { hasStarted, holdsSlot, type Run } from "../model/run.ts";
+import { hasStarted, type Run } from "../model/run.ts";
 import { runnerSettings } from "../model/runner.ts";
 import { agentLabels, type Ticket } from "../model/ticket.ts";
 import type { World } from "../model/world.ts";
 import type { Refusal } from "./candidates.ts";
+import { disksFor, whyDiskIsFull, whyDiskIsLow } from "./disks.ts";
 
 /** How long tickets wait for a runner's first answer before they go to those that have given theirs. */
 const FIRST_ANSWER_MS = 3000;
@@ -19,6 +20,8 @@ function capacityOf(runner: string, config: ResolvedConfig): number {
 
 function whyRunnerHasNoRoom(runner: string, loads: Loads, world: World, config: ResolvedConfig): string | undefined {
   if (world.hosts.get(runner) === false) return `the runner ${runner} does not answer`;
+  const low = whyDiskIsLow(world.runnerDisks.get(runner) ?? [], config);
+  if (low !== undefined) return `on the runner ${runner}, ${low}`;
   const capacity = capacityOf(runner, config);
   return (loads.get(runner) ?? 0) < capacity ? undefined : `the runner ${runner} is at its capacity of ${capacity}`;
 }
@@ -59,27 +62,26 @@ export function hostsToAsk(chosen: string, { remote }: ResolvedConfig): string[]
   return chosen === LOCAL_HOST ? [] : remote.runners.map(({ name }) => name);
 }
 
-/** Its slot is lent to other tickets until its runner answers again. */
-export function isStranded(run: Run, world: World): boolean {
-  return run.host !== LOCAL_HOST && holdsSlot(run) && world.hosts.get(run.host) === false;
-}
-
 export function isMemoryLow(host: string, { resources }: World, config: ResolvedConfig): boolean {
   if (host !== LOCAL_HOST || resources === undefined) return false;
   return resources.memoryMegabytes < config.orchestrator.minimumFreeMemoryMegabytes;
 }
 
-/** Why nothing more can be launched on this host now. */
-export function whyNoRoom(host: string, loads: Loads, world: World, config: ResolvedConfig): string | undefined {
-  if (host !== LOCAL_HOST) return whyRunnerHasNoRoom(host, loads, world, config);
+/** Why nothing more can be launched for this repository on this host now. */
+export function whyNoRoom(
+  { host, repository }: Pick<Run, "host" | "repository">,
+  loads: Loads,
+  world: World,
+  config: ResolvedConfig,
+): string | undefined {
   const { resources } = world;
-  const { minimumFreeMemoryMegabytes, minimumFreeDiskMegabytes } = config.orchestrator;
   if (resources === undefined) return "reading free memory and disk";
   if (isMemoryLow(host, world, config)) {
-    return `free memory is under ${minimumFreeMemoryMegabytes} MB (orchestrator.minimumFreeMemoryMegabytes)`;
+    const floor = config.orchestrator.minimumFreeMemoryMegabytes;
+    return `free memory is under ${floor} MB (orchestrator.minimumFreeMemoryMegabytes)`;
   }
-  if (resources.diskMegabytes < minimumFreeDiskMegabytes) {
-    return `free disk is under ${minimumFreeDiskMegabytes} MB (orchestrator.minimumFreeDiskMegabytes)`;
-  }
-  return undefined;
+  // A runner's run has its record and its branch on this machine too.
+  const disks = disksFor(repository, resources.disks);
+  const here = whyDiskIsFull(disks) ?? whyDiskIsLow(disks, config);
+  return here ?? (host === LOCAL_HOST ? undefined : whyRunnerHasNoRoom(host, loads, world, config));
 }

@@ -3,6 +3,7 @@ import { holdsSlot, type Run } from "../model/run.ts";
 import type { Ticket } from "../model/ticket.ts";
 import type { World } from "../model/world.ts";
 import type { Refusal } from "./candidates.ts";
+import { disksFor, whyDiskIsFull } from "./disks.ts";
 import { candidatesOf, dispatch, isDueAgain } from "./dispatch.ts";
 import { hostsToAsk } from "./placement.ts";
 import { planRun } from "./run-plan.ts";
@@ -56,12 +57,25 @@ export function plan(world: World, policy: Policy): Plan {
   const work = new Map<string, Work>();
   const waits: Wait[] = [];
   const needs: Needs = { models: new Set(), hosts: new Set() };
+  const disks = world.resources?.disks ?? [];
+  const isAnyFull = whyDiskIsFull(disks) !== undefined;
+  const whyFull = (repository?: string): string | undefined =>
+    isAnyFull ? whyDiskIsFull(disksFor(repository, disks)) : undefined;
+  const crowded = slots.limit <= 0 && !world.launchesHeld ? slots.whyNone() : undefined;
+  const waitOf = (ticket: Wait["ticket"], { reason, held }: Refusal): Wait => ({
+    ticket,
+    reason,
+    held,
+    ...(reason === crowded && { crowdedOut: true }),
+  });
 
   for (const run of world.runs) {
     if (policy.only && policy.only.name !== run.name) continue;
     const observation = world.observations.get(run.name);
     const seen = observation?.revision === run.revision ? observation : undefined;
-    const wait = (reason: string): void => void waits.push({ ticket: run.ticket, reason, held: false });
+    const wait = (reason: string): void => void waits.push(waitOf(run.ticket, { reason, held: false }));
+    // A person who asks for something by name, such as a cleanup, may be making room.
+    if (!policy.only && whyFull(run.repository) !== undefined) continue;
     const actions = planRun({ run, seen, world, policy, slots, wait });
     if (actions.length > 0) work.set(run.ticket.id, workOn(run, actions));
   }
@@ -83,12 +97,12 @@ export function plan(world: World, policy: Policy): Plan {
       for (const host of hostsToAsk(outcome.host, policy.config)) needs.hosts.add(host);
       continue;
     }
-    waits.push({ ticket, reason: outcome.reason, held: outcome.held });
+    waits.push(waitOf(ticket, outcome));
     for (const model of outcome.needs?.models ?? []) needs.models.add(model);
     for (const host of outcome.needs?.hosts ?? []) needs.hosts.add(host);
   }
 
-  const notes = world.board && !policy.only ? noteHolds(waits, work, world) : [];
+  const notes = world.board && !policy.only && whyFull() === undefined ? noteHolds(waits, work, world) : [];
   const all = [...work.values(), ...notes];
   const aboutToLaunch = policy.watching && (needs.models.size > 0 || all.some((each) => does(each, "start")));
   // Cleanups give way to launches, unless it is their slots that tickets are waiting for.

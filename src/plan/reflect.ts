@@ -1,6 +1,5 @@
 import type { Action, Policy } from "../model/action.ts";
 import { hasStarted, needsPerson, type Run } from "../model/run.ts";
-import type { Ticket } from "../model/ticket.ts";
 import type { World } from "../model/world.ts";
 import { renderComment } from "./comment.ts";
 import { change } from "./transitions.ts";
@@ -24,18 +23,16 @@ function tellTracker(run: Run, world: World, policy: Policy): Action[] {
     return change({ ticket: { id: ticket.id, identifier, title, url } });
   }
   if (run.pullRequest && run.reported.link !== run.pullRequest.url)
-    return [{ type: "link" }, ...moveAndComment(run, ticket, policy)];
-  return moveAndComment(run, ticket, policy);
+    return [{ type: "link" }, ...moveAndComment(run, policy)];
+  return moveAndComment(run, policy);
 }
 
-function moveAndComment(run: Run, ticket: Ticket, policy: Policy): Action[] {
+function moveAndComment(run: Run, policy: Policy): Action[] {
   const status = run.targetStatus;
   if (status === undefined || status === run.reported.status || run.state === "done") {
     return owesComment(run, policy) ? [{ type: "comment" }] : [];
   }
-  // A late write must not take back what a person or an integration has done since.
-  const passed = ticket.status === "terminal" || (status === "inProgress" && ticket.status === "inReview");
-  return [{ type: "move", status, noteOnly: passed || ticket.status === status }, { type: "comment" }];
+  return [{ type: "move", status }, { type: "comment" }];
 }
 
 function tellPerson(run: Run): Action[] {

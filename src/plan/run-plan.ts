@@ -10,6 +10,7 @@ import { groundwork, owedGroundwork } from "./rounds/groundwork.ts";
 import { followJobs } from "./rounds/jobs.ts";
 import { verify } from "./rounds/verify.ts";
 import { type Rule, type Situation, withSlot } from "./situation.ts";
+import { heedTicket } from "./standing.ts";
 import { supervise } from "./supervise.ts";
 import { change, ending } from "./transitions.ts";
 
@@ -24,6 +25,12 @@ const cleanUp: Rule = ({ run, world }) => {
   if ((ticket?.status !== "terminal" && !merged) || run.cleanup === "blocked") return [];
   const reason = merged ? "the pull request was merged" : `the ticket is ${ticket?.statusName}`;
   return [...change({ cleanup: "requested", reason }), { type: "cleanup" }];
+};
+
+const followTicket: Rule = ({ run, world: { board, now } }) => {
+  const ticket = board?.tickets.get(run.ticket.id);
+  const patch = board && ticket && heedTicket(run, ticket, board.askedAt, now);
+  return patch ? change(patch, "person") : [];
 };
 
 const followAgent: Rule = ({ run, seen, world, policy }) => {
@@ -82,13 +89,12 @@ const passOnMessage: Rule = (situation) => {
     const deaf = run.turnOver && seen?.launch?.terminal === "open" && world.now - message.at > TYPING_PATIENCE_MS;
     return deaf ? change(ending(run)) : [];
   }
-  return holdsSlot(run) ? [{ type: "deliver", messageId: message.id }] : takeTurn(situation, message.id);
+  const slot = holdsSlot(run) ? undefined : withSlot(situation, { state: "working", reason: "" });
+  if (slot?.length === 0) return [];
+  // Files change under an agent only between its turns.
+  const catchUp: Action[] = run.turnOver && run.pushed !== undefined ? [{ type: "catch-up" }] : [];
+  return [...(slot ?? []), ...catchUp, { type: "deliver", messageId: message.id }];
 };
-
-function takeTurn(situation: Situation, messageId: string): Action[] {
-  const slot = withSlot(situation, { state: "working", reason: "" });
-  return slot.length === 0 ? [] : [...slot, { type: "deliver", messageId }];
-}
 
 /** An agent that has finished stays open for a person, unless its memory is needed. A message resumes it. */
 const freeMemory: Rule = ({ run, world, policy }) =>
@@ -100,6 +106,7 @@ const freeMemory: Rule = ({ run, world, policy }) =>
 const RULES: readonly Rule[] = [
   ({ run, seen, world }) => confirmMessages(run, seen?.launch, world.now),
   ({ run, world }) => receiveMessages(run, world),
+  followTicket,
   followAgent,
   followJobs,
   groundwork,

@@ -21,7 +21,7 @@ export type Rule = (situation: Situation) => Action[];
 /** Makes the change if the run has a slot or can get one. */
 export function withSlot({ run, world, policy, slots, wait }: Situation, patch: RunPatch): Action[] {
   if (holdsSlot(run)) return change(patch);
-  const reason = slots.whyNone() ?? whyNoRoom(run.host, slots.loads, world, policy.config);
+  const reason = slots.whyNone() ?? whyNoRoom(run, slots.loads, world, policy.config);
   if (reason !== undefined) {
     wait(reason);
     return [];

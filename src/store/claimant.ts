@@ -8,7 +8,7 @@ export async function claimantId(stateDir: string): Promise<string> {
   const path = join(stateDir, "claimant");
   const create = (): string => {
     const id = randomUUID();
-    replaceFile(path, id);
+    replaceFile(path, id, { durable: true });
     return id;
   };
   return readIfPresent(path) || withLock(join(stateDir, "locks", "claimant"), () => readIfPresent(path) || create());

@@ -1,7 +1,14 @@
 import * as z from "zod";
 import { ROLES } from "../model/agent.ts";
-import { FINDING_SEVERITIES, JOB_KINDS, JUDGE_ROLES, OBJECTION_KINDS, ROUND_OUTCOMES } from "../model/round.ts";
-import { ATTENTION_CAUSES, LAUNCH_PHASES, MESSAGE_STATES, RUN_STATES, type Run } from "../model/run.ts";
+import {
+  clearedAs,
+  FINDING_SEVERITIES,
+  JOB_KINDS,
+  JUDGE_ROLES,
+  OBJECTION_KINDS,
+  ROUND_OUTCOMES,
+} from "../model/round.ts";
+import { ATTENTION_CAUSES, LAUNCH_PHASES, MESSAGE_STATES, REASON_CODES, RUN_STATES, type Run } from "../model/run.ts";
 import { removalSchema } from "./removal-schema.ts";
 
 /** Goes up, with a migration, when a record of the last release would no longer pass. */
@@ -29,6 +36,7 @@ const launch = z.object({
   startedAt: number.optional(),
   exitCode: number.optional(),
   nudgedAt: number.optional(),
+  wokeAt: number.optional(),
 });
 
 const message = z.object({
@@ -69,14 +77,21 @@ const finding = z.object({
   message: text,
 });
 
-const round = z.object({
-  number,
-  commit: text,
-  at: number,
-  gates: z.array(z.object({ name: text, command: text, passed: flag, ending: text, output: text })).optional(),
-  verdicts: z.array(z.object({ role: z.enum(JUDGE_ROLES), summary: text, findings: z.array(finding) })),
-  outcome: z.enum(ROUND_OUTCOMES).optional(),
-});
+const round = z
+  .object({
+    number,
+    commit: text,
+    at: number,
+    gates: z
+      .array(
+        z.object({ name: text, command: text, passed: flag, ending: text, output: text, cannotRun: text.optional() }),
+      )
+      .optional(),
+    verdicts: z.array(z.object({ role: z.enum(JUDGE_ROLES), summary: text, findings: z.array(finding) })),
+    outcome: z.enum(ROUND_OUTCOMES).optional(),
+  })
+  // The first release stored every round that was cleared as passed.
+  .overwrite((stored) => (stored.outcome === "passed" ? { ...stored, outcome: clearedAs(stored) } : stored));
 
 const objection = z.object({ kind: z.enum(OBJECTION_KINDS), id: text, commit: text, place: text, what: text });
 
@@ -86,14 +101,24 @@ const checking = z.object({
   spec: text.optional(),
   leadExchanges: z.array(z.object({ question: text, answer: text.optional() })),
   inspection: z
-    .object({ commit: text, uncommitted: z.array(text), objections: z.array(objection).optional() })
+    .object({
+      commit: text,
+      uncommitted: z.array(text),
+      objections: z.array(objection).optional(),
+      dropped: z.array(objection).optional(),
+    })
     .optional(),
   rounds: z.array(round),
   roundsUsed: number,
   reminders: number,
-  baseGates: z.record(text, z.object({ fails: flag, shown: flag })),
+  baseGates: z.record(text, z.object({ fails: flag, shown: flag, cannotRun: flag.optional() })),
   misfires: z.partialRecord(z.enum(ROLES), z.array(text)),
+  objectionTries: number.optional(),
+  objections: z.array(objection).optional(),
+  overruled: z.array(objection).optional(),
+  setUpBroken: flag.optional(),
   approved: text.optional(),
+  rejected: text.optional(),
   delivered: text.optional(),
   deliveryFailures: number,
   relayed: z.array(text),
@@ -111,7 +136,9 @@ const stored = z.object({
   ports: z.object({ first: number, count: number }),
   state: z.enum(RUN_STATES),
   reason: text,
+  code: z.enum(REASON_CODES).optional(),
   since: number,
+  clock: z.object({ boot: text, wall: number, awake: number }).optional(),
   attention: z
     .object({ cause: z.enum(ATTENTION_CAUSES), question: text.optional(), dialog: flag.optional() })
     .optional(),
@@ -121,9 +148,11 @@ const stored = z.object({
   attempt: number,
   claim: z.object({ attempt: number, commentId: text }).optional(),
   targetStatus: targetStatus.optional(),
+  standing: z.object({ backlog: flag, labelled: flag, startedIn: text.optional(), at: number }).optional(),
   reported,
   worktree: z.object({ run: text, clone: text, path: text, branch: text, anonymous: flag.optional() }).optional(),
   base: base.optional(),
+  formerBases: z.array(text).optional(),
   worked: flag,
   installed: flag,
   briefed: flag,
@@ -143,6 +172,8 @@ const stored = z.object({
   jobs: z.array(z.object({ id: number, kind: z.enum(JOB_KINDS), at: number, gates: z.record(text, text).optional() })),
   checking,
   pushed: text.optional(),
+  broughtIn: z.array(text).optional(),
+  lookedAtHead: text.optional(),
   pullRequest: z
     .object({ repository: z.object({ host: text, owner: text, name: text }), number, url: text })
     .optional(),

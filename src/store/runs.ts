@@ -1,7 +1,9 @@
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { DamagedRun, Run } from "../model/run.ts";
+import { jumpWatch, readClock } from "../os/clock.ts";
 import { listIfPresent, readIfPresent, replaceFile } from "../os/files.ts";
+import { afterJumps } from "./clock-jumps.ts";
 import { RUN_FORMAT, runSchema } from "./run-schema.ts";
 import { stampOf } from "./stamp.ts";
 
@@ -62,6 +64,7 @@ export function openRunStore(stateDir: string): RunStore {
   const pathOf = (name: string): string => join(activeDir, `${name}.json`);
   const keepDir: RunStore["keepDir"] = ({ name, createdAt }) => join(historyDir, name, String(createdAt));
   const cache = new Map<string, { stamp: string | undefined; text: string; record: Run | DamagedRun | undefined }>();
+  const hasJumped = jumpWatch();
   let listing: Listing = { runs: [], damaged: [] };
   let directory = { stamp: stampOf(activeDir), stampSeenAt: performance.now(), scanAt: 0 };
 
@@ -70,7 +73,8 @@ export function openRunStore(stateDir: string): RunStore {
     const text = readIfPresent(pathOf(name));
     if (text === undefined) return undefined;
     const known = cache.get(name);
-    const record = known?.text === text ? known.record : parse(name, pathOf(name), text, { jitless: true });
+    const stored = known?.text === text ? known.record : parse(name, pathOf(name), text, { jitless: true });
+    const record = isRun(stored) ? afterJumps(stored, readClock()) : stored;
     cache.set(name, { stamp, text, record });
     return record;
   }
@@ -94,6 +98,10 @@ export function openRunStore(stateDir: string): RunStore {
 
   return {
     list(): Listing {
+      if (hasJumped()) {
+        cache.clear();
+        directory.scanAt = 0;
+      }
       // crew changes a record only by renaming, which shows in the directory's stamp.
       const [now, stamp] = [performance.now(), stampOf(activeDir)];
       if (stamp !== directory.stamp) directory = { stamp, stampSeenAt: now, scanAt: 0 };
@@ -109,9 +117,11 @@ export function openRunStore(stateDir: string): RunStore {
       return isRun(record) ? record : undefined;
     },
     save(run): Run {
-      const saved = { ...run, revision: run.revision + 1 };
+      const clock = readClock();
+      const saved = { ...afterJumps(run, clock), clock, revision: run.revision + 1 };
       const text = `${JSON.stringify({ format: RUN_FORMAT, ...saved }, null, 2)}\n`;
-      replaceFile(pathOf(run.name), text);
+      // Until an agent has started, a record holds nothing that the next pass could not find again.
+      replaceFile(pathOf(run.name), text, { durable: run.worked });
       cache.set(run.name, { stamp: stampOf(pathOf(run.name)), text, record: saved });
       return saved;
     },

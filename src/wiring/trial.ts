@@ -102,7 +102,7 @@ async function requireEdit(sample: ThrowAway, run: Run, word: string): Promise<v
 
 /** Has one agent edit and commit a file, as it would for a ticket, and removes all that this made. */
 export async function tryAgent(own: ResolvedConfig, model: string, options: TrialOptions): Promise<Trial> {
-  const startedAt = Date.now();
+  const startedAt = performance.now();
   const word = randomBytes(4).toString("hex");
   const identifier = `SELFTEST-${process.pid}`;
   const passed: TrialStep[] = [];
@@ -133,5 +133,11 @@ export async function tryAgent(own: ResolvedConfig, model: string, options: Tria
   } finally {
     await sample.dispose(crew);
   }
-  return { model, ok: failed === undefined, passed, failed, seconds: Math.round((Date.now() - startedAt) / 1000) };
+  return {
+    model,
+    ok: failed === undefined,
+    passed,
+    failed,
+    seconds: Math.round((performance.now() - startedAt) / 1000),
+  };
 }

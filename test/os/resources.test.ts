@@ -2,12 +2,15 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { totalmem } from "node:os";
 import { expect, test } from "vitest";
-import { freeResources, isPortFree, linuxAvailableMemory } from "../../src/os/resources.ts";
+import { freeDiskMegabytes, freeMemoryMegabytes, isPortFree, linuxAvailableMemory } from "../../src/os/resources.ts";
 import { writeFile } from "../support/machine.ts";
 import { useMachine } from "../support/use-machine.ts";
 
 test("measures this machine, for a directory that is not there yet", async () => {
-  const { memoryMegabytes, diskMegabytes } = await freeResources(`${useMachine().root}/not/yet`);
+  const [memoryMegabytes, diskMegabytes] = [
+    await freeMemoryMegabytes(),
+    freeDiskMegabytes(`${useMachine().root}/not/yet`),
+  ];
   expect(Math.min(memoryMegabytes, diskMegabytes)).toBeGreaterThan(0);
   expect(memoryMegabytes).toBeLessThan(totalmem() / 2 ** 20);
 });

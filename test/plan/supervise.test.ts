@@ -98,9 +98,7 @@ test("a finished agent gives up its memory only when that is short", () => {
   const idle = run(1, { state: "in-review", turnOver: true, reported: { label: "in-review" } });
   const finished = doing({ kind: "finished", summary: "" });
   expect(after(idle, finished).launch.phase).toBe("running");
-  expect(after(idle, finished, { resources: { memoryMegabytes: 100, diskMegabytes: 50_000 } }).launch.phase).toBe(
-    "ending",
-  );
+  expect(after(idle, finished, { resources: { memoryMegabytes: 100, disks: [] } }).launch.phase).toBe("ending");
 });
 
 test("a message past the limit is refused", () => {

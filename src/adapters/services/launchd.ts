@@ -65,8 +65,8 @@ export function launchd(host: Host): ServiceManager {
   async function unload(): Promise<void> {
     if (!(await isLoaded())) return;
     const result = await host.exec({ argv: ["launchctl", "bootout", target] });
-    for (const deadline = Date.now() + UNLOAD_PATIENCE_MS; await isLoaded(); await sleep(100)) {
-      if (Date.now() > deadline) throw new CrewError(`launchctl bootout failed: ${describeFailure(result)}`);
+    for (const deadline = performance.now() + UNLOAD_PATIENCE_MS; await isLoaded(); await sleep(100)) {
+      if (performance.now() > deadline) throw new CrewError(`launchctl bootout failed: ${describeFailure(result)}`);
     }
   }
 

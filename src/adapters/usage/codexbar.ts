@@ -84,9 +84,9 @@ export function codexbarMeter(host: Host, models: Record<string, ModelDefinition
   function read(account: Account): Promise<Reading> {
     const key = `${account.provider} ${account.source}`;
     const known = readings.get(key);
-    if (known !== undefined && Date.now() - known.takenAt < FRESH_MS) return known.reading;
+    if (known !== undefined && performance.now() - known.takenAt < FRESH_MS) return known.reading;
     const reading = measure(host, account);
-    readings.set(key, { reading, takenAt: Date.now() });
+    readings.set(key, { reading, takenAt: performance.now() });
     return reading;
   }
 

@@ -32,7 +32,7 @@ export function useResource<Value>(
       }
       phase = "reading";
       clearTimeout(timer);
-      const startedAt = Date.now();
+      const startedAt = performance.now();
       setState((before) => ({ ...before, loading: true }));
       const outcome = await request(path, { signal: left.signal })
         .then(async (response) => ({ value: (await response.json()) as Value }))
@@ -42,7 +42,7 @@ export function useResource<Value>(
       const again = phase !== "reading";
       phase = "idle";
       // A slow read that is always out of date must not keep the server busy.
-      const restMs = again ? Date.now() - startedAt : everyMs;
+      const restMs = again ? performance.now() - startedAt : everyMs;
       if (restMs !== undefined) timer = window.setTimeout(readWhenSeen, restMs);
     }
     function readWhenSeen(): void {

@@ -5,11 +5,16 @@ import type { Handler } from "../command.ts";
 import { withCrew } from "../session.ts";
 import { steerOrDescribe } from "../steering.ts";
 
-export const approve: Handler<{ dryRun?: boolean }> = ([identifier = ""], { dryRun }) =>
+export const approve: Handler<{ commit?: string; anyway?: boolean; dryRun?: boolean }> = (
+  [identifier = ""],
+  { commit, anyway, dryRun },
+) =>
   withCrew({ quiet: dryRun }, async (crew) => {
     const run = requireRun(crew, identifier);
-    const code = await steerOrDescribe(crew, run, intents.approve(), dryRun);
-    return dryRun || crew.runs.get(run.name)?.state === "in-review" ? code : 1;
+    const code = await steerOrDescribe(crew, run, (anyway ? intents.overrule : intents.approve)(commit), dryRun);
+    // Work that was stopped short has its checks still to come.
+    const hoped = anyway ? ["in-review", "awaiting-approval", "verifying", "waiting"] : ["in-review"];
+    return dryRun || hoped.includes(crew.runs.get(run.name)?.state ?? "") ? code : 1;
   });
 
 export const reject: Handler<{ dryRun?: boolean }> = ([identifier = "", ...why], { dryRun }) =>

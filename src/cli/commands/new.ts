@@ -1,4 +1,5 @@
 import { draftTicket, fileTicket } from "../../engine/new-ticket.ts";
+import { whyFiledTicketWaits } from "../../engine/start-ticket.ts";
 import type { Handler } from "../command.ts";
 import { currentRepository } from "../current-repository.ts";
 import { say } from "../output.ts";
@@ -24,7 +25,14 @@ export const newTicket: Handler<Options> = (words, { repo, rounds, dryRun, ...te
       ...team,
     };
     const draft = draftTicket(task, crew.config);
-    if (!dryRun) return startTicket(crew, await fileTicket(crew, draft), false);
-    say(`Would file and start "${draft.title}", labelled ${draft.labels.join(", ")}:\n\n${draft.description}`);
+    const waits = whyFiledTicketWaits(crew);
+    if (dryRun) {
+      const what = `Would file${waits ? "" : " and start"} "${draft.title}", labelled ${draft.labels.join(", ")}`;
+      say(`${what}:\n\n${draft.description}`);
+      return 0;
+    }
+    const ticket = await fileTicket(crew, draft);
+    if (waits === undefined) return startTicket(crew, ticket, false);
+    say(`Filed ${ticket.identifier}. ${waits}`);
     return 0;
   });

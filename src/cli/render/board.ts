@@ -17,6 +17,10 @@ export function runNote(run: RunView, now = Date.now()): string {
   return (run.question ?? run.reason) + due;
 }
 
+export function caveatLines({ caveats = [] }: { caveats?: readonly string[] }): string[] {
+  return caveats.flatMap((caveat) => paragraph(caveat, { indent: 2, style: "yellow" }));
+}
+
 export function overlapNotes({ overlaps }: RunView): string[] {
   return overlaps.map(({ ticket, files, conflict }) => {
     const more = files.length > 3 ? ` and ${files.length - 3} more` : "";
@@ -28,6 +32,7 @@ export function overlapNotes({ overlaps }: RunView): string[] {
 /** All that there is to say under a run's row. */
 export function runNotes(run: RunView): string[] {
   return [
+    ...run.caveats,
     runNote(run),
     ...overlapNotes(run),
     run.deniedHosts.length === 0 ? "" : `denied: ${deniedNote(run)}; \`crew allow <host>\` lets one through`,
@@ -66,7 +71,9 @@ function runLines(runs: readonly RunView[]): string[] {
   const [heading = "", ...lines] = runTable(runs, outputWidth(), ["ACTIVE"]);
   // Reasons go under their run, whole: a cut one would lose its remedy.
   const notes = (run: RunView): string[] =>
-    runNotes(run).flatMap((note) => paragraph(note, { indent: 2, style: "dim" }));
+    runNotes(run).flatMap((note) =>
+      paragraph(note, { indent: 2, style: run.caveats.includes(note) ? "yellow" : "dim" }),
+    );
   return [heading, ...runs.flatMap((run, index) => [lines[index] ?? "", ...notes(run)])];
 }
 

@@ -1,5 +1,6 @@
 import type { InboxItem, InboxKind } from "../../engine/inbox.ts";
 import { oneLine } from "../../os/text.ts";
+import { caveatLines } from "./board.ts";
 import { type Style, styled } from "./style.ts";
 import { table, truncate } from "./table.ts";
 import { age } from "./units.ts";
@@ -33,7 +34,13 @@ export function inboxLines(inbox: readonly InboxItem[]): string[] {
     // A summary or a message is only there to be recognised; a question or a reason is needed whole.
     const isQuote = item.kind === "approval" || item.kind === "undelivered";
     const text = isQuote ? truncate(oneLine(item.text), LONGEST_QUOTE) : item.text;
-    return ["", heads[index] ?? "", ...(text === "" ? [] : paragraph(text, { indent: 2 })), ...answerLines(item)];
+    return [
+      "",
+      heads[index] ?? "",
+      ...caveatLines(item),
+      ...(text === "" ? [] : paragraph(text, { indent: 2 })),
+      ...answerLines(item),
+    ];
   });
   const more = hidden.size === 0 ? [] : ["", `${hidden.size} more tickets are held; \`crew status --all\` lists them.`];
   return [...lines.slice(1), ...more];

@@ -25,6 +25,8 @@ function describe(action: Action): string | undefined {
       return "send a message";
     case "inspect":
       return "check its work";
+    case "catch-up":
+      return "bring in what others have pushed to its branch";
     case "start-job":
       return `run the ${action.kind}`;
     case "publish":
@@ -32,7 +34,7 @@ function describe(action: Action): string | undefined {
     case "relay":
       return "pass the pull request's feedback to its agent";
     case "move":
-      return action.noteOnly ? undefined : `move the ticket to ${action.status}`;
+      return `move the ticket to ${action.status}`;
     default:
       return undefined;
   }

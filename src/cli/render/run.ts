@@ -37,6 +37,7 @@ function roundBlock({ number, commit, outcome, gates = [], verdicts }: Round, la
 export function renderRun(run: RunView, width?: number): string {
   const { ports, lastFailure, removal } = run;
   const facts: [string, Cell | undefined][] = [
+    ...run.caveats.map((text): [string, Cell] => ["Caveat", { text, style: "yellow" }]),
     ["State", { text: `${run.state} for ${age(run.since)}`, style: STATE_STYLES[run.state] }],
     ["Why", run.question !== undefined || run.reason === run.pullRequest ? undefined : runNote(run)],
     ["Agent", run.host === "local" ? run.model : `${run.model} on ${run.host}`],

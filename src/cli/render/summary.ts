@@ -1,6 +1,6 @@
 import type { Summary, SummaryRun } from "../../engine/summary.ts";
 import { oneLine } from "../../os/text.ts";
-import { noticeLines, standingNotices } from "./board.ts";
+import { caveatLines, noticeLines, standingNotices } from "./board.ts";
 import { inboxLines } from "./inbox.ts";
 import { STATE_STYLES, styled } from "./style.ts";
 import { table } from "./table.ts";
@@ -20,7 +20,7 @@ function runLines(runs: readonly SummaryRun[], note: (run: SummaryRun) => string
     title,
   ]);
   const heads = table(rows, outputWidth());
-  return runs.flatMap((run, index) => [heads[index] ?? "", ...note(run)]);
+  return runs.flatMap((run, index) => [heads[index] ?? "", ...caveatLines(run), ...note(run)]);
 }
 
 function why({ reason }: SummaryRun): string[] {
@@ -31,9 +31,11 @@ function whereItWent(run: SummaryRun): string[] {
   return run.pullRequest === undefined ? why(run) : [`  ${oneLine(run.pullRequest)}`];
 }
 
-function headline({ since, shipped, needsYou, stopped, underWay, queued }: Summary): string {
+function headline({ since, shipped, readyForReview, needsYou, stopped, underWay, queued }: Summary): string {
   const counts = [
     [shipped.length, "shipped"],
+    [readyForReview.length, "ready for review"],
+    [readyForReview.filter(({ outcome }) => outcome === "unverified").length, "of them unverified"],
     [needsYou.length, needsYou.length === 1 ? "needs you" : "need you"],
     [stopped.length, "stopped"],
     [underWay.length, "under way"],
@@ -50,6 +52,7 @@ export function renderSummary(summary: Summary): string {
     ...paragraph(headline(summary), { style: "bold" }),
     ...(tokens > 0 ? paragraph(`Spent by the ${plural(runs, "run")} that moved: ${spent(summary.spent)}.`) : []),
     ...section("Shipped", runLines(summary.shipped, whereItWent)),
+    ...section("Ready for review", runLines(summary.readyForReview, whereItWent)),
     ...section("Needs you", inboxLines(summary.needsYou)),
     ...section("Stopped", runLines(summary.stopped, why)),
     ...section("Under way", runLines(summary.underWay, why)),

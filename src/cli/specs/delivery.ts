@@ -12,7 +12,11 @@ export const DELIVERY_COMMANDS: readonly CommandSpec[] = [
     usage: "approve <ID>",
     summary: "push work that awaits approval, and open its pull request",
     example: "crew approve ENG-12",
-    options: [DRY_RUN_OPTION],
+    options: [
+      { flags: "--commit <id>", help: "only if the branch is still at the commit that you read" },
+      { flags: "--anyway", help: "overrule what the run has stopped for: a secret, a large file, a dropped commit" },
+      DRY_RUN_OPTION,
+    ],
     load: async () => (await import("../commands/approve.ts")).approve,
   },
   {

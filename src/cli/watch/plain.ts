@@ -12,7 +12,12 @@ function runLines({ runs }: CrewView): string[] {
 
 /** What the crew's own log says, for a process that does not have that log. */
 function stateLines({ runs, problems }: CrewView): string[] {
-  const states = runs.map(({ ticket, state, question, reason }) => [ticket, state, question ?? reason]);
+  const states = runs.map(({ ticket, state, caveats, question, reason }) => [
+    ticket,
+    state,
+    ...caveats,
+    question ?? reason,
+  ]);
   return [...states.map((parts) => parts.filter(Boolean).join(": ")), ...problems];
 }
 

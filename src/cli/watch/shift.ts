@@ -1,7 +1,11 @@
 import type { Crew } from "../../engine/crew.ts";
 import { Loop, type Pass } from "../../engine/loop.ts";
+import { expireLeftovers } from "../../engine/rescue/expiry.ts";
 import { keepSpares, type SpareKeeping } from "../../engine/spares.ts";
+import { explain } from "../../model/errors.ts";
 import { LOCAL_HOST } from "../../model/host.ts";
+
+const EXPIRY_INTERVAL_MS = 3_600_000;
 
 export interface ShiftOptions {
   leading: boolean;
@@ -16,6 +20,7 @@ export class Shift {
   private readonly stop = new AbortController();
   private readonly hosts = new Set<string>();
   private readonly spares: SpareKeeping | undefined;
+  private expiryDueAt = 0;
   private readonly passing: Promise<unknown>;
 
   constructor(crew: Crew, { leading, onPass, onCrash }: ShiftOptions) {
@@ -30,6 +35,10 @@ export class Shift {
         for (const { host } of pass.world.runs) this.hosts.add(host);
         for (const host of pass.plan.needs.hosts) this.hosts.add(host);
         this.spares?.onPass(pass);
+        if (leading && performance.now() >= this.expiryDueAt) {
+          this.expiryDueAt = performance.now() + EXPIRY_INTERVAL_MS;
+          expireLeftovers(crew).catch((error: unknown) => crew.log.warn(explain(error)));
+        }
         onPass(pass, crew);
       },
     });

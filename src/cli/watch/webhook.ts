@@ -10,14 +10,14 @@ const REFILL_MS = 20_000;
  */
 export function paced(poll: () => void): () => void {
   let allowance = BURST;
-  let lastAt = Date.now();
+  let lastAt = performance.now();
   let resting = false;
   let owed = false;
   function wake(): void {
     owed = resting;
     if (resting) return;
-    allowance = Math.min(BURST, allowance + Math.max(0, Date.now() - lastAt) / REFILL_MS);
-    lastAt = Date.now();
+    allowance = Math.min(BURST, allowance + Math.max(0, performance.now() - lastAt) / REFILL_MS);
+    lastAt = performance.now();
     if (allowance < 1) return;
     allowance -= 1;
     resting = true;

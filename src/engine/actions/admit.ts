@@ -1,10 +1,13 @@
 import { join } from "node:path";
 import PQueue from "p-queue";
 import type { ActionOf } from "../../model/action.ts";
+import { LOCAL_HOST } from "../../model/host.ts";
 import { freshChecking } from "../../model/round.ts";
 import { holdsSlot, newRun, patched, type Run, type RunPatch } from "../../model/run.ts";
+import { runnerSettings } from "../../model/runner.ts";
 import { withLock } from "../../os/lock.ts";
 import { requestedTeam } from "../../plan/rounds/team.ts";
+import { standingOf } from "../../plan/standing.ts";
 import { ending } from "../../plan/transitions.ts";
 import { freePortBlock } from "../launch/ports.ts";
 import type { RunHandle } from "../run-handle.ts";
@@ -16,7 +19,7 @@ const turns = new PQueue({ concurrency: 1 });
 /** Counts again under a lock, since another crew process may have seen the same free slot. */
 function withFreeSlot(
   handle: RunHandle,
-  slotLimit: number | undefined,
+  { slotLimit, host }: { slotLimit: number | undefined; host: string },
   take: (others: Run[]) => Promise<void> | void,
 ): Promise<"stop" | undefined> {
   const { crew, name, stored } = handle;
@@ -24,7 +27,12 @@ function withFreeSlot(
     withLock(join(crew.stateDir, "locks", "slots"), async () => {
       const others = crew.runs.list().runs.filter((run) => run.name !== name);
       const hasOne = stored !== undefined && holdsSlot(stored);
-      if (!hasOne && slotLimit !== undefined && others.filter(holdsSlot).length >= slotLimit) return "stop";
+      const holders = others.filter(holdsSlot);
+      const capacity = host === LOCAL_HOST ? undefined : runnerSettings(crew.config.remote, host).capacity;
+      const isFull =
+        holders.length >= (slotLimit ?? Infinity) ||
+        holders.filter((run) => run.host === host).length >= (capacity ?? Infinity);
+      if (!hasOne && isFull) return "stop";
       await take(others);
       return undefined;
     }),
@@ -32,7 +40,7 @@ function withFreeSlot(
 }
 
 export function admit(handle: RunHandle, { patch, slotLimit }: ActionOf<"admit">): Promise<"stop" | undefined> {
-  return withFreeSlot(handle, slotLimit, () => handle.update(patch));
+  return withFreeSlot(handle, { slotLimit, host: handle.run.host }, () => handle.update(patch));
 }
 
 /** A new conversation under a new claim, in the same worktree. */
@@ -65,12 +73,13 @@ export async function start(handle: RunHandle, action: ActionOf<"start">): Promi
     model,
     repository,
     host,
+    standing: { ...standingOf(action.ticket, Date.now()), startedIn: action.ticket.statusName },
     state: "preparing",
     reason,
   } as const;
 
   const checking = freshChecking(requestedTeam(action.ticket.description));
-  const outcome = await withFreeSlot(handle, action.slotLimit, async (others) => {
+  const outcome = await withFreeSlot(handle, action, async (others) => {
     const now = Date.now();
     if (stored)
       return handle.save(
@@ -80,7 +89,7 @@ export async function start(handle: RunHandle, action: ActionOf<"start">): Promi
             ...(again ? nextAttempt(stored) : {}),
             ...chosen,
             briefed: false,
-            checking: { ...checking, relayed: stored.checking.relayed },
+            checking: { ...checking, relayed: stored.checking.relayed, overruled: stored.checking.overruled },
           },
           now,
         ),

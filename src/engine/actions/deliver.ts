@@ -1,11 +1,15 @@
 import type { ActionOf } from "../../model/action.ts";
 import type { Message } from "../../model/run.ts";
 import { canTypeNow, tagOf } from "../../plan/messages.ts";
+import { ending } from "../../plan/transitions.ts";
 import { observeHost } from "../observe/host.ts";
 import type { RunHandle } from "../run-handle.ts";
+import { isWorktreeGone } from "./checkout.ts";
 
 export async function deliver(handle: RunHandle, { messageId }: ActionOf<"deliver">): Promise<void> {
   const { run } = handle;
+  // The next launch makes the worktree again, and carries the message.
+  if (await isWorktreeGone(handle)) return handle.update(ending(run));
   const message = run.messages.find(({ id }) => id === messageId);
   const site = await handle.site();
   // A dialog may have opened since the pass looked, and would take the keys for its answer.

@@ -1,14 +1,16 @@
 import type { Action, ActionOf } from "../../model/action.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { admit, start } from "./admit.ts";
+import { catchUp } from "./catch-up.ts";
 import { archive, cleanup, unmake } from "./cleanup.ts";
 import { deliver } from "./deliver.ts";
+import { examine } from "./examine.ts";
 import { halt, measure } from "./halt.ts";
-import { inspect } from "./inspect.ts";
 import { endJob, startJob } from "./jobs.ts";
 import { prepare } from "./prepare.ts";
-import { publish, relay } from "./publish.ts";
-import { comment, label, link, move, noteHold, notify } from "./report.ts";
+import { publish } from "./publish.ts";
+import { relay } from "./relay.ts";
+import { comment, label, link, move, noteHold, noteMerge, notify } from "./report.ts";
 import { sync } from "./sync.ts";
 
 type Performers = { [Type in Action["type"]]: (handle: RunHandle, action: ActionOf<Type>) => unknown };
@@ -22,13 +24,17 @@ const PERFORMERS: Performers = {
   sync,
   measure,
   deliver,
-  inspect,
+  inspect: examine,
+  "catch-up": async (handle, { head }) => {
+    await catchUp(handle);
+    if (head !== undefined) handle.update({ lookedAtHead: head });
+  },
   "start-job": startJob,
   "end-job": endJob,
   publish,
   relay,
   unmake,
-  cleanup,
+  cleanup: (handle) => noteMerge(handle).then(() => cleanup(handle)),
   archive,
   move,
   comment,

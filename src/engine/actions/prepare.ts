@@ -1,12 +1,7 @@
-import { availableParallelism } from "node:os";
-import PQueue from "p-queue";
 import type { ActionOf } from "../../model/action.ts";
 import { explain, isPassing } from "../../model/errors.ts";
-import { LOCAL_HOST } from "../../model/host.ts";
 import { hasStarted, isLaunched, type RunPatch } from "../../model/run.ts";
-import type { Site } from "../../model/site.ts";
 import type { Ticket } from "../../model/ticket.ts";
-import type { Base } from "../../model/worktree.ts";
 import { renderComment } from "../../plan/comment.ts";
 import { owedGroundwork } from "../../plan/rounds/groundwork.ts";
 import { failed, paused } from "../../plan/transitions.ts";
@@ -16,13 +11,11 @@ import { briefFor, known } from "../launch/brief.ts";
 import { requireReady } from "../launch/confine.ts";
 import { openLaunch } from "../launch/open.ts";
 import type { RunHandle } from "../run-handle.ts";
-import { installEnvironment } from "../spares/environment.ts";
+import { catchUp } from "./catch-up.ts";
+import { makeWorktree } from "./checkout.ts";
 import { claimantOf } from "./report.ts";
 
 const UNANSWERED_RETRY_MS = 30_000;
-
-// Past this, checkouts only slow each other, and the first agents start later.
-const checkouts = new PQueue({ concurrency: Math.max(8, availableParallelism() * 2) });
 
 /** Another crew has the ticket. It is no failure, and is not asked again for a while. */
 export class ClaimLost extends Error {}
@@ -38,39 +31,6 @@ async function claim(handle: RunHandle, ticket: Ticket | undefined): Promise<voi
   handle.event("ticket.claimed", `claimed, attempt ${attempt}`, { routine: true });
 }
 
-async function makeWorktree(handle: RunHandle, site: Site, base: Base): Promise<void> {
-  const before = handle.run;
-  const worktree = before.worktree ?? site.worktrees.locate(before.repository, before.name);
-  handle.update({ worktree, base });
-  const keepsSpares = before.host === LOCAL_HOST && handle.crew.config.spares.perRepository > 0;
-  const wish = keepsSpares ? { environment: installEnvironment(handle.crew, site) } : undefined;
-  const { continued, untouched, warnings, anonymous, spare } = await checkouts
-    .add(() => site.worktrees.create(worktree, base, wish))
-    .catch((error) => {
-      // What is in the way may be someone's own, and must not be cleaned up as this run's.
-      handle.update({ worktree: before.worktree });
-      throw error;
-    });
-  if (anonymous !== worktree.anonymous) handle.update({ worktree: { ...worktree, anonymous } });
-  for (const warning of warnings) handle.event("run.warning", warning, { severity: "warning" });
-  if (continued) {
-    return handle.update({
-      worked: before.worked || before.worktree === undefined,
-      installed: before.installed && untouched,
-    });
-  }
-  const installed = spare?.installed ?? false;
-  handle.update({ installed, head: base.commit, fingerprint: await site.worktrees.fingerprint(worktree) });
-  if (spare) {
-    const summary = installed ? "took a spare that is already installed" : "took a spare";
-    handle.event("spare.used", summary, { routine: true, payload: { installed } });
-  }
-  handle.event("worktree.created", `made ${worktree.path}`, {
-    routine: true,
-    payload: { ...worktree, base: base.commit },
-  });
-}
-
 async function bringToLaunch(handle: RunHandle, { ticket, baseNotBefore }: ActionOf<"prepare">): Promise<void> {
   const { run } = handle;
   const site = await handle.site();
@@ -79,7 +39,13 @@ async function bringToLaunch(handle: RunHandle, { ticket, baseNotBefore }: Actio
   const [agent] = await Promise.all([requireAgent(site, run.model), requireReady(site)]);
   await claim(handle, ticket);
   const brief = await briefFor(handle, site, ticket);
-  await makeWorktree(handle, site, await base);
+  const continued = await makeWorktree(handle, site, await base);
+  if (continued && (run.pushed !== undefined || run.worktree === undefined)) {
+    // A remote that does not answer holds up no agent. It is asked again before the push.
+    await catchUp(handle).catch((error: unknown) =>
+      handle.event("run.warning", explain(error), { severity: "warning" }),
+    );
+  }
   if (owedGroundwork(handle.run, handle.crew.config) === undefined) return openLaunch(handle, site, agent, brief);
   await site.host.write(brief.files);
   handle.update({ briefed: true });

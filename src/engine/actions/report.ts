@@ -1,8 +1,11 @@
 import type { ActionOf } from "../../model/action.ts";
-import type { Reported, Run } from "../../model/run.ts";
+import { CrewError } from "../../model/errors.ts";
+import { holdsSlot, type Reported, type Run } from "../../model/run.ts";
 import type { Claimant } from "../../model/tracker.ts";
 import { renderComment, renderHold } from "../../plan/comment.ts";
 import { isSettled } from "../../plan/reflect.ts";
+import { caveatsOf } from "../../plan/rounds/caveats.ts";
+import { mayMove } from "../../plan/standing.ts";
 import { claimantId } from "../../store/claimant.ts";
 import type { Crew } from "../crew.ts";
 import { terminalLabel } from "../launch/open.ts";
@@ -26,6 +29,7 @@ export async function commentOn(crew: Crew, run: Run): Promise<void> {
     body,
     settled: isSettled(run),
     over: run.state === "done",
+    idle: !holdsSlot(run),
   });
 }
 
@@ -36,11 +40,23 @@ export async function comment(handle: RunHandle): Promise<void> {
   handle.event("ticket.commented", `the comment says ${run.state}`, { routine: true });
 }
 
-export async function move(handle: RunHandle, { status, noteOnly }: ActionOf<"move">): Promise<void> {
-  const moved = !noteOnly && (await (await handle.crew.tracker()).move(handle.run.ticket, status));
+export async function move(handle: RunHandle, { status }: ActionOf<"move">): Promise<void> {
+  const tracker = await handle.crew.tracker();
+  const ticket = await tracker.read(handle.run.ticket);
+  if (ticket?.problem !== undefined && ticket.status === "other")
+    throw new CrewError(ticket.problem, { kind: "input" });
+  const moved = ticket !== undefined && mayMove(handle.run, ticket, status) && (await tracker.move(ticket, status));
   reported(handle, { status, movedAt: Date.now() });
   const name = handle.crew.config.linear?.statuses[status] ?? status.replace(/[A-Z]/, "-$&").toLowerCase();
   if (moved) handle.event("ticket.moved", `moved to ${name}`, { routine: true, payload: { status } });
+}
+
+/** An integration can close a ticket before crew has seen its pull request merged, and only merged work has shipped. */
+export async function noteMerge(handle: RunHandle): Promise<void> {
+  const { pullRequest, targetStatus } = handle.run;
+  if (pullRequest === undefined || targetStatus === "done") return;
+  const seen = await (await handle.crew.forge()).follow([pullRequest]).catch(() => undefined);
+  if (seen?.get(pullRequest.url)?.state === "merged") handle.update({ targetStatus: "done" });
 }
 
 export async function link(handle: RunHandle): Promise<void> {
@@ -70,6 +86,6 @@ export async function notify(handle: RunHandle): Promise<void> {
   const { crew, run } = handle;
   // Noted first: a command that fails halfway must not ring again and again.
   reported(handle, { notified: run.since });
-  const message = crew.redact(run.attention?.question ?? run.reason);
+  const message = crew.redact([...caveatsOf(run), run.attention?.question ?? run.reason].join("\n"));
   await crew.notify({ run: run.name, ticket: run.ticket.identifier, state: run.state, message });
 }

@@ -10,7 +10,8 @@ const looks = new WeakMap<Agent, { at: number; installed: Promise<boolean> }>();
 /** A plan and the launches that follow from it share one look. */
 export function isInstalled(agent: Agent): Promise<boolean> {
   const last = looks.get(agent);
-  const look = last && Date.now() - last.at < FRESH_MS ? last : { at: Date.now(), installed: agent.installed() };
+  const look =
+    last && performance.now() - last.at < FRESH_MS ? last : { at: performance.now(), installed: agent.installed() };
   looks.set(agent, look);
   // A failure is not remembered.
   look.installed.then(

@@ -37,7 +37,8 @@ function begin(site: Site, repository: string): Fetch {
 
 function isFresh({ startedAt, endedAt, wanted }: Fetch, notBefore: number): boolean {
   const now = Date.now();
-  if (startedAt < notBefore) return false;
+  // One that is yet to start shows that the clock was set back.
+  if (startedAt < notBefore || startedAt > now) return false;
   return wanted ? now - (endedAt ?? now) < FRESH_FOR_MS : now - startedAt < LONGEST_HEAD_START_MS;
 }
 

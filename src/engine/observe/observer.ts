@@ -3,16 +3,18 @@ import { explain } from "../../model/errors.ts";
 import type { PullRequest } from "../../model/forge.ts";
 import { LOCAL_HOST } from "../../model/host.ts";
 import type { Run } from "../../model/run.ts";
-import type { ModelObservation, Resources, World } from "../../model/world.ts";
-import { freeResources } from "../../os/resources.ts";
+import type { Disk, ModelObservation, Resources, World } from "../../model/world.ts";
+import { whyDiskIsFull, whyDiskIsLow } from "../../plan/disks.ts";
 import type { Crew } from "../crew.ts";
 import { isInstalled } from "../launch/agent.ts";
 import { BoardWatch } from "./board.ts";
 import { HostWatch } from "./host-watch.ts";
+import { observeResources, observeRunnerDisks } from "./resources.ts";
 import { Source } from "./source.ts";
 
 const MODEL_INTERVAL_MS = 60_000;
 const RESOURCES_INTERVAL_MS = 2000;
+const RUNNER_DISKS_INTERVAL_MS = 30_000;
 
 export interface ObserverOptions {
   /** Whether sources are asked again as time passes. Without it, only what a pass is waiting on is. */
@@ -34,6 +36,7 @@ export class Observer {
   private readonly hosts = new Map<string, HostWatch>();
   private readonly models = new Map<string, Source<ModelObservation>>();
   private readonly resources: Source<Resources>;
+  private readonly runnerDisks = new Map<string, Source<Disk[]>>();
   private readonly pullRequests: Source<Map<string, PullRequest>>;
   private readonly lastProblems = new Map<Source<unknown>, string>();
 
@@ -53,6 +56,7 @@ export class Observer {
       this.pullRequests,
       ...[...this.hosts.values()].map(({ source }) => source),
       ...this.models.values(),
+      ...this.runnerDisks.values(),
     ];
     return sources.some(({ pending }) => pending);
   }
@@ -70,7 +74,10 @@ export class Observer {
       this.askForgeIfDue(runs, now);
     }
     if (this.resources.age(now) > RESOURCES_INTERVAL_MS)
-      this.resources.ask(() => freeResources(crew.config.workspace.projectDir));
+      this.resources.ask(() => observeResources(crew, this.resources.value));
+    for (const [name, disks] of this.runnerDisks) {
+      if (whyDiskIsLow(disks.value ?? [], crew.config) !== undefined) this.askForDisks(name, now);
+    }
     const observed = runs.filter(
       (run) => run.worktree && !busy.has(run.name) && (this.policy.only?.name ?? run.name) === run.name,
     );
@@ -87,8 +94,13 @@ export class Observer {
       board: this.board.source.value,
       observations: new Map(answered.flatMap(([, { source }]) => [...(source.value ?? [])])),
       pullRequests: this.pullRequests.value ?? new Map(),
+      runnerDisks: new Map([...this.runnerDisks].map(([name, { value = [] }]) => [name, value])),
       hosts: new Map(
-        answered.flatMap(([name, { answers }]) => (answers === undefined ? [] : [[name, answers] as const])),
+        answered.flatMap(([name, { answers }]) => {
+          const disks = this.runnerDisks.get(name);
+          const isMeasuring = answers === true && disks !== undefined && disks.settledAt === undefined;
+          return answers === undefined || isMeasuring ? [] : [[name, answers] as const];
+        }),
       ),
       models: new Map(
         fresh.map(([name, source]) => [name, source.value ?? { installed: true, sessionUse: undefined }]),
@@ -107,7 +119,18 @@ export class Observer {
       this.models.set(model, source);
       if (source.age(now) > MODEL_INTERVAL_MS) source.ask(() => this.observeModel(model));
     }
-    for (const host of needs.hosts) this.host(host).askIfDue([], now);
+    for (const host of needs.hosts) {
+      this.host(host).askIfDue([], now);
+      this.askForDisks(host, now);
+    }
+  }
+
+  private askForDisks(runner: string, now: number): void {
+    // A runner that does not answer is reported by its own watch.
+    const source = this.runnerDisks.get(runner) ?? new Source<Disk[]>(this.options.onChange);
+    this.runnerDisks.set(runner, source);
+    const due = source.settledAt === undefined || (this.options.watching && source.age(now) > RUNNER_DISKS_INTERVAL_MS);
+    if (due) source.ask(() => observeRunnerDisks(this.crew, runner));
   }
 
   close(): void {
@@ -140,7 +163,8 @@ export class Observer {
 
   private readonly settled = <T>(source: Source<T>): void => {
     const key = source as Source<unknown>;
-    const problem = source.failures > 0 ? explain(source.error) : undefined;
+    const full = key === this.resources ? whyDiskIsFull(this.resources.value?.disks ?? []) : undefined;
+    const problem = source.failures > 0 ? explain(source.error) : full;
     if (problem !== undefined && problem !== this.lastProblems.get(key)) this.options.onProblem(problem);
     if (problem === undefined) this.lastProblems.delete(key);
     else this.lastProblems.set(key, problem);

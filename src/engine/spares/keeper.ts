@@ -1,7 +1,7 @@
 import { explain } from "../../model/errors.ts";
 import type { Site } from "../../model/site.ts";
 import type { Base, Spare, Spares } from "../../model/worktree.ts";
-import { freeResources } from "../../os/resources.ts";
+import { freeDiskMegabytes, freeMemoryMegabytes } from "../../os/resources.ts";
 import { type Crew, record } from "../crew.ts";
 import { requireReady } from "../launch/confine.ts";
 import { installEnvironment } from "./environment.ts";
@@ -52,7 +52,7 @@ export class Keeper {
       const known = this.known.get(repository) ?? { fetchedAt: 0, failures: 0, notBefore: 0, bytes: 0 };
       this.known.set(repository, known);
       if (!this.isIdle()) return true;
-      if (Date.now() < known.notBefore) continue;
+      if (performance.now() < known.notBefore) continue;
       try {
         if (await this.tend(repository, usedAt, known, kept)) return true;
       } catch (error) {
@@ -76,11 +76,11 @@ export class Keeper {
   /** What spares may take in all: they give way before tickets would wait for disk. */
   private async allowance(held: readonly Spare[]): Promise<{ bytes: number; hasMemory: boolean }> {
     const { spares, orchestrator, workspace } = this.crew.config;
-    const free = await Promise.all([workspace.projectDir, this.crew.stateDir].map((path) => freeResources(path)));
-    const aboveFloor = Math.min(...free.map((each) => each.diskMegabytes)) - orchestrator.minimumFreeDiskMegabytes;
+    const free = Math.min(...[workspace.projectDir, this.crew.stateDir].map(freeDiskMegabytes));
+    const aboveFloor = free - orchestrator.minimumFreeDiskMegabytes;
     return {
       bytes: Math.min(spares.maximumMegabytes * MEGABYTE, totalBytes(held) + aboveFloor * MEGABYTE),
-      hasMemory: free.every((each) => each.memoryMegabytes >= orchestrator.minimumFreeMemoryMegabytes),
+      hasMemory: (await freeMemoryMegabytes()) >= orchestrator.minimumFreeMemoryMegabytes,
     };
   }
 
@@ -145,7 +145,7 @@ export class Keeper {
 
   private backOff(repository: string, known: Known, error: unknown): void {
     const wait = Math.min(FIRST_BACKOFF_MS * 2 ** known.failures, LONGEST_BACKOFF_MS);
-    Object.assign(known, { base: undefined, failures: known.failures + 1, notBefore: Date.now() + wait });
+    Object.assign(known, { base: undefined, failures: known.failures + 1, notBefore: performance.now() + wait });
     this.crew.log.warn(`No spare of ${repository}; trying again in ${wait / MINUTE_MS} min: ${explain(error)}`);
   }
 }

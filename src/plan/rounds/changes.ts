@@ -1,5 +1,5 @@
 import type { Checking, Round } from "../../model/round.ts";
-import type { Run, RunPatch } from "../../model/run.ts";
+import type { ReasonCode, Run, RunPatch } from "../../model/run.ts";
 import { queued } from "../transitions.ts";
 
 export function withChecking(run: Run, changes: Partial<Checking>): { checking: Checking } {
@@ -32,22 +32,29 @@ export function finished(run: Run, summary: string): RunPatch {
 }
 
 /** Nothing more happens until a person says so, and then with a fresh set of tries. */
-export function askPerson(run: Run, why: string, changes: Partial<Checking> = {}): RunPatch {
+export function askPerson(run: Run, why: string, changes: Partial<Checking> = {}, code?: ReasonCode): RunPatch {
   const id = run.ticket.identifier;
   const fresh = {
     roundsUsed: 0,
     reminders: 0,
+    objectionTries: 0,
     misfires: {},
     deliveryFailures: 0,
     feedbackTries: 0,
     inspection: undefined,
   };
+  const overrule = canOverrule({ code }) ? `; \`crew approve ${id} --anyway\` overrules this` : "";
   return {
     state: "needs-input",
-    reason: `${why}. \`crew send ${id} <text>\` tells the agent what to do; \`crew resume ${id}\` tries again`,
+    reason: `${why}. \`crew send ${id} <text>\` tells the agent what to do; \`crew resume ${id}\` tries again${overrule}`,
+    code,
     attention: { cause: "stopped" },
     ...withChecking(run, { ...changes, ...fresh }),
   };
+}
+
+export function canOverrule({ code }: Pick<Run, "code">): boolean {
+  return code === "objection" || code === "rejected";
 }
 
 export function sendBack(run: Run, reason: string, text: string, changes: Partial<Checking>, now: number): RunPatch {

@@ -13,10 +13,12 @@ function isWanted({ kind }: Job, { state, head, checking }: Run, config: Resolve
 }
 
 /** A job that was lost is dropped, and the rule that wanted it starts another. */
-export const followJobs: Rule = ({ run, seen, policy }) =>
+export const followJobs: Rule = ({ run, seen, world, policy }) =>
   run.jobs.flatMap((job): Action[] => {
     const status = seen?.jobs.get(job.id);
-    if (!isWanted(job, run, policy.config) || status === "lost")
+    // What failed on a full disk says nothing about the work.
+    const isSpoilt = job.at < (world.resources?.fullAt ?? 0);
+    if (!isWanted(job, run, policy.config) || status === "lost" || isSpoilt)
       return [{ type: "end-job", id: job.id, collect: false }];
     return status === "ended" ? [{ type: "end-job", id: job.id, collect: true }] : [];
   });

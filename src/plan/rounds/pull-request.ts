@@ -1,25 +1,18 @@
 import { describeFinding, type Round } from "../../model/round.ts";
 import { costOf, type Run, tokensUsed } from "../../model/run.ts";
 import { fenced } from "../fence.ts";
+import { caveatsOf } from "./caveats.ts";
 
 const LONGEST_TITLE = 250;
-const GATE_SOURCES = /^(\.crew\.yaml|package\.json|pyproject\.toml|Makefile|\.github\/workflows\/.*)$/;
 
 function code(text: string): string {
   return `\`${text.replace(/[`|\s]+/g, " ")}\``;
 }
 
-function warnings({ change, base }: Run, round: Round): string[] {
-  const inherited = (round.gates ?? []).filter(({ passed }) => !passed).map(({ name }) => code(name));
-  const sources = (change?.files ?? []).filter((file) => GATE_SOURCES.test(file)).map(code);
-  return [
-    ...(inherited.length > 0
-      ? [`> [!WARNING]\n> Failing here, and on ${code(base?.branch ?? "the base")} too: ${inherited.join(", ")}.`]
-      : []),
-    ...(sources.length > 0
-      ? [`> [!NOTE]\n> This changes files that can define checks: ${sources.slice(0, 10).join(", ")}.`]
-      : []),
-  ];
+function warnings(run: Run, round: Round): string[] {
+  const kind = round.outcome === "unverified" ? "WARNING" : "NOTE";
+  const caveats = caveatsOf(run, round);
+  return caveats.length === 0 ? [] : [`> [!${kind}]\n${fenced(caveats.join("\n")).replace(/^/gm, "> ")}`];
 }
 
 function gateTable({ gates = [] }: Round): string {

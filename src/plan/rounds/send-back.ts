@@ -1,5 +1,5 @@
 import type { FailingCheck, ReviewComment } from "../../model/forge.ts";
-import { type Checking, describeFinding, type GateResult, type Verdict } from "../../model/round.ts";
+import { describeFinding, type GateResult, type Verdict } from "../../model/round.ts";
 import type { Base } from "../../model/worktree.ts";
 import { fenced } from "../fence.ts";
 
@@ -12,9 +12,10 @@ export function uncommittedMessage(status: readonly string[]): string {
   return `The worktree has uncommitted changes. ${ask}\n\n${fenced(status.join("\n"))}`;
 }
 
-export function gatesMessage(gates: readonly GateResult[], baseGates: Checking["baseGates"]): string {
-  const sections = gates.map(({ name, command, ending, output }) => {
-    const inherited = baseGates[name]?.fails
+export function gatesMessage(gates: readonly GateResult[], isInherited: (gate: GateResult) => boolean): string {
+  const sections = gates.map((gate) => {
+    const { name, command, ending, output } = gate;
+    const inherited = isInherited(gate)
       ? " It fails without your change too: fix it if that is simple, or else leave it."
       : "";
     return `The gate "${name}" failed (${ending}).${inherited}\n\n${fenced(`$ ${command}\n${output}`, LONGEST_OUTPUT + command.length + 3)}`;

@@ -1,60 +1,20 @@
 import type { Action } from "../../model/action.ts";
-import { isAtLeast, type JobKind, JUDGE_ROLES, type Round } from "../../model/round.ts";
-import type { Run } from "../../model/run.ts";
+import { clearedAs, isAtLeast, isCleared, JUDGE_ROLES, type Round } from "../../model/round.ts";
 import { nextMessage } from "../messages.ts";
 import { type Rule, type Situation, withSlot } from "../situation.ts";
 import { change } from "../transitions.ts";
 import { askPerson, lastRoundWith, sendBack, withChecking } from "./changes.ts";
+import { checkGates } from "./gates.ts";
 import { handOver } from "./hand-over.ts";
-import { findingsMessage, gatesMessage, uncommittedMessage } from "./send-back.ts";
-import { gatesOf, roleOf } from "./team.ts";
+import { object } from "./objections.ts";
+import { failRound, startJob } from "./round.ts";
+import { findingsMessage, uncommittedMessage } from "./send-back.ts";
+import { roleOf } from "./team.ts";
 
 export const MOST_MISFIRES = 2;
 const MOST_REMINDERS = 2;
 const MOST_VOID_ROUNDS = 5;
 const ROUNDS_KEPT = 20;
-
-function startJob(run: Run, kind: JobKind, gates?: Record<string, string>): Action[] {
-  return run.jobs.some((job) => job.kind === kind) ? [] : [{ type: "start-job", kind, gates }];
-}
-
-/** Sends the work back, or asks for a person when that was the last round. */
-function fail({ run, world, policy }: Situation, what: string, message: string, counts: boolean): Action[] {
-  const { checking } = run;
-  const limit = checking.request.rounds ?? policy.config.team.maxRounds;
-  const roundsUsed = checking.roundsUsed + (counts ? 1 : 0);
-  const rounds = lastRoundWith(run, { outcome: "failed" });
-  if (counts && roundsUsed >= limit) {
-    return change(
-      askPerson(run, `${what} after ${limit} round${limit === 1 ? "" : "s"}, so nothing was pushed`, { rounds }),
-    );
-  }
-  const baseGates = Object.fromEntries(
-    Object.entries(checking.baseGates).map(([name, gate]) => [name, { ...gate, shown: true }]),
-  );
-  return change(sendBack(run, `sent back: ${what}`, message, { rounds, roundsUsed, baseGates }, world.now));
-}
-
-function checkGates(situation: Situation, round: Round): Action[] | undefined {
-  const { run, policy } = situation;
-  const gates = gatesOf(run, policy.config);
-  if (round.gates === undefined) return Object.keys(gates).length === 0 ? undefined : startJob(run, "gates", gates);
-  const { baseGates } = run.checking;
-  const failing = round.gates.filter(({ passed }) => !passed);
-  const untried = failing.filter(({ name }) => baseGates[name] === undefined);
-  if (untried.length > 0)
-    return startJob(run, "base-gates", Object.fromEntries(untried.map(({ name, command }) => [name, command])));
-
-  const blocking = failing.filter(({ name }) => !(baseGates[name]?.fails && baseGates[name].shown));
-  if (blocking.length === 0) return undefined;
-  const what = `${blocking.map(({ name }) => name).join(" and ")} failed`;
-  return fail(
-    situation,
-    what,
-    gatesMessage(blocking, baseGates),
-    blocking.some(({ name }) => !baseGates[name]?.fails),
-  );
-}
 
 function checkVerdicts(situation: Situation, round: Round): Action[] | undefined {
   const { run, policy } = situation;
@@ -76,7 +36,7 @@ function checkVerdicts(situation: Situation, round: Round): Action[] | undefined
     }))
     .filter(({ findings }) => findings.length > 0);
   if (serious.length === 0) return undefined;
-  return fail(
+  return failRound(
     situation,
     `the ${serious.map(({ role }) => role).join(" and the ")} found faults`,
     findingsMessage(serious),
@@ -92,7 +52,12 @@ function beginRound({ run, world }: Situation, commit: string): Action[] {
     return change(askPerson(run, why));
   }
   const round = { number: (rounds.at(-1)?.number ?? 0) + 1, commit, at: world.now, verdicts: [] };
-  const begun = withChecking(run, { rounds: [...earlier, round].slice(-ROUNDS_KEPT), misfires: {}, reminders: 0 });
+  const begun = withChecking(run, {
+    rounds: [...earlier, round].slice(-ROUNDS_KEPT),
+    misfires: {},
+    reminders: 0,
+    objectionTries: 0,
+  });
   return change(begun);
 }
 
@@ -108,20 +73,22 @@ export const verify: Rule = (situation) => {
       : withSlot(situation, { state: "verifying", reason: "the branch has a new commit" });
   }
   if (run.state !== "verifying" || nextMessage(run) !== undefined) return [];
-  if (inspection === undefined || inspection.commit !== run.head) return [{ type: "inspect" }];
+  if (inspection?.dropped === undefined || inspection.commit !== run.head) return [{ type: "inspect" }];
   if (inspection.uncommitted.length > 0) {
     if (reminders >= MOST_REMINDERS)
       return change(askPerson(run, "the agent keeps leaving work uncommitted, so nothing was pushed"));
     const message = uncommittedMessage(inspection.uncommitted);
     return change(sendBack(run, "sent back: uncommitted work", message, { reminders: reminders + 1 }, world.now));
   }
+  const objection = object(run, world.now);
+  if (objection) return change(objection);
   if (run.change?.files.length === 0) return change(askPerson(run, "the agent finished without changing anything"));
-  if (round?.commit !== inspection.commit || round.outcome === "failed")
+  if (round?.commit !== inspection.commit || round.outcome === "failed" || round.outcome === "void")
     return beginRound(situation, inspection.commit);
-  if (round.outcome === "passed") return handOver(situation, round.commit);
+  if (isCleared(round)) return handOver(situation, round);
   return (
     checkGates(situation, round) ??
     checkVerdicts(situation, round) ??
-    change(withChecking(run, { rounds: lastRoundWith(run, { outcome: "passed" }) }))
+    change(withChecking(run, { rounds: lastRoundWith(run, { outcome: clearedAs(round) }) }))
   );
 };

@@ -25,8 +25,30 @@ fi
 [ "$(git symbolic-ref -q HEAD)" = "$ref" ] && [ "$(git rev-parse -q --verify HEAD)" != "$2" ] && exit 1
 git update-ref "$ref" "$2"`;
 
+/**
+ * Prints `<to> <from>` for each stretch in which the branch was moved from outside the sandbox, newest first. Its
+ * reflog tells: crew's own updates begin "crew", and so do the agent's where the git directory is shared, that is,
+ * without `$1`. There, plumbing and `git branch` leave no mark, and are taken for the agent's.
+ */
+export const OUTSIDE_MOVES = sh`
+outside_moves() {
+  in_clone log -g --no-show-signature --format='%H %gs' "$ref" -- 2>/dev/null | awk -v private="$1" '
+    { outside = $2 !~ /^crew/ && (private || (NF > 1 && $2 != "branch:")) }
+    outside && !to { to = $1 }
+    !outside && to { print to, $1; to = "" }
+    END { if (to) print to }'
+}`;
+
 /** Compares the person's tip and the agent's with the last that both had. Needs the lock. Sets `person`. */
-export const SYNC_FUNCTION = sh`
+export const SYNC_FUNCTION = sh`${OUTSIDE_MOVES}
+keep_outside_commits() {
+  outside_moves "$(has_store && echo yes)" | while read -r moved_to _; do
+    [ -n "$(in_clone rev-list -1 --cherry-pick --right-only "$ref...$moved_to" --not $base_known --)" ] || continue
+    in_clone update-ref "\${diverged%/*}/commits-$(printf %.12s "$moved_to")" "$moved_to" || exit
+    say "work commits $moved_to"
+  done
+}
+sync_store() { exchange_tips && keep_outside_commits; }
 settle() {
   { [ -z "$2" ] || say "$2"; say "update $marks/synced $1"; } |
     in_clone update-ref --create-reflog -m "crew: the agent's commits" --stdin || return
@@ -41,7 +63,7 @@ take_agent_tip() {
 give_person_tip() {
   [ -n "$rebasing" ] || { confined ${quote(DELIVER)} "$agent" "$person" && settle "$person"; }
 }
-sync_store() {
+exchange_tips() {
   person= synced= noted= kept= base_ref= base_known= base_now=
   [ -f "$control/base" ] && read -r base_ref <"$control/base"
   while read -r id name; do

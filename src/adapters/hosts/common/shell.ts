@@ -48,7 +48,7 @@ export class RemoteShell {
 
   /** `line` is given the call's number, and uses the functions in SHELL_FUNCTIONS. */
   call(line: (call: number) => string, timeoutMs: number): Promise<Answer> {
-    if (this.#failure && Date.now() < this.#failure.until) return Promise.reject(this.#failure.error);
+    if (this.#failure && performance.now() < this.#failure.until) return Promise.reject(this.#failure.error);
     const id = ++this.#lastCall;
     const text = line(id);
     if (text.includes("\0")) return Promise.reject(new CrewError("A command or a path holds a NUL character"));
@@ -121,7 +121,7 @@ export class RemoteShell {
     const lost = (reason: unknown): void => {
       if (isCurrent()) this.#lose(reason);
     };
-    this.#openedAt = Date.now();
+    this.#openedAt = performance.now();
     this.#answered = false;
     this.#silentPulses = 0;
     this.#pulse = setInterval(() => this.#checkPulse(), PULSE_MS).unref();
@@ -159,8 +159,8 @@ export class RemoteShell {
   #lose(reason: unknown): void {
     const error = reason instanceof CrewError ? reason : this.#unavailable(reason);
     // The longer a runner takes to fail, the longer it is left alone.
-    const spent = Date.now() - this.#openedAt;
-    if (!this.#answered) this.#failure = { error, until: Date.now() + FAIL_FAST_MS + spent };
+    const spent = performance.now() - this.#openedAt;
+    if (!this.#answered) this.#failure = { error, until: performance.now() + FAIL_FAST_MS + spent };
     this.#drop(error);
   }
 

@@ -21,6 +21,11 @@ function runCard(run: RunCard, isImplied: boolean): JSX.Element {
         <Age time={run.since} />
       </span>
       <span class="card-title">{run.title}</span>
+      {run.caveats.map((caveat) => (
+        <span key={caveat} class="card-note caveat" title={caveat}>
+          {caveat}
+        </span>
+      ))}
       {note && (
         <span class="card-note">
           <Words text={note} />
@@ -73,9 +78,10 @@ const NEXT_STEPS: Partial<Record<InboxKind, { name?: string; tab?: string; tone?
 };
 
 export function Need({ need }: { need: InboxItem }): JSX.Element {
-  const { kind, ticket, title, text, since, commands } = need;
+  const { kind, ticket, title, since, commands, caveats = [] } = need;
+  const text = [...caveats, need.text].join(". ");
   const { name = "Open", tab, tone = "warn" } = NEXT_STEPS[kind] ?? {};
-  const link = kind === "held" || kind === "damaged" ? trackerLink(need) : { href: runLink(ticket, tab) };
+  const link = ["held", "damaged", "slots"].includes(kind) ? trackerLink(need) : { href: runLink(ticket, tab) };
   return (
     <a class="need" {...link}>
       <span>

@@ -90,14 +90,14 @@ export class LiveDisplay implements Display {
   }
 
   private async readDetails(scene: Scene, crew: Crew): Promise<void> {
-    if (Date.now() < this.detailsDueAt) return;
+    if (performance.now() < this.detailsDueAt) return;
     this.detailsDueAt = Number.POSITIVE_INFINITY;
     try {
       const { runs } = await withDetails(crew, scene.view);
       this.details = new Map(runs.map(({ run, deniedHosts, overlaps }) => [run, { deniedHosts, overlaps }]));
       this.update(scene, scene.view);
     } finally {
-      this.detailsDueAt = Date.now() + DETAILS_EVERY_MS;
+      this.detailsDueAt = performance.now() + DETAILS_EVERY_MS;
     }
   }
 

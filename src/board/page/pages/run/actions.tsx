@@ -99,6 +99,30 @@ export function Approval({ run, commit }: { run: RunDetail; commit: string }): J
   );
 }
 
+export function Overruling({ run, commit }: { run: RunDetail; commit: string }): JSX.Element {
+  const [confirming, setConfirming] = useState(false);
+  const { busy, steer } = useSteering(run);
+  const perform = (): Promise<unknown> => steer({ action: "overrule", commit });
+  return (
+    <div class="buttons">
+      <button type="button" onClick={() => setConfirming(true)}>
+        Go on anyway
+      </button>
+      {confirming && (
+        <Dialog
+          title={`Let ${run.ticket} go on?`}
+          onClose={() => setConfirming(false)}
+          confirm={{ name: "Go on anyway", danger: true, busy, perform }}
+        >
+          <p class="muted">
+            This is overruled, and {commit.slice(0, 7)} can be pushed as it is: {run.reason}.
+          </p>
+        </Dialog>
+      )}
+    </div>
+  );
+}
+
 export function Composer({ run }: { run: RunDetail }): JSX.Element {
   const [text, setText] = useDraft(`message ${run.run}`);
   const { busy, steer } = useSteering(run);

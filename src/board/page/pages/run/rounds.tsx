@@ -7,7 +7,14 @@ import { Badge, moment, type Tone, Words } from "../../parts/text.tsx";
 import { Output } from "./terminal.tsx";
 
 const FINDING_TONES: Record<FindingSeverity, Tone> = { nit: "calm", minor: "busy", major: "warn", critical: "bad" };
-const OUTCOME_TONES = { passed: "good", failed: "bad", void: "calm", "under way": "checking" } as const;
+const OUTCOME_TONES = {
+  passed: "good",
+  unverified: "warn",
+  "no gates": "calm",
+  failed: "bad",
+  void: "calm",
+  "under way": "checking",
+} as const;
 
 function Gate({ name, command, passed, ending, output }: GateResult): JSX.Element {
   return (

@@ -8,7 +8,7 @@ import { Age, Outside, STATE_TONES, StateBadge, Words } from "../../parts/text.t
 import { runLink } from "../../route.ts";
 import { useResource } from "../../use-resource.ts";
 import { Unwatched } from "../board.tsx";
-import { Actions, Approval, Composer } from "./actions.tsx";
+import { Actions, Approval, Composer, Overruling } from "./actions.tsx";
 import { Diff } from "./diff.tsx";
 import { Facts } from "./facts.tsx";
 import { Rounds } from "./rounds.tsx";
@@ -61,6 +61,7 @@ function Situation({ run }: { run: RunDetail }): JSX.Element | null {
         )}
       </div>
       {commit && <Approval run={run} commit={commit} />}
+      {run.canOverrule && run.head && <Overruling run={run} commit={run.head} />}
       {toReview && <Outside href={toReview}>Open the pull request</Outside>}
     </div>
   );
@@ -98,6 +99,9 @@ export function RunPage({ id, tab, board }: { id: string; tab: string | undefine
       </header>
       {error && <Notice tone="bad" text={error} />}
       {!run.finished && <Unwatched status={board.status} />}
+      {run.caveats.map((caveat) => (
+        <Notice key={caveat} tone="warn" text={caveat} />
+      ))}
       <Situation run={run} />
       <div class={`run-body ${run.question ? "asking" : ""}`}>
         <div class="stack">

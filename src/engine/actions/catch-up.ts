@@ -1,0 +1,116 @@
+import { join } from "node:path";
+import { type Host, LOCAL_HOST } from "../../model/host.ts";
+import { baseOf, type Run, worktreeOf } from "../../model/run.ts";
+import { shellCommand } from "../../os/shell.ts";
+import { withChecking } from "../../plan/rounds/changes.ts";
+import { queued } from "../../plan/transitions.ts";
+import { fetchTip } from "../../worktree/fetch-base.ts";
+import { History } from "../../worktree/history.ts";
+import { fetchBranch, type RemoteBranch } from "../../worktree/remote-branch.ts";
+import { LONG_TIMEOUT_MS } from "../../worktree/script.ts";
+import type { Crew } from "../crew.ts";
+import { confine } from "../launch/confine.ts";
+import type { RunHandle } from "../run-handle.ts";
+import { restoreWorktree } from "./checkout.ts";
+import { sync } from "./sync.ts";
+
+const MAX_BROUGHT_IN = 1000;
+
+// Merges $2, or with $3 moves the commits since $3 onto it. It does all of that or nothing, and never over edits.
+const JOIN = `git() { command git -c core.hooksPath=/dev/null -c commit.gpgSign=false -c rerere.enabled=false "$@"; }
+mark=$(git rev-parse --git-path crew-joining) || exit
+[ ! -e "$mark" ] || { git rebase --abort || git merge --abort; rm -f "$mark"; }
+[ "$(git symbolic-ref -q HEAD)" = "refs/heads/$1" ] || exit
+[ -z "$3" ] && git merge -q --ff-only --no-overwrite-ignore "$2" && exit
+[ -z "$(git status --porcelain --untracked-files=no)" ] && true >"$mark" || exit
+if [ -z "$3" ]; then git merge -q --no-edit --no-overwrite-ignore "$2"; else git rebase -q --onto "$2" "$3"; fi
+code=$?
+[ $code = 0 ] || git rebase --abort || git merge --abort
+rm -f "$mark"
+exit $code`;
+
+/** A commit for the branch to take in. With `replaces`, it stands for one that the branch has and must lose. */
+export interface Joining {
+  commit: string;
+  replaces?: string;
+  /** For the agent, if git cannot do it alone. */
+  why: string;
+}
+
+/** `asked`: the agent has been told to do it. `refused`: it was told before, and did not. */
+export type Joined = "joined" | "asked" | "refused";
+
+export async function branchAtHome(crew: Crew, run: Run): Promise<{ host: Host; place: RemoteBranch }> {
+  const clone = join(crew.config.workspace.projectDir, run.repository);
+  const { host } = await crew.site(LOCAL_HOST);
+  return { host, place: { clone, remote: baseOf(run).remote, branch: worktreeOf(run).branch } };
+}
+
+/** The base's present tip, fetched into that clone. */
+export async function fetchBaseTip({ crew, run }: RunHandle, host: Host, clone: string): Promise<string> {
+  const { remote, branch } = baseOf(run);
+  return (await fetchTip(host, { ...crew.config.git, remote, defaultBranch: branch }, clone)).commit;
+}
+
+/** In the sandbox, because what git runs in a worktree is up to whoever wrote it. The host's clone has the commit. */
+export async function joinCommit(handle: RunHandle, { commit, replaces, why }: Joining): Promise<Joined> {
+  await restoreWorktree(handle);
+  const site = await handle.site();
+  const { clone, branch } = worktreeOf(handle.run);
+  if (replaces) await new History(site.host, clone).keep(handle.name, handle.run.head ?? replaces);
+  const { command, files } = confine(site, handle.run, shellCommand(JOIN, branch, commit, replaces ?? ""), {
+    network: undefined,
+  });
+  await site.host.write(files);
+  const { exitCode } = await site.host.exec(command, { timeoutMs: LONG_TIMEOUT_MS });
+  await sync(handle);
+  handle.update(withChecking(handle.run, { inspection: undefined }));
+  if (exitCode === 0) return "joined";
+
+  const id = `join-${commit}`;
+  const earlier = handle.run.messages.find((message) => message.id === id);
+  if (earlier) return earlier.state === "queued" ? "asked" : "refused";
+  const how = replaces ? `git rebase --onto ${commit} ${replaces}` : `git merge ${commit}`;
+  const text = `${why} Commit your work, run \`${how}\`, and resolve the conflicts. Do not push.`;
+  handle.update(queued(handle.run, { id, from: "crew", text }, Date.now()));
+  return "asked";
+}
+
+/** Brings in what others have pushed to the run's branch. `current` when the branch already had all of it. */
+export async function catchUp(handle: RunHandle): Promise<{ tip: string | undefined; result: Joined | "current" }> {
+  const { host, place } = await branchAtHome(handle.crew, handle.run);
+  const tip = await fetchBranch(host, place);
+  const { pushed, checking, broughtIn = [] } = handle.run;
+  if (tip === undefined || tip === pushed) return { tip, result: "current" };
+
+  const history = new History(host, place.clone);
+  const own = checking.rounds.map(({ commit }) => commit);
+  const isRewritten = pushed !== undefined && !(await history.contains(tip, pushed));
+  // crew's own push, which it was stopped before noting.
+  if (own.includes(tip) && !(isRewritten && (await history.contains(pushed, tip)))) {
+    handle.update({ pushed: tip });
+    return { tip, result: "current" };
+  }
+
+  // "Update branch" brings commits of the base, which must not count as the run's change.
+  const base = await fetchBaseTip(handle, host, place.clone);
+  await sync(handle);
+  const head = handle.run.head ?? "";
+  const hasAll = (await history.contains(head, tip)) && !(isRewritten && (await history.contains(head, pushed)));
+  let result: Joined | "current" = "current";
+  if (!hasAll) {
+    const site = await handle.site();
+    const { clone } = worktreeOf(handle.run);
+    if (site.host !== host)
+      await Promise.all([fetchBranch(site.host, { ...place, clone }), fetchBaseTip(handle, site.host, clone)]);
+    const what = `${place.remote}/${place.branch}`;
+    const why = isRewritten ? `Someone has rewritten ${what}.` : `Someone has pushed to ${what}.`;
+    const replaces = isRewritten && (await history.contains(head, pushed)) ? pushed : undefined;
+    result = await joinCommit(handle, { commit: tip, replaces, why });
+    if (result !== "joined") return { tip, result };
+    handle.event("worktree.imported", `brought in ${tip.slice(0, 7)} from ${what}`, { payload: { commit: tip } });
+  }
+  const theirs = await history.only(tip, [base, baseOf(handle.run).commit, pushed, ...own]);
+  handle.update({ pushed: tip, broughtIn: [...theirs, ...(isRewritten ? [] : broughtIn)].slice(0, MAX_BROUGHT_IN) });
+  return { tip, result };
+}

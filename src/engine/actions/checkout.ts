@@ -1,0 +1,61 @@
+import { availableParallelism } from "node:os";
+import PQueue from "p-queue";
+import { LOCAL_HOST } from "../../model/host.ts";
+import { baseOf, worktreeOf } from "../../model/run.ts";
+import type { Site } from "../../model/site.ts";
+import type { Base } from "../../model/worktree.ts";
+import type { RunHandle } from "../run-handle.ts";
+import { installEnvironment } from "../spares/environment.ts";
+import { halt } from "./halt.ts";
+
+// Past this, checkouts only slow each other, and the first agents start later.
+const checkouts = new PQueue({ concurrency: Math.max(8, availableParallelism() * 2) });
+
+/** Says whether its branch was there already. */
+export async function makeWorktree(handle: RunHandle, site: Site, base: Base): Promise<boolean> {
+  const before = handle.run;
+  const worktree = before.worktree ?? site.worktrees.locate(before.repository, before.name);
+  handle.update({ worktree, base });
+  const keepsSpares = before.host === LOCAL_HOST && handle.crew.config.spares.perRepository > 0;
+  const wish = keepsSpares ? { environment: installEnvironment(handle.crew, site) } : undefined;
+  const { continued, untouched, warnings, anonymous, spare } = await checkouts
+    .add(() => site.worktrees.create(worktree, base, wish))
+    .catch((error) => {
+      // What is in the way may be someone's own, and must not be cleaned up as this run's.
+      handle.update({ worktree: before.worktree });
+      throw error;
+    });
+  if (anonymous !== worktree.anonymous) handle.update({ worktree: { ...worktree, anonymous } });
+  for (const warning of warnings) handle.event("run.warning", warning, { severity: "warning" });
+  if (continued) {
+    handle.update({
+      worked: before.worked || before.worktree === undefined,
+      installed: before.installed && untouched,
+    });
+    return true;
+  }
+  const installed = spare?.installed ?? false;
+  handle.update({ installed, head: base.commit, fingerprint: await site.worktrees.fingerprint(worktree) });
+  if (spare) {
+    const summary = installed ? "took a spare that is already installed" : "took a spare";
+    handle.event("spare.used", summary, { routine: true, payload: { installed } });
+  }
+  handle.event("worktree.created", `made ${worktree.path}`, {
+    routine: true,
+    payload: { ...worktree, base: base.commit },
+  });
+  return false;
+}
+
+export async function isWorktreeGone(handle: RunHandle): Promise<boolean> {
+  const { host } = await handle.site();
+  return (await host.read(`${worktreeOf(handle.run).path}/.git`, { limit: 0 })) === undefined;
+}
+
+/** Makes the worktree again if a person has removed it. An agent that is still open stands in the old one. */
+export async function restoreWorktree(handle: RunHandle): Promise<void> {
+  if (!(await isWorktreeGone(handle))) return;
+  await halt(handle);
+  await makeWorktree(handle, await handle.site(), baseOf(handle.run));
+  handle.event("worktree.created", `made ${worktreeOf(handle.run).path} again, since it had been removed`);
+}

@@ -1,0 +1,70 @@
+import type { Action } from "../../model/action.ts";
+import type { GateResult, Round } from "../../model/round.ts";
+import type { Run } from "../../model/run.ts";
+import type { Situation } from "../situation.ts";
+import { change } from "../transitions.ts";
+import { askPerson, lastRoundWith } from "./changes.ts";
+import { failRound, startJob } from "./round.ts";
+import { gatesMessage } from "./send-back.ts";
+import { gatesOf } from "./team.ts";
+
+/** Stands among a round's gates for an install that had to run first, and failed. */
+export const INSTALL_STEP = "(install)";
+
+/** How shells and task runners say that what they were to run is not there. Several of them then exit with 1 or 2. */
+const NOT_THERE = new RegExp(
+  [
+    "^(?:\\S*/)?(?:ba|da|z)?sh: (?:line )?(?:\\d+: )?(?:exec: )?\\S+: (?:command )?not found$",
+    "^\\S*make(?:\\[\\d+\\])?: \\*\\*\\* (?:.* Error 12[67]|No rule to make target '[^']*'\\. +Stop\\.)$",
+    "^npm (?:ERR!|error) Missing script: .*",
+    "^.*ERR_PNPM_NO_SCRIPT.*",
+    "^error: (?:no such command|Failed to spawn): .*",
+    "^\\S*python[\\d.]*: No module named .*",
+  ].join("|"),
+  "m",
+);
+
+/** The words that show that a gate which failed never got to check anything. */
+export function whyGateCannotRun(exitCode: number | undefined, output: string): string | undefined {
+  if (exitCode === 0) return undefined;
+  if (exitCode === undefined) return "it never ran";
+  const tail = output.trimEnd().split("\n").slice(-12).join("\n");
+  const said = NOT_THERE.exec(tail)?.[0].trim().slice(0, 200);
+  if (exitCode !== 126 && exitCode !== 127) return said;
+  return `exit code ${exitCode}: ${said ?? (tail.split("\n").at(-1)?.slice(0, 200) || "no output")}`;
+}
+
+function describeBroken(run: Run, { name, command, cannotRun }: GateResult): string {
+  if (name === INSTALL_STEP) {
+    return `the gates cannot run, because \`${command}\` failed (${cannotRun}). Mend \`install\` in .crew.yaml`;
+  }
+  const remedy = run.base?.settings.install
+    ? "Install what it lacks, or correct the gate in .crew.yaml or gates.repositories"
+    : "The repository has no install step: push a lockfile, or `install` in .crew.yaml. Or install what the gate lacks, or correct it";
+  return `the gate ${name} cannot run, here or on the base (${cannotRun}), so nothing was pushed. ${remedy}`;
+}
+
+/** Undefined once the gates stand in the commit's way no more. */
+export function checkGates(situation: Situation, round: Round): Action[] | undefined {
+  const { run, policy } = situation;
+  const gates = gatesOf(run, policy.config);
+  if (round.gates === undefined) return Object.keys(gates).length === 0 ? undefined : startJob(run, "gates", gates);
+  const { baseGates } = run.checking;
+  const failing = round.gates.filter(({ passed }) => !passed);
+  const broken = failing.find(
+    ({ name, cannotRun }) => cannotRun && (name === INSTALL_STEP || baseGates[name]?.cannotRun),
+  );
+  if (broken) {
+    const changes = { rounds: lastRoundWith(run, { outcome: "failed" }), baseGates: {}, setUpBroken: true };
+    return change(askPerson(run, describeBroken(run, broken), changes));
+  }
+  const untried = failing.filter(({ name }) => baseGates[name] === undefined);
+  if (untried.length > 0)
+    return startJob(run, "base-gates", Object.fromEntries(untried.map(({ name, command }) => [name, command])));
+
+  const isInherited = ({ name, cannotRun }: GateResult): boolean => !cannotRun && baseGates[name]?.fails === true;
+  const blocking = failing.filter((gate) => !(isInherited(gate) && baseGates[gate.name]?.shown));
+  if (blocking.length === 0) return undefined;
+  const what = `${blocking.map(({ name }) => name).join(" and ")} failed`;
+  return failRound(situation, what, gatesMessage(blocking, isInherited), !blocking.every(isInherited));
+}
