@@ -53,12 +53,26 @@ export interface Synced {
   divergedRef: string | undefined;
 }
 
+export const MAX_NAMED_FILES = 5;
+
+/** The ignored files that one cleanup moved aside, on this machine. */
+export interface KeptDirectory {
+  directory: string;
+  /** A file that names them all. */
+  list: string;
+  fileCount: number;
+  bytes: number;
+  /** Those of them that expire. */
+  bulky?: { fileCount: number; bytes: number; expiresAt?: number };
+}
+
 export interface Removal {
   /** Refs under `refs/crew/` that hold what the remote lacks, each with the command that brings it back. */
   saved: { what: string; ref: string; restore: string }[];
-  /** Small ignored files, as paths on this machine. */
+  /** The first few files of each kept directory, as paths on this machine. Older records name them all. */
   keptFiles: string[];
-  /** Names the ignored files that were too large or too many to keep. */
+  kept?: KeptDirectory[];
+  /** Only in older records: ignored files that were deleted for being too large or too many. */
   notKept?: string;
   /** Set when something could not be saved: why the worktree and branch were left in place. */
   leftBecause: string | undefined;

@@ -5,6 +5,7 @@ import type { Base } from "../model/worktree.ts";
 import { describeFailure } from "../os/exec.ts";
 import { quote } from "../os/shell.ts";
 import { answers, hostScript, outputOf, sh } from "./script.ts";
+import { MEND_CLONE_FUNCTIONS } from "./scripts/mend.ts";
 import { DETECTED_BY_CONTENT, DETECTED_BY_NAME, detectSettings } from "./settings/detect.ts";
 
 export const REPOSITORY_FILE = ".crew.yaml";
@@ -28,18 +29,22 @@ END { if (failed) exit 1; if (wanted != "HEAD") name = wanted; if (id && name) p
  * The fetch updates no ref, so it cannot collide with another. Git does not say which branch a remote's HEAD names,
  * but its packet trace does, which saves a second connection. Transports without packets get the second one.
  */
-const FETCH = sh`
+const FETCH = sh`${MEND_CLONE_FUNCTIONS}
 need_clone
 cd "$clone" || exit
+# A clone that git cannot read must not pass for a folder of some repository above it.
+export GIT_DIR="$clone/.git"
+fsync=pack
 advertised() { { "$@" 2>&1 || say "crew: failed"; } | awk -v wanted="$wanted" ${quote(READ_ADVERTISEMENT)}; }
 fetch() { git fetch -q --no-tags --no-write-fetch-head --no-recurse-submodules --no-prune --refmap= -- "$remote" "$wanted"; }
-found=$(export GIT_TRACE_PACKET=2; advertised fetch) || {
-  git remote get-url -- "$remote" >/dev/null 2>&1 ||
-    refuse "$clone has no remote named $remote" "Add it with git remote add, or set git.remote."
+traced_fetch() { (export GIT_TRACE_PACKET=2; advertised fetch); }
+has_blank_files() { [ -n "$(find .git/refs .git/worktrees/crew-*/HEAD .git/worktrees/crew-*/commondir -type f -size 0 ! -name '*.lock' 2>/dev/null)" ]; }
+found=$(traced_fetch) || { has_blank_files && { mend_every_run; found=$(traced_fetch); }; } || {
+  need_remote
   git ls-remote --exit-code -- "$remote" "$wanted" >/dev/null 2>&1
   [ $? = 2 ] || exit 1
 }
-[ -n "$found" ] || { found=$(advertised git ls-remote --symref -- "$remote" "$wanted" 2>/dev/null) && fetch 2>/dev/null; }
+[ -n "$found" ] || { found=$(advertised git ls-remote --symref -- "$remote" "$wanted") && { [ -z "$found" ] || fetch; }; } || exit
 [ -n "$found" ] || refuse "The remote $remote of $clone has no $described" "Push that branch, or set git.defaultBranch to one that exists."
 commit=\${found%% *} branch=\${found#* refs/heads/}
 say "base $commit $branch"

@@ -1,4 +1,4 @@
-import type { FileWrite } from "../model/host.ts";
+import type { FileWrite, Host } from "../model/host.ts";
 import type { Sandbox } from "../model/sandbox.ts";
 import { execScript } from "../os/shell.ts";
 import { type Layout, pathAccess } from "./layout.ts";
@@ -20,4 +20,13 @@ export function launcherFiles(sandbox: Sandbox, layout: Layout): FileWrite[] {
     const { command, files } = sandbox.wrap({ argv, cwd: "/" }, { ...policy, controlDir });
     return [...files, { path: `${layout.control}/${name}`, content: execScript(command) }];
   });
+}
+
+/** Writes them again if a power cut has emptied one, and says whether it did. */
+export async function restoreLaunchers(host: Host, sandbox: Sandbox, layout: Layout): Promise<boolean> {
+  const files = launcherFiles(sandbox, layout);
+  const found = await Promise.all(files.map(({ path }) => host.read(path, { limit: 0 })));
+  if (!files.some(({ content }, index) => content.length > 0 && found[index]?.size === 0)) return false;
+  await host.write(files);
+  return true;
 }

@@ -5,9 +5,10 @@ import type { Sandbox } from "../model/sandbox.ts";
 import type { Removal, Worktree } from "../model/worktree.ts";
 import { oneLine } from "../os/text.ts";
 import { fetchTip } from "./fetch-base.ts";
-import { keepIgnoredFiles } from "./ignored-files.ts";
 import { launcherFiles } from "./launchers.ts";
 import { layoutOf } from "./layout.ts";
+import { keepLeftovers } from "./leftovers/keep.ts";
+import type { WayHome } from "./leftovers/move.ts";
 import { describeRescue } from "./rescues.ts";
 import { answers, hostScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
 import { DISCARD, REMOTE_TIPS, SAVE } from "./scripts/remove.ts";
@@ -35,7 +36,7 @@ async function askRemote(host: Host, git: GitConfig, { clone, branch }: Worktree
 }
 
 export async function removeWorktree(
-  { host, sandbox, git }: { host: Host; sandbox: Sandbox; git: GitConfig },
+  { host, sandbox, git, wayHome }: { host: Host; sandbox: Sandbox; git: GitConfig; wayHome?: WayHome },
   worktree: Worktree,
   keepDir: string | undefined,
 ): Promise<Removal> {
@@ -46,8 +47,7 @@ export async function removeWorktree(
   let tip: string;
   try {
     await host.write(launcherFiles(sandbox, layout));
-    const survey = outputOf(await host.exec(hostScript(layout, SURVEY), { timeoutMs }), failure);
-    const [report = "", ...ignored] = survey.split("\0");
+    const report = outputOf(await host.exec(hostScript(layout, SURVEY), { timeoutMs }), failure);
     const nested = [...new Set(answers(report, "nested"))].map(oneLine);
     if (nested.length > 0) {
       throw new CrewError(
@@ -66,7 +66,9 @@ export async function removeWorktree(
       removal.saved = answers(saving.stdout, "saved").map((ref) => describeRescue(worktree.clone, ref));
       outputOf(saving, failure);
     }
-    if (keepDir !== undefined) Object.assign(removal, await keepIgnoredFiles(host, worktree, ignored, keepDir));
+    if (keepDir !== undefined && answers(report, "files").length > 0) {
+      Object.assign(removal, await keepLeftovers({ host, wayHome }, layout, keepDir));
+    }
   } catch (error) {
     if (error instanceof CrewError && error.kind === "unavailable") throw error;
     return { ...removal, leftBecause: explain(error) };

@@ -9,8 +9,10 @@ import type { Sandbox } from "../model/sandbox.ts";
 import type { Base, Created, Removal, Synced, Worktree, Worktrees } from "../model/worktree.ts";
 import { fetchBase } from "./fetch-base.ts";
 import { fingerprint } from "./fingerprint.ts";
-import { launcherFiles } from "./launchers.ts";
+import { launcherFiles, restoreLaunchers } from "./launchers.ts";
 import { branchName, type Layout, layoutOf, pathAccess } from "./layout.ts";
+import { NOTE_INSTALL } from "./leftovers/listing.ts";
+import type { WayHome } from "./leftovers/move.ts";
 import { answers, hostScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
 import { CREATE } from "./scripts/create.ts";
 import { SYNC } from "./scripts/sync.ts";
@@ -24,6 +26,8 @@ interface WorktreesOptions {
   projectDir: string;
   git: GitConfig;
   branchPrefix: string;
+  /** For a runner. */
+  wayHome?: WayHome;
 }
 
 export function openWorktrees(options: WorktreesOptions): Worktrees {
@@ -91,8 +95,9 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
     },
 
     aroundInstall(worktree): { before: Command; after: Command } {
-      const stamp = (name: string): Command => ({ argv: ["touch", `${layout(worktree).control}/${name}`] });
-      return { before: stamp("install-began"), after: stamp("install-ended") };
+      const { control } = layout(worktree);
+      const note = (moment: string): Command => hostScript({ worktree: worktree.path, control, moment }, NOTE_INSTALL);
+      return { before: note("before"), after: note("after") };
     },
 
     spares: async () => (await import("./spares/spares.ts")).openSpares(options),
@@ -102,10 +107,11 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
     fingerprint: (worktree) => fingerprint(host, layout(worktree)),
 
     async sync(worktree): Promise<Synced> {
-      const output = outputOf(
-        await host.exec(syncCommand(worktree)),
-        `Could not import the commits of ${worktree.branch}`,
-      );
+      let result = await host.exec(syncCommand(worktree));
+      if (result.exitCode !== 0 && (await restoreLaunchers(host, sandbox, layout(worktree)))) {
+        result = await host.exec(syncCommand(worktree));
+      }
+      const output = outputOf(result, `Could not import the commits of ${worktree.branch}`);
       return { commit: answers(output, "commit")[0] ?? "", divergedRef: answers(output, "diverged")[0] };
     },
 

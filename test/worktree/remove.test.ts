@@ -13,8 +13,12 @@ test.each(["auto", "none"] as const)("everything comes back by its restore comma
     mkdir -p node_modules/x; touch node_modules/x/y; chmod 555 node_modules/x`);
   await rig.inClone("rm ~/.gitconfig; git config user.useConfigOnly true");
   const removal = await rig.remove();
-  expect(removal).toMatchObject({ keptFiles: [`${rig.keepDir}/.env`], leftBecause: undefined });
+  expect(removal).toMatchObject({
+    keptFiles: [`${rig.keepDir}/.env`, `${rig.keepDir}/node_modules/x/y`],
+    leftBecause: undefined,
+  });
   expect(readFileSync(`${rig.keepDir}/.env`, "utf8")).toBe("KEY\n");
+  await rig.shell(rig.keepDir, "chmod u+w node_modules/x");
   expect([rig.worktree.path, rig.paths.root].filter(existsSync)).toEqual([]);
   await expect.poll(() => readdirSync(dirname(rig.worktree.path)), { timeout: 10_000 }).toHaveLength(1);
   expect(await rig.inClone("git fsck --no-dangling; git branch; git for-each-ref refs/crew-runs")).toBe("* main");
@@ -50,7 +54,7 @@ test("a second cleanup overwrites nothing", async () => {
     await rig.remove();
   }
   expect(await listRescues(rig.host, rig.repository.clone)).toHaveLength(2);
-  expect(await rig.shell(rig.keepDir, "cat .env .env.2")).toBe("one\ntwo");
+  expect(await rig.shell(rig.keepDir, "cat .env ../kept-2/.env")).toBe("one\ntwo");
 });
 
 test("no commits, and nothing at all, go quietly", async () => {
@@ -90,7 +94,7 @@ test.each([
 
 test.each([
   ["a nested repository", "git init -q inner; touch inner/work", "inner"],
-  ["a damaged store", 'rm "$(git rev-parse --git-dir)/HEAD"', "Could not save"],
+  ["a damaged store", 'echo nonsense >"$(git rev-parse --git-dir)/HEAD"', "Could not save"],
 ])("%s is left in place with the reason", async (_, script, reason) => {
   const rig = await useRig();
   await rig.create();
@@ -105,14 +109,4 @@ test("the commits of a folder deleted by hand are saved", async () => {
   await rig.agent(commit("a"));
   await rig.inClone(`rm -rf "${rig.worktree.path}"; git worktree prune`);
   expect(await rig.remove()).toMatchObject({ saved: [{ what: "commits" }], leftBecause: undefined });
-});
-
-test("ignored files past the limits are named, but not build output or a copy of the clone's", async () => {
-  const rig = await useRig({ files: { ".gitignore": "*.db\nlogs\ndist\n", ".crew.yaml": "copy: [seed.db]" } });
-  await rig.inClone("head -c 2000000 /dev/zero >seed.db");
-  await rig.create();
-  await rig.agent("mkdir dist logs; cp seed.db data.db; cp seed.db dist/app; cd logs; touch $(seq 1000 2029)");
-  const { keptFiles, notKept } = await rig.remove();
-  expect(keptFiles).toHaveLength(998);
-  expect(notKept).toMatch(/^data\.db(, logs\/\d+){19} and 13 more$/);
 });

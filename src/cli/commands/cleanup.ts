@@ -13,7 +13,7 @@ import { withProgress } from "../progress.ts";
 import { type Cell, table } from "../render/table.ts";
 import { withCrew } from "../session.ts";
 import { steerOrDescribe } from "../steering.ts";
-import { describeFreed, size } from "./freed.ts";
+import { bytesFreed, describeFreed, size } from "./freed.ts";
 
 interface Options {
   all?: boolean;
@@ -52,7 +52,12 @@ function row({ run, finished, why, bytes, leftBecause }: Cleaned, dryRun: boolea
   const { identifier } = run.ticket;
   if (!finished) return [identifier, { text: "kept", style: "dim" }, "", why];
   if (leftBecause !== undefined) return [identifier, { text: "failed", style: "red" }, "", leftBecause];
-  return [identifier, { text: dryRun ? "would clean up" : "cleaned up", style: "green" }, size(bytes), why];
+  return [
+    identifier,
+    { text: dryRun ? "would clean up" : "cleaned up", style: "green" },
+    size(bytesFreed([{ bytes, removal: run.removal }])),
+    why,
+  ];
 }
 
 async function cleanUpAll(crew: Crew, options: { dryRun: boolean; unmerged: boolean }): Promise<number> {

@@ -7,7 +7,7 @@ import { print, printJson, say } from "../output.ts";
 import { withProgress } from "../progress.ts";
 import { type Cell, table } from "../render/table.ts";
 import { withCrew } from "../session.ts";
-import { describeFreed, size } from "./freed.ts";
+import { bytesFreed, describeFreed, size } from "./freed.ts";
 
 interface Options {
   all?: boolean;
@@ -30,7 +30,7 @@ export const reap: Handler<Options> = (_, { all = false, dryRun = false, json = 
       reapLeftovers(crew, [LOCAL_HOST, ...runnerNames(crew.config)], { dryRun, all }),
     );
     const taken = leftovers.filter(({ leftBecause }) => leftBecause === undefined);
-    if (json) printJson({ dryRun, freedBytes: taken.reduce((sum, { bytes }) => sum + bytes, 0), leftovers });
+    if (json) printJson({ dryRun, freedBytes: bytesFreed(taken), leftovers });
     else {
       for (const line of table(leftovers.map((each) => row(each, dryRun)))) print(line);
       say(taken.length > 0 ? describeFreed(taken, dryRun) : `Nothing ${leftovers.length > 0 ? "else " : ""}to reap.`);

@@ -1,3 +1,4 @@
+import { describeKept } from "../../engine/rescue/wording.ts";
 import type { Removal } from "../../model/worktree.ts";
 
 /** What a cleanup saved, as headings with their texts. */
@@ -5,6 +6,6 @@ export function removalBlocks(removal: Removal | undefined): [string, string | u
   return [
     ["Saved work", removal?.saved.map(({ what, ref, restore }) => `${what}: ${ref}\n  ${restore}`).join("\n")],
     ["Ignored files that were not kept", removal?.notKept],
-    ["Kept files", removal?.keptFiles.join("\n")],
+    ["Kept files", removal && describeKept(removal).join("\n")],
   ];
 }

@@ -4,6 +4,8 @@ import type { Site } from "../../model/site.ts";
 import type { Removal, Worktree } from "../../model/worktree.ts";
 import { endProcesses } from "../../os/processes.ts";
 import { processToken } from "../launch/confine.ts";
+import { scheduleExpiry } from "../rescue/expiry.ts";
+import { describeKept } from "../rescue/wording.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { halt } from "./halt.ts";
 import { endJob } from "./jobs.ts";
@@ -26,13 +28,16 @@ export async function tearDown(
       payload: { ref, restore },
     });
   }
-  if (removal.keptFiles.length > 0) {
-    handle.event("worktree.rescued", `kept ignored files: ${removal.keptFiles.join(", ")}`);
+  for (const { directory, bulky } of removal.kept ?? []) {
+    if (bulky === undefined) continue;
+    const about = {
+      ticket: handle.ticket.identifier,
+      run: handle.name,
+      title: handle.crew.runs.get(handle.name)?.ticket.title,
+    };
+    bulky.expiresAt = scheduleExpiry(handle.crew, { ...about, ...bulky, directory });
   }
-  if (removal.notKept !== undefined) {
-    const summary = `ignored files too large or too many to keep were deleted: ${removal.notKept}`;
-    handle.event("run.warning", summary, { severity: "warning" });
-  }
+  for (const line of describeKept(removal)) handle.event("worktree.rescued", `kept ${line}`);
   if (removal.leftBecause === undefined) handle.event("worktree.removed", `removed ${worktree.path}`);
   return removal;
 }
@@ -53,6 +58,7 @@ function mergedRemoval({ removal: earlier }: Run, removal: Removal | undefined):
     ...removal,
     saved: [...saved.values()],
     keptFiles: [...new Set([...earlier.keptFiles, ...removal.keptFiles])],
+    kept: earlier.kept || removal.kept ? [...(earlier.kept ?? []), ...(removal.kept ?? [])] : undefined,
   };
 }
 

@@ -12,7 +12,16 @@ import type { Traces } from "./survey.ts";
 
 /** One thing that no run owns, and what became of it. */
 export interface Leftover {
-  kind: "worktree" | "working files" | "processes" | "terminal" | "secret files" | "spare" | "litter" | "host";
+  kind:
+    | "worktree"
+    | "working files"
+    | "processes"
+    | "terminal"
+    | "secret files"
+    | "spare"
+    | "litter"
+    | "expired files"
+    | "host";
   host: string;
   /** A path, or else the name of the run or the host. */
   what: string;

@@ -3,6 +3,7 @@ import { CrewError } from "../../model/errors.ts";
 import { LOCAL_HOST } from "../../model/host.ts";
 import { tryLock, withLock } from "../../os/lock.ts";
 import type { Crew } from "../crew.ts";
+import { bulkyLeftovers, expireLeftovers } from "../rescue/expiry.ts";
 import { listSpares, removeSpares } from "../spares.ts";
 import { clearTraces, deleted, failure, type Leftover } from "./clear.ts";
 import { bytesHeld } from "./disk.ts";
@@ -61,6 +62,15 @@ async function reapHost(crew: Crew, host: string, options: ReapOptions): Promise
   return [...found, ...cleared.flat()];
 }
 
+async function reapExpired(crew: Crew, { dryRun }: ReapOptions): Promise<Leftover[]> {
+  const due = bulkyLeftovers(crew).filter(({ expiresAt }) => expiresAt <= Date.now());
+  const taken = dryRun ? due : await expireLeftovers(crew);
+  return due.map(({ directory, bytes }) => {
+    const leftover = { kind: "expired files", host: LOCAL_HOST, what: directory, bytes } as const;
+    return taken.some((each) => each.directory === directory) ? leftover : failure(leftover, "they were not deleted");
+  });
+}
+
 /** Takes whatever crew made and no run owns, saving work as a cleanup does. */
 export async function reapLeftovers(crew: Crew, hosts: readonly string[], options: ReapOptions): Promise<Leftover[]> {
   const found = await onEach(hosts, (host) => reapHost(crew, host, options));
@@ -72,7 +82,7 @@ export async function reapLeftovers(crew: Crew, hosts: readonly string[], option
       bytes,
     })),
   );
-  return [...found, ...spares];
+  return [...found, ...spares, ...(await reapExpired(crew, options))];
 }
 
 /** Cleans up after a run whose record cannot say where it is, by looking wherever it could be. */

@@ -1,9 +1,10 @@
-import { lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { lstatSync } from "node:fs";
+import { basename } from "node:path";
 import { explain } from "../../model/errors.ts";
 import type { Host } from "../../model/host.ts";
 import { answers, hostScript, LONG_TIMEOUT_MS, outputOf, sh } from "../../worktree/script.ts";
 import type { Crew } from "../crew.ts";
+import { copyKept } from "./copy-kept.ts";
 import { cloneOf, type KeptFiles, type SavedRef, type SavedWork } from "./saved.ts";
 
 /** One new folder. Saved work that does not follow from other saved work gets one of its own. */
@@ -55,29 +56,6 @@ async function linesOfWork(host: Host, clone: string, refs: SavedRef[]): Promise
   return tips.map((tip) => [tip, ...commits.filter((each) => leadsTo(each, tip))]);
 }
 
-/** The checkout is an agent's work, so a link in it must not lead a kept file out of the folder. */
-function isFree(folder: string, file: string): boolean {
-  let path = folder;
-  for (const part of dirname(file).split("/")) {
-    path = join(path, part);
-    if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false) return false;
-  }
-  return !isThere(join(folder, file));
-}
-
-function copyKept(restored: Restored, { directory, files }: KeptFiles): void {
-  for (const file of files) {
-    if (!isFree(restored.folder, file)) {
-      restored.notCopied.push(join(directory, file));
-      continue;
-    }
-    const target = join(restored.folder, file);
-    mkdirSync(dirname(target), { recursive: true });
-    writeFileSync(target, readFileSync(join(directory, file)), { flag: "wx", mode: 0o600 });
-    restored.files.push(file);
-  }
-}
-
 async function planFolders(crew: Crew, host: Host, work: SavedWork): Promise<Restored[]> {
   const at = (folder: string, refs: SavedRef[]): Restored => ({
     folder,
@@ -108,7 +86,11 @@ async function fill(crew: Crew, host: Host, restored: Restored, kept: KeptFiles[
     const result = await host.exec(hostScript(variables, CHECK_OUT), { timeoutMs: LONG_TIMEOUT_MS });
     [restored.branch] = answers(outputOf(result, `Could not check out ${tip.ref}`), "branch");
   }
-  for (const each of kept) copyKept(restored, each);
+  for (const { directory } of kept) {
+    const { files, notCopied } = await copyKept(directory, folder);
+    restored.files = restored.files.concat(files);
+    restored.notCopied = restored.notCopied.concat(notCopied);
+  }
 }
 
 /** Only ever makes new folders and branches. What was saved stays saved. */

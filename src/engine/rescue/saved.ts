@@ -1,11 +1,13 @@
-import { existsSync, readdirSync } from "node:fs";
-import { join, relative } from "node:path";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Host } from "../../model/host.ts";
 import { listIfPresent } from "../../os/files.ts";
+import { displayed, walk } from "../../worktree/kept-paths.ts";
 import { RESCUE_REFS } from "../../worktree/layout.ts";
 import { listRescues } from "../../worktree/rescues.ts";
 import { hostScript, outputOf } from "../../worktree/script.ts";
 import type { Crew } from "../crew.ts";
+import { type BulkyLeftovers, bulkyLeftovers } from "./expiry.ts";
 
 export interface SavedRef {
   repository: string;
@@ -23,6 +25,9 @@ export interface KeptFiles {
   /** What the same cleanup saved, where its record says. */
   refs: string[];
   time: string;
+  /** Those of the files that expire, and when, in RFC 3339. The others stay. */
+  bulky?: { fileCount: number; bytes: number };
+  expiresAt?: string;
 }
 
 /** All that cleanups have saved of one ticket's runs, newest first. */
@@ -59,17 +64,26 @@ async function refsIn(crew: Crew, host: Host, repository: string): Promise<(Save
     });
 }
 
-function keptFilesOf(crew: Crew, name: string): KeptFiles[] {
+function keptFilesOf(crew: Crew, name: string, expiring: readonly BulkyLeftovers[]): KeptFiles[] {
   return listIfPresent(join(crew.stateDir, "history", name)).flatMap((created) => {
     const createdAt = Number(created);
-    const directory = join(crew.runs.keepDir({ name, createdAt }), "files");
-    if (!existsSync(directory)) return [];
-    const files = readdirSync(directory, { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile())
-      .map((entry) => relative(directory, join(entry.parentPath, entry.name)));
-    const run = crew.runs.finished(name).find((each) => each.createdAt === createdAt);
-    const refs = run?.removal?.saved.map(({ ref }) => ref) ?? [];
-    return { directory, files: files.sort(), refs, time: new Date(run?.since ?? createdAt).toISOString() };
+    const keepDir = crew.runs.keepDir({ name, createdAt });
+    // The latest cleanup's come first, so that they are the ones restored where names are the same.
+    const numbered = listIfPresent(keepDir).filter((each) => /^files(-\d+)?$/.test(each));
+    numbered.sort((one, other) => other.localeCompare(one, "en", { numeric: true }));
+    return numbered.flatMap((each) => {
+      const directory = join(keepDir, each);
+      const files = [...walk(directory)].flatMap(({ path, stats }) => (stats.isDirectory() ? [] : displayed(path)));
+      if (files.length === 0) return [];
+      const run = crew.runs.finished(name).find((one) => one.createdAt === createdAt);
+      const refs = run?.removal?.saved.map(({ ref }) => ref) ?? [];
+      const note = expiring.find((one) => one.directory === directory);
+      const expiry = note && {
+        bulky: { fileCount: note.fileCount, bytes: note.bytes },
+        expiresAt: new Date(note.expiresAt).toISOString(),
+      };
+      return { directory, files: files.sort(), refs, time: new Date(run?.since ?? createdAt).toISOString(), ...expiry };
+    });
   });
 }
 
@@ -78,9 +92,10 @@ export async function savedWork(crew: Crew, host: Host): Promise<SavedWork[]> {
   const { knownRepositories } = crew.config.workspace;
   const found = (await Promise.all(knownRepositories.map((each) => refsIn(crew, host, each)))).flat();
   const names = new Set([...found.map(({ run }) => run), ...listIfPresent(join(crew.stateDir, "history"))]);
+  const expiring = bulkyLeftovers(crew);
   const all = [...names].flatMap((name) => {
     const refs = found.filter(({ run }) => run === name).map(({ run: _, ...ref }) => ref);
-    const kept = name.startsWith(".") ? [] : keptFilesOf(crew, name);
+    const kept = name.startsWith(".") ? [] : keptFilesOf(crew, name, expiring);
     const [newest] = [...refs, ...kept].sort(newestFirst);
     if (newest === undefined) return [];
     const run = crew.runs.finished(name).at(-1) ?? crew.runs.get(name);

@@ -11,8 +11,7 @@ const OLDEST_COMPLETE = 38;
 
 const HAS_REMOTE = sh`
 need_clone
-in_clone config --get "remote.$remote.url" >/dev/null ||
-  refuse "$clone has no remote named $remote" "Add it with git remote add, or set git.remote."`;
+need_remote`;
 
 const DRY_PUSH = sh`
 cd "$clone" && git -c "remote.$remote.mirror=false" push --dry-run --quiet --no-verify --no-follow-tags \
@@ -46,6 +45,11 @@ export async function checkGitIdentity(host: Host, folders: readonly string[]): 
   const identities = await Promise.all(folders.map((folder) => gitIdentity(host, folder)));
   const lacking = folders.filter((_, index) => identities[index] === undefined);
   if (lacking.length === 0) return { name, result: "pass", detail: [...new Set(identities)].join(", ") };
+  for (const cwd of lacking) {
+    const result = await host.exec({ argv: ["git", "config", "--list"], cwd });
+    const remedy = `Make "git config --list" work in ${cwd}.`;
+    if (result.exitCode !== 0) return { name, result: "fail", detail: describeFailure(result), remedy };
+  }
   const where = lacking.length < folders.length ? ` in ${lacking.join(", ")}` : "";
   return {
     name,

@@ -6,6 +6,7 @@ import type { RunnerContext } from "./context.ts";
 
 const DESCRIBE = sh`
 need_clone
+in_clone remote >/dev/null || need_remote
 say "url $(in_clone remote get-url -- "$remote" 2>/dev/null)"
 say "name $(git -C "$clone" config user.name)"
 say "email $(git -C "$clone" config user.email)"`;
@@ -93,6 +94,6 @@ export async function cloneOnRunner(context: RunnerContext, repository: string):
   const failure = `Could not clone ${origin.url} on ${host.name}`;
   if (result.exitCode === 0 || answers(result.stdout, "refused").length > 0) return void outputOf(result, failure);
   throw new CrewError(`${failure}: ${describeFailure(result)}`, {
-    remedy: `The runner needs access of its own. For GitHub, run \`crew remote setup ${host.name} --github\`.`,
+    remedy: `If it was refused access, the runner needs its own. For GitHub, run \`crew remote setup ${host.name} --github\`.`,
   });
 }

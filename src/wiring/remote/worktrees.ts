@@ -8,6 +8,7 @@ import { shellCommand } from "../../os/shell.ts";
 import { fetchTip } from "../../worktree/fetch-base.ts";
 import { fingerprint } from "../../worktree/fingerprint.ts";
 import { layoutOf } from "../../worktree/layout.ts";
+import type { WayHome } from "../../worktree/leftovers/move.ts";
 import { openWorktrees } from "../../worktree/worktrees.ts";
 import { cloneOnRunner, lendIdentity, localClone } from "./clones.ts";
 import type { RunnerContext } from "./context.ts";
@@ -33,10 +34,11 @@ function withoutWaitingForWrites(host: Host): Host {
 
 /** The runner's own worktrees, with their commits and whatever cleanup saves brought to the local clone. */
 export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress: Egress): Worktrees {
-  const { crew, host, local, repoRoot, worktreeRoot } = context;
+  const { crew, host, local, runner, repoRoot, worktreeRoot } = context;
   const { git } = crew.config;
   const options = { sandbox, git, projectDir: repoRoot, branchPrefix: local.user };
-  const there = openWorktrees({ ...options, host: withoutWaitingForWrites(host) });
+  const wayHome: WayHome = { local, environment: async (clone) => (await runner.gitSource(clone)).env };
+  const there = openWorktrees({ ...options, wayHome, host: withoutWaitingForWrites(host) });
   const home = openHome(context);
   const identified = once((repository: string) => lendIdentity(context, repository));
   const cloning = new Map<string, Promise<void>>();

@@ -4,7 +4,6 @@ import { TAKE_FUNCTIONS } from "../spares/take.ts";
 import { COPY_FUNCTIONS } from "./copy.ts";
 import { DELETE_FUNCTIONS } from "./delete.ts";
 import { RUN_PRELUDE } from "./run-prelude.ts";
-import { STORE_FUNCTIONS } from "./store.ts";
 import { SYNC_FUNCTION } from "./sync.ts";
 
 /** Marks where the submodule started, so that cleanup can tell the agent's commits, and drops credentials. */
@@ -56,7 +55,7 @@ find_start() {
 }
 make_branch() {
   find_start || return
-  tip=$start
+  tip=$start fsync=pack
   in_clone update-ref --create-reflog -m "crew: from $base_ref" --stdin 2>/dev/null <<END && new_branch=yes
 update $marks/made $tip
 update $marks/base $commit
@@ -119,7 +118,7 @@ leave() {
 `;
 
 /** Its arguments are the `copy` patterns. */
-export const CREATE = sh`${RUN_PRELUDE}${SYNC_FUNCTION}${STORE_FUNCTIONS}${COPY_FUNCTIONS}${DELETE_FUNCTIONS}${TAKE_FUNCTIONS}${FUNCTIONS}
+export const CREATE = sh`${RUN_PRELUDE}${SYNC_FUNCTION}${COPY_FUNCTIONS}${DELETE_FUNCTIONS}${TAKE_FUNCTIONS}${FUNCTIONS}
 new_store= new_branch= spare=
 lock
 trap leave EXIT
@@ -128,6 +127,8 @@ inspect
 [ "$folder" = foreign ] &&
   refuse "$worktree already exists and is not a worktree that crew made" "Move it away, then start the ticket again."
 refuse_if_moved
+has_store || [ ! -e "$store/logs" ] ||
+  refuse "The git store $store has been worked in, but is no longer whole" "Take what you need from it, then move it away."
 [ -n "$private" ] || in_clone var GIT_COMMITTER_IDENT >/dev/null 2>&1 || say "anonymous yes"
 
 if [ "$folder" = ours ] && [ "$state" = whole ]; then
@@ -172,5 +173,7 @@ fi
   say "warning $clone borrows objects from another repository, which the sandbox cannot read. Add it to sandbox.readable."
 say whole >>"$admin/crew-state" || exit
 trap unlock EXIT
+# No rebuilding can tell a lost "whole" from a folder half made, nor recover the ignore rules for the copies.
+(trap - EXIT; sync "$admin/crew-state" \${private:+"$store/info/exclude"}) </dev/null >/dev/null 2>&1 &
 [ -z "$spare" ] || finish_spare
 `;

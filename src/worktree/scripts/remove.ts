@@ -69,8 +69,9 @@ if [ -d "$common" ]; then
   [ "$(tip_of "$ref")" = "$tip" ] || refuse "The branch $branch moved during the cleanup" "Clean up again."
   inspect
   [ "$folder" = ours ] || { [ "$folder" = none ] && [ -e "$admin" ]; } && discard "$worktree" "$bin" files
-  rm -f "$pointer"
   discard "$admin" "$bin" record
+  discard "$store" "$state_bin" store
+  rm -f "$pointer"
   if [ -n "$tip" ] && tip_of "$marks/made" >/dev/null &&
     [ -z "$(in_clone for-each-ref --format='%(worktreepath)' "$ref")" ]; then
     in_clone update-ref -d "$ref" "$tip" || exit

@@ -1,5 +1,7 @@
 import { quote } from "../../os/shell.ts";
 import { PLAIN_GIT, sh } from "../script.ts";
+import { MEND_FUNCTIONS } from "./mend.ts";
+import { STORE_FUNCTIONS } from "./store.ts";
 
 /**
  * A queue of process ids in a file: the first that lives holds the lock, so it dies with its holder, and taking it
@@ -32,7 +34,7 @@ lock() {
     "$admin/index.lock" "$admin/HEAD.lock"
 }`;
 
-/** Shared by the scripts that work on one run's worktree. */
+/** Shared by the scripts that work on one run's worktree. It first mends what a power cut has emptied. */
 export const RUN_PRELUDE = sh`
 ref=refs/heads/$branch
 ${LOCK}
@@ -40,7 +42,7 @@ in_worktree() { git --git-dir="$admin" --work-tree="$worktree" "$@"; }
 tip_of() { in_clone rev-parse -q --verify "$1"; }
 is_ancestor() { in_clone merge-base --is-ancestor "$1" "$2"; }
 is_id() { case $1 in *[!0-9a-f]*) return 1 ;; esac; [ \${#1} -ge 40 ]; }
-has_store() { [ -s "$pointer" ]; }
+has_store() { [ -s "$pointer" ] && [ -d "$store/objects" ]; }
 
 # state: empty, making, remaking or whole; it is appended, so that no kill leaves it blank.
 # folder: none, ours or foreign.
@@ -66,6 +68,7 @@ refuse_if_moved() {
 # Runs the script $1 in the sandbox, on the agent's git directory. The other arguments are its own.
 confined() {
   if has_store; then gitdir=$store; else gitdir=$admin; fi
+  [ -s "$control/shell" ] || { say "the launcher $control/shell is empty or missing" >&2; return 1; }
   text=$1
   shift
   {
@@ -93,4 +96,9 @@ import_objects() {
       git -C "$clone" lfs clean >/dev/null || return
   done
 }
+${STORE_FUNCTIONS}${MEND_FUNCTIONS}
+if [ -d "$common" ] && is_damaged; then
+  lock
+  mend </dev/null >&2 || { say "Could not mend the git files of $worktree" >&2; exit 1; }
+fi
 `;

@@ -19,9 +19,10 @@ function append(from, to,  line) { while ((getline line < from) > 0) print line 
 BEGIN {
   store = ENVIRON["store"]; config = store "/config"; identity = store "/identity"
   excludes = (ENVIRON["XDG_CONFIG_HOME"] ? ENVIRON["XDG_CONFIG_HOME"] : ENVIRON["HOME"] "/.config") "/git/ignore"
-  print "[core]\nrepositoryformatversion = 1\nlogallrefupdates = true\n[gc]\nauto = 0\n[submodule]\nactive = ." > config
+  print "[core]\nrepositoryformatversion = 1\nlogallrefupdates = true\nfsync = objects,reference,index\nfsyncMethod = batch\n[gc]\nauto = 0\n[submodule]\nactive = ." > config
   print "[user]\nname = crew\nemail = crew@localhost" > identity
   print "[include]\npath = identity" > config
+  print "# Never empty, so that an empty one is known to be damaged." > (store "/info/exclude")
   printf "" > (store "/borrowed")
 }
 $1 ~ /^[0-9a-f]+$/ {

@@ -1,14 +1,9 @@
 import { GIVE_WAY } from "../../os/priority.ts";
 import { quote } from "../../os/shell.ts";
+import { GENERATED } from "../leftovers/select.ts";
 import { sh } from "../script.ts";
 import { RUN_PRELUDE } from "./run-prelude.ts";
 import { SYNC_FUNCTION } from "./sync.ts";
-
-/** Directories that an install or a build makes again. Only what git ignores in them is given up. */
-const BULK = (
-  "node_modules bower_components .pnpm-store .yarn .venv venv .tox __pycache__ .mypy_cache .pytest_cache .ruff_cache " +
-  "target dist build coverage vendor Pods .build .gradle .next .nuxt .svelte-kit .turbo .cache .parcel-cache .terraform"
-).split(" ");
 
 /** A few thousand files. Reading them all again would hold up launches; fewer are read before they can. */
 const LARGE_INDEX_KILOBYTES = 256;
@@ -27,7 +22,7 @@ const CHECK_NESTED = sh`
 for entry; do
   place=\${entry%/.git}
   [ -d "$entry" ] && [ ! -e "$entry/HEAD" ] && continue
-  work=$(cd "$place" && git status --porcelain --untracked-files=normal && git rev-list -1 --all --not --remotes $(
+  work=$(cd "$place" && git --no-optional-locks status --porcelain --untracked-files=normal && git rev-list -1 --all --not --remotes $(
     git rev-parse -q --verify refs/remotes/crew/start >/dev/null && echo --tags) --) && [ -z "$work" ] ||
     printf 'nested %s\n' "\${place#./}"
 done`;
@@ -72,7 +67,7 @@ if [ -n "$has_files" ]; then
   (
     unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
     find . -path ./.git -prune -o -name .git -prune -exec /bin/sh -c ${quote(CHECK_NESTED)} sh {} + \
-      -o \( ${BULK.map((name) => `-name ${name}`).join(" -o ")} \) -prune
+      -o \( ${GENERATED.map((name) => `-name ${name}`).join(" -o ")} \) -prune
   ) || exit
   # Every file is read anew. An index's sizes, times and assume-unchanged marks can all hide an edit.
   rm "$GIT_INDEX_FILE" && git read-tree "$staged" || exit
@@ -90,21 +85,9 @@ if [ "$staged $files" != "$clean $clean" ]; then
 fi
 echo "trees $staged $files"`;
 
-/** In the sandbox, after LIST_WORK: whatever its index lacks is ignored. Paths end in NUL. */
-const LIST_IGNORED = sh`
-cd "$worktree" || exit
-list='git ls-files -z --others ${BULK.map((name) => `--exclude=${name}/`).join(" ")}'
-export GIT_INDEX_FILE="$GIT_DIR/crew-index"
-$list || exit
-git ls-files -s | sed -n 's/^160000[^	]*	//p' | while IFS= read -r place; do
-  [ -e "$place/.git" ] || continue
-  (unset GIT_DIR GIT_INDEX_FILE; cd "$place" && $list |
-    xargs -0 /bin/sh -c 'for file; do printf "%s/%s\\0" "$0" "$file"; done' "$place")
-done`;
-
 /**
  * Brings every piece of work into the clone and names it: `work <kind> <id>`. Commits that the base had are left
- * out. After a NUL come the ignored files.
+ * out. Answers `files` when there is a folder whose other files are still to be kept.
  */
 export const SURVEY = sh`${RUN_PRELUDE}${SYNC_FUNCTION}${COMMIT_EDITS}${GIVE_WAY}
 if [ ! -d "$common" ]; then
@@ -122,6 +105,8 @@ sync_store || exit
 [ -z "$person" ] || say "tip $person"
 has_files= found= theirs=
 [ "$folder" = ours ] && [ "$state" = whole ] && has_files=yes
+# Git passes over a directory that it cannot read, and its files would be deleted unseen.
+[ -z "$has_files" ] || find "$worktree/." -type d ! -perm -500 -exec chmod u+rx {} \; 2>/dev/null
 if has_store || [ "$state" = whole ]; then
   found=$(confined ${quote(LIST_WORK)} "$admin/modules" "$has_files" "$(has_store && echo yes)" "\${person:-$synced}") || {
     say "$found" | grep '^nested ' && exit 0
@@ -151,6 +136,5 @@ printf '%s\n' "work commits $person" "$found" "$theirs" | while read -r word kin
     edits | stash) say "work $kind $id" ;;
   esac
 done
-printf '\0'
-[ -z "$has_files" ] || confined ${quote(LIST_IGNORED)}
+[ -z "$has_files" ] || say "files yes"
 `;

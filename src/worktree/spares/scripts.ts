@@ -1,4 +1,5 @@
 import { quote } from "../../os/shell.ts";
+import { LISTING_FUNCTIONS } from "../leftovers/listing.ts";
 import { sh } from "../script.ts";
 import { COPY_FUNCTIONS } from "../scripts/copy.ts";
 import { DELETE_FUNCTIONS } from "../scripts/delete.ts";
@@ -75,7 +76,7 @@ const CLIMBS_OUT = Array.from(
  * to be given the worktree's. Any other trace of the path cannot be mended, and then only the downloads are kept.
  * Nothing here follows a link: the install's scripts are not trusted.
  */
-export const SEAL = sh`${PRELUDE}${IN_SPARE}
+export const SEAL = sh`${PRELUDE}${IN_SPARE}${LISTING_FUNCTIONS}
 give_way $$
 export LC_ALL=C
 files=$room/files id=\${spare##*/}
@@ -122,6 +123,8 @@ if [ -d "$spare/git" ]; then
   if [ "$holds" = checkout ] || ! can_move; then
     holds=checkout
     strip_install && delete "$room/stripped" "$spare/stripped" || exit
+  else
+    (cd "$files" && list_tree spare) | gzip -1 >"$spare/installs"
   fi
 fi
 # Git reads again every file that is as new as its index, and the launch should not have to.

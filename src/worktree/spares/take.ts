@@ -1,3 +1,4 @@
+import { LISTING_FUNCTIONS } from "../leftovers/listing.ts";
 import { sh } from "../script.ts";
 import { SPARE_FUNCTIONS } from "./inputs.ts";
 
@@ -7,7 +8,7 @@ const INTACT_FOR_SECONDS = 120;
  * Part of `create`. The files get the run's `.git` before they move, so that a kill at any point leaves a folder
  * that the next `create` knows as its own and makes again. The arguments are the `copy` patterns.
  */
-export const TAKE_FUNCTIONS = sh`${SPARE_FUNCTIONS}
+export const TAKE_FUNCTIONS = sh`${SPARE_FUNCTIONS}${LISTING_FUNCTIONS}
 rename_paths() {
   if [ -s "$spare/naming-files" ]; then
     tr '\n' '\0' <"$spare/naming-files" | LC_ALL=C xargs -0 sed -i.crew-old "s|$room/files|$worktree|g" &&
@@ -16,6 +17,13 @@ rename_paths() {
   while IFS= read -r link; do
     target=$(readlink "$link") && ln -sfn "$worktree\${target#"$room/files"}" "$link" || return
   done <"$spare/naming-links"
+  [ -s "$spare/naming-files" ] || [ -s "$spare/naming-links" ] || return 0
+  # They are still the install's own, so cleanup must know them as they now are.
+  sed -n "s|^$room/files/|./|p" "$spare/naming-files" "$spare/naming-links" | {
+    set --
+    while IFS= read -r file; do set -- "$@" "$file"; done
+    [ $# != 0 ] && cd "$room/files" && echo start// && list_files "$@" && echo spare//
+  } | gzip -1 >>"$spare/installs"
 }
 # A path with a space or a quote would have been written differently, so it cannot just be put in.
 can_rename() { is_plain_path "$worktree" || { [ ! -s "$spare/naming-files" ] && [ ! -s "$spare/naming-links" ]; }; }
@@ -54,6 +62,7 @@ drop_spare() {
 # A HOME that an earlier attempt has filled stays, and then the install must run.
 finish_spare() {
   { rmdir "$home" && mv "$spare/home" "$home"; } 2>/dev/null || { holds=warm; mkdir -p "$home"; }
+  [ ! -f "$spare/installs" ] || mv "$spare/installs" "$control/installs"
   say "spare $holds"
   delete_later "$room" "$spare"
 }

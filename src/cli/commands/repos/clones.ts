@@ -117,5 +117,7 @@ export async function place({ name, path, linkTo, cloneFrom }: Placement, remote
   if (cloneFrom === undefined) return;
   // With the terminal, git shows its progress, may ask for a password, and clears up after Ctrl-C.
   if ((await runInForeground({ argv: ["git", "clone", "--origin", remote, "--", cloneFrom, path] })) === 0) return;
-  throw new CrewError(`Could not clone ${name}`, { remedy: "Check its name and your access (`gh auth login`)." });
+  throw new CrewError(`Could not clone ${name}`, {
+    remedy: "Git says why above. If it was refused, check the name and your access (`gh auth login`).",
+  });
 }

@@ -1,9 +1,18 @@
 import { join } from "node:path";
+import { localHost } from "../../../adapters/hosts/local.ts";
+import { requireClone } from "../../../wiring/checks/git.ts";
 import type { Handler } from "../../command.ts";
 import { print, printJson } from "../../output.ts";
 import { headings, table } from "../../render/table.ts";
 import { withCrew } from "../../session.ts";
 import { isClone } from "./clones.ts";
+
+function whyNoRemote(clone: string, remote: string): Promise<string> {
+  return requireClone(localHost(), clone, remote).then(
+    () => `${remote} has no address`,
+    (error: Error) => error.message.replace(`${clone} has `, ""),
+  );
+}
 
 export const list: Handler<{ json?: boolean }> = (_, { json }) =>
   withCrew({ quiet: true }, async (crew) => {
@@ -14,14 +23,15 @@ export const list: Handler<{ json?: boolean }> = (_, { json }) =>
         const path = join(workspace.projectDir, name);
         const cloned = isClone(path);
         const remote = cloned ? await crew.branches.remoteUrl(name, git.remote).then(crew.redact, () => null) : null;
-        return { name, path, cloned, remote, runs: runs.filter((run) => run.repository === name).length };
+        const problem = cloned && remote === null ? await whyNoRemote(path, git.remote) : undefined;
+        return { name, path, cloned, remote, problem, runs: runs.filter((run) => run.repository === name).length };
       }),
     );
-    const rows = repositories.map(({ name, path, cloned, remote, runs }) => [
+    const rows = repositories.map(({ name, path, remote, problem, runs }) => [
       name,
       String(runs),
       path,
-      remote ?? (cloned ? `no remote named ${git.remote}` : "not cloned"),
+      remote ?? problem ?? "not cloned",
     ]);
     if (json) printJson({ repositories });
     else print(table([headings("REPOSITORY", "RUNS", "CLONE", "REMOTE"), ...rows]).join("\n"));

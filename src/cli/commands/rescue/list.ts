@@ -1,17 +1,18 @@
 import { localHost } from "../../../adapters/hosts/local.ts";
 import type { Crew } from "../../../engine/crew.ts";
-import { isAbout, type SavedRef, type SavedWork, savedWork } from "../../../engine/rescue/saved.ts";
+import { isAbout, type KeptFiles, type SavedRef, type SavedWork, savedWork } from "../../../engine/rescue/saved.ts";
+import { describeBulky, nameSome } from "../../../engine/rescue/wording.ts";
+import { MAX_NAMED_FILES } from "../../../model/worktree.ts";
 import type { Handler } from "../../command.ts";
 import { print, printJson, say } from "../../output.ts";
 import { headings, table } from "../../render/table.ts";
 import { age } from "../../render/units.ts";
 import { withCrew } from "../../session.ts";
 
-const FILES_NAMED = 5;
-
-export function nameSome(files: readonly string[]): string {
-  const more = files.length - FILES_NAMED;
-  return `${files.slice(0, FILES_NAMED).join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
+function describeFiles({ directory, files, bulky, expiresAt }: KeptFiles): string {
+  const where = files.length > MAX_NAMED_FILES ? ` in ${directory}` : "";
+  const expiry = bulky && expiresAt ? `; ${describeBulky({ ...bulky, expiresAt: Date.parse(expiresAt) })}` : "";
+  return `${nameSome(files)}${where}${expiry}`;
 }
 
 function rows(crew: Crew, { ticket, run, refs, kept }: SavedWork): string[][] {
@@ -23,7 +24,7 @@ function rows(crew: Crew, { ticket, run, refs, kept }: SavedWork): string[][] {
   };
   return [
     ...refs.map((saved) => [ticket, savedAge(saved), saved.what, `${saved.ref} in ${saved.repository}`]),
-    ...kept.map(({ time, files }) => [ticket, age(time), "ignored files", nameSome(files)]),
+    ...kept.map((each) => [ticket, age(each.time), "ignored files", describeFiles(each)]),
   ];
 }
 

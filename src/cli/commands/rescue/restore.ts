@@ -1,12 +1,14 @@
 import { localHost } from "../../../adapters/hosts/local.ts";
 import { type Restored, restoreWork } from "../../../engine/rescue/restore.ts";
 import { isAbout, type SavedWork, savedWork } from "../../../engine/rescue/saved.ts";
+import { nameSome } from "../../../engine/rescue/wording.ts";
 import { CrewError } from "../../../model/errors.ts";
+import { MAX_NAMED_FILES } from "../../../model/worktree.ts";
+import { oneLine } from "../../../os/text.ts";
 import type { Handler } from "../../command.ts";
 import { printJson, say } from "../../output.ts";
 import { withProgress } from "../../progress.ts";
 import { withCrew } from "../../session.ts";
-import { nameSome } from "./list.ts";
 
 interface Options {
   ref?: string;
@@ -37,7 +39,8 @@ function describe({ folder, refs, branch, files, notCopied, existed, error }: Re
     `${dryRun ? "Would restore" : "Restored"} to ${folder}${branch ? `, on the branch ${branch}` : ""}:`,
     ...new Set(refs.map(({ what }) => what).reverse()),
     ...(files.length > 0 ? [`ignored files: ${nameSome(files)}`] : []),
-    ...notCopied.map((path) => `not copied, since its place is taken: ${path}`),
+    ...notCopied.slice(0, MAX_NAMED_FILES).map((path) => `not copied, since its place is taken: ${oneLine(path)}`),
+    ...(notCopied.length > MAX_NAMED_FILES ? [`and ${notCopied.length - MAX_NAMED_FILES} more beside them`] : []),
   ].join("\n  ");
 }
 

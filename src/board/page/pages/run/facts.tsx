@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { count, dollars } from "../../../../cli/render/units.ts";
+import { describeKept } from "../../../../engine/rescue/wording.ts";
 import type { RunDetail } from "../../../protocol.ts";
 import { Panel } from "../../parts/states.tsx";
 import { Age, Badge, moment, Outside, pullRequestName, Words } from "../../parts/text.tsx";
@@ -25,10 +26,11 @@ function factsOf(run: RunDetail): Record<string, ComponentChildren> {
 }
 
 export function Facts({ run }: { run: RunDetail }): JSX.Element {
-  const { saved = [], keptFiles = [] } = run.removal ?? {};
+  const saved = run.removal?.saved ?? [];
+  const kept = run.removal ? describeKept(run.removal) : [];
   return (
     <>
-      {saved.length + keptFiles.length > 0 && (
+      {saved.length + kept.length > 0 && (
         <Panel title="Saved work">
           {saved.map(({ what, ref, restore }) => (
             <div key={ref}>
@@ -36,7 +38,7 @@ export function Facts({ run }: { run: RunDetail }): JSX.Element {
               <pre class="wrapped">{restore}</pre>
             </div>
           ))}
-          {keptFiles.length > 0 && <pre class="wrapped">{keptFiles.join("\n")}</pre>}
+          {kept.length > 0 && <pre class="wrapped">{kept.join("\n")}</pre>}
         </Panel>
       )}
       {run.summary && (
