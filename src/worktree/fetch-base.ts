@@ -38,8 +38,7 @@ fsync=pack
 advertised() { { "$@" 2>&1 || say "crew: failed"; } | awk -v wanted="$wanted" ${quote(READ_ADVERTISEMENT)}; }
 fetch() { git fetch -q --no-tags --no-write-fetch-head --no-recurse-submodules --no-prune --refmap= -- "$remote" "$wanted"; }
 traced_fetch() { (export GIT_TRACE_PACKET=2; advertised fetch); }
-has_blank_files() { [ -n "$(find .git/refs .git/worktrees/crew-*/HEAD .git/worktrees/crew-*/commondir -type f -size 0 ! -name '*.lock' 2>/dev/null)" ]; }
-found=$(traced_fetch) || { has_blank_files && { mend_every_run; found=$(traced_fetch); }; } || {
+found=$(traced_fetch) || { mend_every_run && found=$(traced_fetch); } || {
   need_remote
   git ls-remote --exit-code -- "$remote" "$wanted" >/dev/null 2>&1
   [ $? = 2 ] || exit 1

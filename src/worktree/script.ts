@@ -34,17 +34,21 @@ const PRELUDE = sh`${PLAIN_GIT}
 in_clone() { git --git-dir="$clone/.git" "$@"; }
 say() { printf '%s\n' "$*"; }
 refuse() { say "refused $1"; say "remedy $2"; exit 1; }
+refuse_unreadable() {
+  refuse "Git cannot read $clone: $(in_clone remote 2>&1 | tr '\n' ' ' | sed 's/ $//')" "Repair the clone, so that git status works there."
+}
 # Git's exit code is 2 only when it could read the clone and found no such remote.
 need_remote() {
   in_clone remote get-url -- "$remote" >/dev/null
   case $? in
     0) ;;
     2) refuse "$clone has no remote named $remote" "Add it with git remote add, or set git.remote." ;;
-    *) refuse "Git cannot read $clone: $(in_clone remote 2>&1 | tr '\n' ' ' | sed 's/ $//')" "Repair the clone, so that git status works there." ;;
+    *) refuse_unreadable ;;
   esac
 }
 need_clone() {
-  [ -d "$clone/.git" ] && return
+  [ -s "$clone/.git/HEAD" ] && return
+  [ -d "$clone/.git" ] && refuse_unreadable
   [ -e "$clone/.git" ] && refuse "$clone is a linked worktree or a submodule, not a clone" "Put a full clone there."
   [ ! -d "$clone" ] || [ -x "$clone" ] || refuse "$(ls "$clone/.git" 2>&1)" "Give this user access to $clone."
   refuse "There is no git clone at $clone" "Clone the repository there, or correct workspace.projectDir and workspace.knownRepositories."

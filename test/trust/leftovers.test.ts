@@ -1,5 +1,7 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
+import { expiringLeftovers } from "../../src/engine/rescue/expiry.ts";
+import type { ResolvedConfig } from "../../src/model/config.ts";
 import { useRemoteRig } from "../remote/rig.ts";
 import { commit, type Rig } from "../support/crew-rig.ts";
 import { writeFile } from "../support/machine.ts";
@@ -95,6 +97,10 @@ test("many files are a short line everywhere, and bulky ones expire on the date 
     /^\S+files\.bulky\n\S+files\.txt$/,
   );
 
+  const crew = { stateDir: rig.machine.stateDir, config: { rescue: { keepBulkyDays: 30 } } as ResolvedConfig };
+  const daysBefore = (days: number) => expiringLeftovers(crew, Date.parse(expiresAt) - days * 86_400_000);
+  expect([daysBefore(8), daysBefore(7)]).toMatchObject([[], [{ ticket: id, directory, fileCount: 1514 }]]);
+
   rig.configure({ rescue: { keepBulkyDays: 1e-9 } });
   await rig.crew("reap");
   expect(readdirSync(`${directory}/build`)).toHaveLength(1514);
@@ -111,6 +117,27 @@ test("many files are a short line everywhere, and bulky ones expire on the date 
   const [left] = (await json(rig, "rescue", "list", again))[0].kept;
   expect([left.files, left.expiresAt]).toEqual([[".env", "build/added"], undefined]);
   expect(await sh(rig, rig.machine.stateDir, "grep -rh 'deleted the bulky' journal*")).toContain(due.directory);
+});
+
+test("a run whose small git files a power cut emptied is resumed, and then cleaned up, with nothing lost", async () => {
+  const rig = await useUpkeepRig();
+  const id = await worked(rig, `${commit()}; echo stashed >>README.md; git stash -q; echo new >new.txt`);
+  const run = id.toLowerCase();
+  const work = `${rig.machine.stateDir}/work/${run}`;
+  const admin = `${rig.repository.clone}/.git/worktrees/crew-${run}`;
+  const files = [`${work}/control/git/pointer`, `${work}/git/HEAD`, `${admin}/crew-state`, `${rig.worktree(id)}/.git`];
+  const cutPower = async () => {
+    await rig.crew("pause", id);
+    for (const file of files) writeFile(file, "");
+  };
+  await cutPower();
+  rig.script(id, [`git stash list | wc -l >${rig.probe}/stashes`]);
+  await rig.crew("resume", id);
+  await expect.poll(() => rig.probed("stashes")).toBe("1");
+  await cutPower();
+  expect((await rig.crew("cleanup", id)).exitCode).toBe(0);
+  const [{ folder }, stash] = await json(rig, "rescue", "restore", id);
+  expect(await sh(rig, folder, `cat work.txt new.txt ${stash.folder}/README.md`)).toBe("work\nnew\n# shop\nstashed");
 });
 
 test("a clone that git cannot read is reported in git's words", async () => {

@@ -64,6 +64,15 @@ test.each(["auto", "none"])("a spare is moved in and switched to the fresh base 
   await expect.poll(() => rig.spares.list()).toEqual([]);
 });
 
+test("cleanup knows what a spare's install made, also where its path was rewritten", async () => {
+  const extra = 'echo "$PWD" >node_modules/path; ln -s "$PWD/src" node_modules/link; echo 1 >node_modules/patched';
+  const rig = await useSpares({ "extra.sh": extra });
+  await rig.make();
+  expect(await rig.take()).toEqual({ installed: true });
+  await rig.agent("echo 2 >node_modules/patched");
+  expect((await rig.remove()).keptFiles).toEqual([`${rig.keepDir}/node_modules/patched`]);
+});
+
 test.each([
   ["a lockfile", (rig) => rig.repository.push({ "package-lock.json": "two" })],
   ["a workspace's manifest", (rig) => rig.repository.push({ "packages/x/package.json": "{}" })],

@@ -38,7 +38,7 @@ while [ $# -gt 0 ]; do
 done
 list litter "$state"/.crew-trash-*
 list work "$state"/work/*
-list store "$state"/work/*/control/git/pointer
+list store "$state"/work/*/control/git/pointer "$state"/work/*/git/logs
 list secret "$secrets"/*
 find "$secrets" -maxdepth 1 -type f -mmin +60 2>/dev/null | sed 's/^/old /'
 if [ -d /proc/self ]; then cat /proc/[0-9]*/environ 2>/dev/null | tr '\0' '\n'; else ps -AEww -o command= | tr ' ' '\n'; fi |
@@ -84,7 +84,7 @@ export async function survey(site: Site, repositories: readonly string[]): Promi
       withWorktree.add(name);
     }
   });
-  const stores = namesIn(answers(output, "store"), /([^/]+)\/control\/git\/pointer$/);
+  const stores = namesIn(answers(output, "store"), /([^/]+)\/(?:control\/git\/pointer|git\/logs)$/);
   for (const name of working) {
     const directory = { path: runPaths(host.stateDir, name).root, store: stores.includes(name) };
     if (!withWorktree.has(name)) tracesOf(name).directories.push(directory);

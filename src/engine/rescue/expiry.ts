@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { chmod, lstat, rmdir, unlink } from "node:fs/promises";
 import { join, relative } from "node:path";
 import * as z from "zod";
@@ -72,7 +72,9 @@ export function bulkyLeftovers(crew: Place): BulkyLeftovers[] {
 
 /** Those that expire within seven days. */
 export function expiringLeftovers(crew: Place, now: number): BulkyLeftovers[] {
-  return bulkyLeftovers(crew).filter(({ expiresAt }) => expiresAt - now <= NOTICE_MS);
+  return bulkyLeftovers(crew).filter(
+    ({ expiresAt, directory }) => expiresAt - now <= NOTICE_MS && existsSync(directory),
+  );
 }
 
 /** Only the listed files go, and not one that a person has edited since or that a link now leads to. */

@@ -36,15 +36,18 @@ mend_clone() (
   [ -s "$record/commondir" ] || echo ../.. >"$record/commondir" || exit
   [ -d reftable ] || mend_head "$record" . "$2"
 )
+# Fails when nothing is empty, so that a caller knows whether to try again.
 mend_every_run() (
   cd "$clone/.git" || exit
+  blank() { find "$@" -type f -size 0 ! -name '*.lock' 2>/dev/null; }
+  [ -n "$(blank refs worktrees/crew-*/HEAD worktrees/crew-*/commondir)" ] || exit
   for log in logs/refs/crew-runs/*/base; do
     run=\${log%/base} && run=\${run##*/}
     for branch in logs/refs/heads/*-"$run"; do
       [ ! -f "$branch" ] || mend_clone "$run" "\${branch#logs/}"
     done
   done
-  find "refs/remotes/$remote" -type f -size 0 ! -name '*.lock' | while IFS= read -r name; do mend_ref . "$name"; done
+  blank refs/remotes | while IFS= read -r name; do mend_ref . "$name"; done
 )
 `;
 
@@ -57,7 +60,7 @@ tip=$1 unpacked=
 shift
 is_blank packed-refs && unpacked=yes
 while [ $# -gt 0 ]; do
-  [ -s "$1" ] || printf '%s\n' "$2" >"$1" || exit
+  rm -f "$1" && { [ -z "$2" ] || printf '%s\n' "$2" >"$1"; } || exit
   shift 2
 done
 [ -z "$unpacked" ] || find logs/refs/heads logs/refs/stash -type f 2>/dev/null | while IFS= read -r log; do
@@ -123,7 +126,7 @@ mend_store() (
     (store=$fresh && seed_store) || exit
   set -- "$tip"
   for name in ${SEEDED}; do
-    ! is_blank "$store/$name" || set -- "$@" "$name" "$(cat "$fresh/$name" 2>/dev/null || echo '#')"
+    ! is_blank "$store/$name" || set -- "$@" "$name" "$(cat "$fresh/$name" 2>/dev/null)"
   done
   ! is_blank "$store/refs/remotes/$remote/HEAD" || set -- "$@" "refs/remotes/$remote/HEAD" "ref: $base_ref"
   rm -rf "$fresh"
@@ -131,6 +134,7 @@ mend_store() (
 )
 mend() (
   if lacks_pointer; then say "gitdir: $store" >"$pointer" || exit; fi
+  mend_every_run
   mend_record || exit
   if is_blank "$control/base"; then
     [ -n "$base_ref" ] || base_ref=$(sed -n 's/.*	crew: from //p' "$common/logs/$marks/base" 2>/dev/null | tail -n 1)

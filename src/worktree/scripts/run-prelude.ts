@@ -83,10 +83,14 @@ confined() {
   } | env -i /bin/sh "$control/shell"
 }
 
-# Brings objects from the store, by id. The fetch never looks at its "/": the launcher knows the store.
-import_objects() {
+# The fetch never looks at its "/": the launcher knows the store.
+fetch_from_store() {
   CREW_SERVE=$control/serve in_clone -c protocol.file.allow=always fetch -q --no-tags --no-write-fetch-head \
-    --no-recurse-submodules --upload-pack='env -i /bin/sh "$CREW_SERVE"' / "$@" || return
+    --no-recurse-submodules --upload-pack='env -i /bin/sh "$CREW_SERVE"' / "$@"
+}
+# Brings objects from the store, by id. An empty ref of any run makes git refuse.
+import_objects() {
+  fetch_from_store "$@" || { mend_every_run && fetch_from_store "$@"; } || return
   [ -d "$store/lfs/objects" ] || return 0
   for id in $(confined 'cd "$GIT_DIR/lfs/objects" && find . -type f'); do
     id=\${id#./}

@@ -23,8 +23,9 @@ for entry; do
   place=\${entry%/.git}
   [ -d "$entry" ] && [ ! -e "$entry/HEAD" ] && continue
   work=$(cd "$place" && git --no-optional-locks status --porcelain --untracked-files=normal && git rev-list -1 --all --not --remotes $(
-    git rev-parse -q --verify refs/remotes/crew/start >/dev/null && echo --tags) --) && [ -z "$work" ] ||
-    printf 'nested %s\n' "\${place#./}"
+    git rev-parse -q --verify refs/remotes/crew/start >/dev/null && echo --tags) --) ||
+    { printf 'nested %s (git cannot tell: %s)\n' "\${place#./}" "$( (cd "$place" && git --no-optional-locks status) 2>&1 >/dev/null | tail -n 1)"; continue; }
+  [ -z "$work" ] || printf 'nested %s\n' "\${place#./}"
 done`;
 
 /** In the sandbox, because git runs programs that the store and nested repositories name. */

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { localHost } from "../../../adapters/hosts/local.ts";
 import { requireClone } from "../../../wiring/checks/git.ts";
@@ -23,7 +24,7 @@ export const list: Handler<{ json?: boolean }> = (_, { json }) =>
         const path = join(workspace.projectDir, name);
         const cloned = isClone(path);
         const remote = cloned ? await crew.branches.remoteUrl(name, git.remote).then(crew.redact, () => null) : null;
-        const problem = cloned && remote === null ? await whyNoRemote(path, git.remote) : undefined;
+        const problem = remote === null && existsSync(path) ? await whyNoRemote(path, git.remote) : undefined;
         return { name, path, cloned, remote, problem, runs: runs.filter((run) => run.repository === name).length };
       }),
     );
