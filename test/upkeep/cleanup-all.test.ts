@@ -31,7 +31,7 @@ test("takes pushed work and closed tickets, and keeps working, paused and failed
   expect(left()).toEqual(ids);
   const { stdout, exitCode } = await rig.crew("cleanup", "--all");
 
-  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/Freed 2\.\d MB\.$/)]);
+  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/Freed \d+ kB\. Work was saved/)]);
   expect(left()).toEqual([reopened, working, paused, failed]);
   expect([rig.record(waiting), rig.linear.statusOf(pushed)]).toEqual([undefined, "In Review"]);
 });

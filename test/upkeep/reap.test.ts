@@ -39,7 +39,7 @@ test("takes all of a run whose record is gone, saves its work, and leaves what i
 
   const { stdout, exitCode } = await rig.crew("reap");
 
-  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/Freed 3\.\d MB\. Work was saved/)]);
+  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/Freed \d+ kB\. Work was saved/)]);
   expect([rig.worktree(lost), trash, lostSecret].filter(existsSync)).toEqual([]);
   expect([rig.worktree(live), liveSecret, folder, rig.worktree("ENG-78")].every(existsSync)).toBe(true);
   expect(await rig.windows()).toEqual([live]);
