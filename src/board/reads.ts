@@ -1,5 +1,6 @@
 import { parseTime } from "../cli/time-arguments.ts";
 import type { Crew } from "../engine/crew.ts";
+import { keptDenials } from "../engine/denied.ts";
 import { findFinishedRun, findRun, noSuchRun } from "../engine/steer.ts";
 import { usageBy } from "../engine/usage.ts";
 import { viewRun } from "../engine/view.ts";
@@ -29,6 +30,7 @@ export function runDetail({ crew, view }: LiveBoard, identifier: string): RunDet
   return {
     ...shown,
     reason: plainReason(shown),
+    deniedHosts: finished ? keptDenials(crew, run) : shown.deniedHosts,
     finished,
     canResume: !finished && run.cleanup !== "requested" && resume(run, Date.now()) !== undefined,
     usage: { role: usageBy([run], "role"), model: usageBy([run], "model") },

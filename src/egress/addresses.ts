@@ -1,4 +1,4 @@
-import { BlockList, isIPv4 } from "node:net";
+import { BlockList, isIP, isIPv4 } from "node:net";
 
 function blockList(family: "ipv4" | "ipv6", ranges: string[]): BlockList {
   const list = new BlockList();
@@ -20,6 +20,10 @@ const PRIVATE_V6 = blockList("ipv6", [
 
 export function isPrivate(address: string): boolean {
   return isIPv4(address) ? PRIVATE_V4.check(address, "ipv4") : PRIVATE_V6.check(address, "ipv6");
+}
+
+export function privateReason(host: string): string {
+  return isIP(host) ? `private IP blocked: ${host}` : `no public address for ${host}`;
 }
 
 export function chooseAddress(addresses: readonly string[], allowPrivate: boolean): string | undefined {

@@ -1,8 +1,18 @@
+import { isIP } from "node:net";
+import { foreseeRefusal } from "../egress/foresee.ts";
+import { isAllowed } from "../egress/rules.ts";
 import { allowHost } from "../egress/user-list.ts";
+import { denialCause, describeDenial } from "../model/denial.ts";
 import { explain } from "../model/errors.ts";
 import type { Journal } from "../model/event.ts";
 import { LOCAL_HOST } from "../model/host.ts";
+import type { DeniedHost } from "../model/sandbox.ts";
 import type { Crew } from "./crew.ts";
+import { deniedHostsOf } from "./denied.ts";
+
+const MAX_HOSTS_CHECKED = 10;
+
+export type RunDenial = DeniedHost & { isHere: boolean };
 
 /** Passes the allow-list to the runners that have runs. Gives a line for each that could not be told. */
 export async function shareAllowList(crew: Crew): Promise<string[]> {
@@ -19,6 +29,29 @@ export async function shareAllowList(crew: Crew): Promise<string[]> {
     }
   });
   return (await Promise.all(told)).flat();
+}
+
+export async function allDenials(crew: Crew): Promise<RunDenial[]> {
+  const lists = crew.runs.list().runs.map(async ({ host, name }) => {
+    const denials = await deniedHostsOf(crew, { host, run: name });
+    return denials.map((denial) => ({ ...denial, isHere: host === LOCAL_HOST }));
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+/** A line for each host under the rule that allowing does not help. Only names that a run asked for are looked up. */
+export async function obstaclesTo(rule: string, denials: readonly RunDenial[], stateDir: string): Promise<string[]> {
+  const covered = denials.filter(({ host }) => isAllowed(new Set([rule]), host)).slice(-MAX_HOSTS_CHECKED);
+  const needsNoDns = isIP(rule) !== 0 || rule === "localhost";
+  const unasked = covered.length === 0 && needsNoDns ? [{ host: rule, port: 443, reason: "", isHere: true }] : [];
+  const lines = [...covered, ...unasked].map(async (denial) => {
+    const cause = denialCause(denial);
+    const recorded = cause === "unlisted" ? undefined : denial.reason;
+    const canTellNow = denial.isHere && (denial.reason === "" || ["unlisted", "dns", "private"].includes(cause));
+    const reason = canTellNow ? await foreseeRefusal(stateDir, denial.host) : recorded;
+    return reason === undefined ? [] : [`Agents still cannot reach ${describeDenial({ ...denial, reason })}.`];
+  });
+  return [...new Set((await Promise.all(lines)).flat())];
 }
 
 /** Lets sandboxes reach a host, and journals that a person did. */

@@ -1,15 +1,108 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Run } from "../model/run.ts";
-import { readIfPresent } from "../os/files.ts";
-import { inert } from "../os/text.ts";
-import { KEPT_OUTPUT, readInstallLog, readScreen } from "./actions/halt.ts";
+import { isLaunched, type Run } from "../model/run.ts";
+import type { Site } from "../model/site.ts";
+import { listIfPresent, readIfPresent, replaceFile } from "../os/files.ts";
+import { inert, lastLines } from "../os/text.ts";
 import type { Crew } from "./crew.ts";
+import { type ReadParts, readRecording } from "./launch/recording.ts";
+import { launchFiles } from "./launch/script.ts";
 
-/** What a run's install step and agent have printed: live while it is there, else as it was kept. Safe to show. */
+const SCREEN_LINES = 2000;
+
+/** What one launch printed, masked and safe to show. */
+export interface LaunchOutput {
+  /** 0 for what an earlier version of crew kept, which was the last launch's alone. */
+  sequence: number;
+  install: string;
+  agent: string;
+}
+
+type Part = "install" | "agent";
+
+function keptPath(crew: Crew, run: Run, part: Part, sequence: number): string {
+  const name = sequence > 0 ? `${part}-${sequence}.log` : { install: "install.log", agent: "screen.txt" }[part];
+  return join(crew.runs.keepDir(run), name);
+}
+
+function keptSequences(crew: Crew, run: Run): number[] {
+  const names = listIfPresent(crew.runs.keepDir(run));
+  const sequences = names.flatMap((name) => /^(?:install|agent)-(\d+)\.log$/.exec(name)?.[1] ?? []).map(Number);
+  return [...new Set([0, ...sequences])].sort((first, second) => first - second);
+}
+
+function masked(crew: Crew, text: string | undefined): string {
+  return crew.redact(inert(text ?? "")).trimEnd();
+}
+
+function readKept(crew: Crew, run: Run, part: Part, sequence: number): string {
+  return readIfPresent(keptPath(crew, run, part, sequence))?.trimEnd() ?? "";
+}
+
+export function readScreen(site: Site, run: string): Promise<string | undefined> {
+  return site.terminal.capture(run, SCREEN_LINES).catch(() => undefined);
+}
+
+async function readLaunch(crew: Crew, site: Site, run: Run, known?: ReadParts): Promise<LaunchOutput> {
+  const sequence = run.launch?.sequence ?? 0;
+  const { recordings } = launchFiles(site.host, run.name, sequence);
+  const [install, recorded] = await Promise.all([
+    readRecording(site.host, recordings.install, known),
+    readRecording(site.host, recordings.agent, known),
+  ]);
+  // An agent that an earlier version of crew started has only its screen.
+  const agent = recorded ?? (run.launch?.startedAt === undefined ? undefined : await readScreen(site, run.name));
+  return { sequence, install: masked(crew, install), agent: masked(crew, agent) };
+}
+
+/** Copies what the launch printed from its host to the run's history. */
+export async function keepOutput(crew: Crew, site: Site, run: Run): Promise<LaunchOutput> {
+  const output = await readLaunch(crew, site, run);
+  for (const part of ["install", "agent"] as const) {
+    if (output[part] !== "") replaceFile(keptPath(crew, run, part, output.sequence), `${output[part]}\n`);
+  }
+  return output;
+}
+
+/** Gives a reader of all that a run's launches have printed, oldest first. Reading again costs only what is new. */
+export function outputReader(crew: Crew): (run: Run) => Promise<LaunchOutput[]> {
+  const launches = new Map<number, LaunchOutput>();
+  const settled = new Set<number>();
+  let live = { sequence: 0, parts: new Map() as ReadParts };
+  return async (run) => {
+    const current = isLaunched(run) && run.worktree ? run.launch?.sequence : undefined;
+    if (current !== undefined) {
+      if (live.sequence !== current) live = { sequence: current, parts: new Map() };
+      const site = await crew.site(run.host).catch(() => undefined);
+      if (site) launches.set(current, await readLaunch(crew, site, run, live.parts));
+    }
+    // Read last, since the launch may have been put away meanwhile.
+    for (const sequence of keptSequences(crew, run).filter((each) => !settled.has(each))) {
+      const kept = (part: Part): string => masked(crew, readKept(crew, run, part, sequence));
+      launches.set(sequence, { sequence, install: kept("install"), agent: kept("agent") });
+      if (sequence !== current) settled.add(sequence);
+    }
+    return [...launches.values()]
+      .filter(({ install, agent }) => install !== "" || agent !== "")
+      .sort((first, second) => first.sequence - second.sequence);
+  };
+}
+
+/** The end of the latest output, cheap enough to watch: the terminal while the launch lasts, else what was kept. */
 export async function runOutput(crew: Crew, run: Run): Promise<{ install: string; screen: string }> {
-  const site = run.worktree && (await crew.site(run.host).catch(() => undefined));
-  const [install, screen] = site ? await Promise.all([readInstallLog(site, run.name), readScreen(site, run.name)]) : [];
-  const shown = (live: string | undefined, kept: string): string =>
-    crew.redact(inert(live ?? readIfPresent(join(crew.runs.keepDir(run), kept)) ?? "")).trimEnd();
-  return { install: shown(install, KEPT_OUTPUT.install), screen: shown(screen, KEPT_OUTPUT.screen) };
+  const site = isLaunched(run) && run.worktree ? await crew.site(run.host).catch(() => undefined) : undefined;
+  const [install, screen] = site
+    ? await Promise.all([
+        readRecording(site.host, launchFiles(site.host, run.name, 0).recordings.install),
+        readScreen(site, run.name),
+      ])
+    : [];
+  const latest = (part: Part): string => {
+    const sequence = keptSequences(crew, run).findLast((each) => existsSync(keptPath(crew, run, part, each)));
+    return readKept(crew, run, part, sequence ?? 0);
+  };
+  // Masked before it is cut, since the cut could run through a secret.
+  const shown = (live: string | undefined, part: Part): string =>
+    lastLines(live === undefined ? latest(part) : masked(crew, live), SCREEN_LINES);
+  return { install: shown(install, "install"), screen: shown(screen, "agent") };
 }

@@ -51,12 +51,18 @@ export interface Sandbox {
   check(): Promise<Check>;
 }
 
+export type DenialCause = "unlisted" | "port" | "dns" | "private" | "other";
+
+/** A host that a sandbox could not reach. */
 export interface DeniedHost {
   host: string;
   port: number;
   reason: string;
   count: number;
   lastAt: number;
+  /** These two are added for the view; the proxy gives only `reason`. */
+  cause?: DenialCause;
+  remedy?: string;
 }
 
 export interface GrantRequest {

@@ -29,6 +29,11 @@ export interface Terminal {
    * The screen stays readable after the script ends. Gives the generation.
    */
   open(run: string, script: string, label: TerminalLabel): Promise<string>;
+  /**
+   * Shell text for the end of a script that `open` runs. It runs the POSIX script at `script` on a real terminal, and
+   * gives all that is printed there to the standard input of `recorder`, whether or not a crew process is running.
+   */
+  record(script: string, recorder: readonly string[]): string;
   /** Rejects when the answer is unknown, which is not the same as an empty listing. */
   list(): Promise<TerminalListing>;
   /** Plain text: the screen, after this many lines of scrollback. Undefined when there is no such terminal. */

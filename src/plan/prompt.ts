@@ -30,12 +30,42 @@ export function messagesToCarry(run: Run, interactive: boolean): Message[] {
   return run.messages.filter(({ state, launch }) => state === "queued" || (unfinished && launch === last.sequence));
 }
 
-export function launchPrompt(run: Run, brief: string, messages: readonly Message[], interactive: boolean): string {
+export interface AskedQuestion {
+  /** The launch that ended on it. */
+  launch: number;
+  text: string;
+}
+
+/** Each question, with what people said before the next. The messages that this launch carries come after. */
+function exchanges(run: Run, questions: readonly AskedQuestion[], carried: readonly Message[]): string[] {
+  const earlier = run.messages.filter((message) => message.from !== "crew" && !carried.includes(message));
+  return questions.flatMap(({ launch: askedIn, text }, index) => {
+    const next = questions[index + 1]?.launch ?? Number.POSITIVE_INFINITY;
+    const answers = earlier.filter(({ launch = 0 }) => launch > askedIn && launch <= next);
+    return [`Earlier, you stopped to ask:\n\n${text}`, ...answers.map(asFollowUp)];
+  });
+}
+
+/** The lead keeps a message that starts with `!` or `/` from being taken for a command. */
+function asFollowUp({ text }: Message): string {
+  return `A message for you:\n\n${text}`;
+}
+
+export function launchPrompt(
+  run: Run,
+  brief: string,
+  messages: readonly Message[],
+  interactive: boolean,
+  questions: readonly AskedQuestion[] = [],
+): string {
   const texts = messages.map(({ text }) => text);
   const opening = [brief, ...groundworkSections(run.checking)];
+  const followUps = messages.map(asFollowUp);
+  // An answer means nothing to a plain agent without the ticket and its own question.
+  if (!interactive && questions.length > 0) {
+    return [...opening, EARLIER_WORK, ...exchanges(run, questions, messages), ...followUps].join("\n\n");
+  }
   if (!interactive) return (texts.length > 0 && run.introduced ? texts : [...opening, ...texts]).join("\n\n");
-  // The lead keeps a message that starts with `!` or `/` from being taken for a command.
-  const followUps = texts.map((text) => `A message for you:\n\n${text}`);
   if (run.sessionId !== undefined) return followUps.join("\n\n") || CONTINUE;
   return [...opening, ...(run.worked ? [EARLIER_WORK] : []), ...followUps].join("\n\n");
 }

@@ -3,6 +3,7 @@ import type { Activity } from "../model/agent.ts";
 import type { OrchestratorConfig } from "../model/config.ts";
 import { type Launch, type Run, type RunPatch, tokensUsed, workedMs } from "../model/run.ts";
 import type { LaunchObservation } from "../model/world.ts";
+import { asking } from "./last-words.ts";
 import { wasKilled } from "./launching.ts";
 import { nextMessage } from "./messages.ts";
 import { finished } from "./rounds/changes.ts";
@@ -22,7 +23,7 @@ interface Situation {
 }
 
 /** Whether the run is waiting on its agent's turn, so that what the agent does next decides its state. */
-function isMidTurn(run: Run): boolean {
+export function isMidTurn(run: Run): boolean {
   return run.state === "working" || run.attention?.cause === "question" || run.attention?.cause === "stall";
 }
 
@@ -49,7 +50,8 @@ function onExit(situation: Situation): RunPatch {
   if (!isMidTurn(run)) return over;
   if (activity?.kind === "out-of-quota") return outOfQuota(situation, activity.resetsAt);
   if (activity?.kind === "finished") return { ...over, ...finished(run, activity.summary) };
-  if (exitCode === 0 && !seen.interactive) return { ...over, ...finished(run, "") };
+  // The halt that follows reads a plain agent's last words, and those decide.
+  if (!seen.interactive && exitCode !== INTERRUPTED) return over;
   if (exitCode === 0 || exitCode === INTERRUPTED) return { ...paused(run, "the agent was closed"), ...over };
   return { ...over, ...failed(run, `the agent exited with code ${exitCode}`, limits, now) };
 }
@@ -113,8 +115,7 @@ function onActivity(situation: Situation, activity: Activity): RunPatch | undefi
     case "asking": {
       const { question, dialog } = activity;
       if (run.attention?.question === question && run.attention.dialog === dialog) return undefined;
-      const attention = { cause: "question", question, dialog } as const;
-      return { state: "needs-input", since: now, reason: "the agent has a question", attention };
+      return asking(question, dialog, now);
     }
   }
 }

@@ -71,9 +71,11 @@ describe.runIf(process.platform === "linux")("the proxy", () => {
 
   test("refuses other ports and private addresses by default", async () => {
     const { machine, port, open, get } = await setUp(() => ({}));
-    expect(await get(await open(["localhost"]).grant(request()))).toBe(`port not allowed: ${port}\n`);
+    expect(await get(await open(["localhost"]).grant(request()))).toMatch(`port not allowed: ${port}\n`);
     machine.env.CLEARANCE_ALLOW_PORTS = `${port}`;
-    expect(await get(await open(["localhost"]).grant(request()))).toBe("no public address for localhost\n");
+    expect(await get(await open(["localhost"]).grant(request()))).toMatch(
+      /^no public address for localhost\n.*CLEARANCE_ALLOW_PRIVATE_IPS=1/,
+    );
   });
 
   test("lets through the user's npm registry, even on the loopback, but not a repository's", async () => {
@@ -159,7 +161,7 @@ test("a Safehouse sandbox reaches the proxy on the port after its block", async 
   const network = await openEgress(host, { allowHosts: [], env: machine.env }).grant(request());
   const { sh } = await sandboxOn(machine, { kind: "auto" }, host);
   const { stdout } = await sh(`curl -sS --noproxy '' http://localhost:${port}/`, { network });
-  expect(stdout).toBe(`port not allowed: ${port}\n`);
+  expect(stdout).toMatch(`port not allowed: ${port}\n`);
 });
 
 test("check names a bad rule's file and line, and a missing list stops a grant", async () => {

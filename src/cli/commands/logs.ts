@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Crew } from "../../engine/crew.ts";
-import { runOutput } from "../../engine/output.ts";
+import { type LaunchOutput, outputReader } from "../../engine/output.ts";
 import { findFinishedRun, findRun, noSuchRun } from "../../engine/steer.ts";
 import { CrewError } from "../../model/errors.ts";
 import type { Run } from "../../model/run.ts";
@@ -20,8 +19,7 @@ interface Options {
 }
 
 interface Output {
-  install: string;
-  screen: string;
+  launches: LaunchOutput[];
   /** Of the last round that ran any. */
   gates: { round: number; name: string; passed: boolean; ending: string; output: string }[];
 }
@@ -32,13 +30,15 @@ function lineCount(text: string | undefined): number {
   throw new CrewError(`--lines takes a whole number above 0, not "${text}"`, { kind: "input" });
 }
 
-async function read(crew: Crew, run: Run, only: Options["only"], lines: number): Promise<Output> {
-  const { install, screen } = await runOutput(crew, run);
+function select(launches: LaunchOutput[], run: Run, only: Options["only"], lines: number): Output {
   const round = run.checking.rounds.findLast(({ gates }) => gates !== undefined);
   const wanted = (part: Options["only"]): boolean => (only ?? part) === part;
   return {
-    install: wanted("install") ? lastLines(install, lines) : "",
-    screen: wanted("terminal") ? lastLines(screen, lines) : "",
+    launches: launches.map(({ sequence, install, agent }) => ({
+      sequence,
+      install: wanted("install") ? lastLines(install, lines) : "",
+      agent: wanted("terminal") ? lastLines(agent, lines) : "",
+    })),
     gates: (wanted("gates") ? (round?.gates ?? []) : []).map(({ name, passed, ending, output }) => {
       return { round: round?.number ?? 0, name, passed, ending, output: lastLines(output, lines) };
     }),
@@ -46,9 +46,11 @@ async function read(crew: Crew, run: Run, only: Options["only"], lines: number):
 }
 
 /** Text by heading. */
-function sections({ install, screen, gates }: Output): Map<string, string> {
-  // The first launch's terminal shows the install step too.
-  const parts = Object.entries({ Install: screen.includes(install) ? "" : install, Terminal: screen });
+function sections({ launches, gates }: Output): Map<string, string> {
+  const parts = launches.flatMap(({ sequence, install, agent }) => {
+    const which = sequence > 1 ? `, launch ${sequence}` : "";
+    return Object.entries({ [`Install${which}`]: install, [`Terminal${which}`]: agent });
+  });
   const gateParts = gates.map(({ round, name, passed, ending, output }): [string, string] => [
     `Gate ${name}, round ${round}: ${passed ? "passed" : `failed (${ending})`}`,
     output || "(no output)",
@@ -83,14 +85,18 @@ export const logs: Handler<Options> = ([identifier = ""], { follow, lines, only,
     const count = lineCount(lines);
     let run = findRun(crew, identifier) ?? findFinishedRun(crew, identifier);
     if (run === undefined) throw noSuchRun(crew, identifier);
+    const read = outputReader(crew);
     if (json) {
-      printJson(await read(crew, run, only, count));
+      const { launches, gates } = select(await read(run), run, only, count);
+      const all = (part: "install" | "agent"): string =>
+        lastLines(launches.flatMap((launch) => launch[part] || []).join("\n"), count);
+      printJson({ install: all("install"), screen: all("agent"), launches, gates });
       return 0;
     }
 
     const show = sectionPrinter();
     const whole = async (latest: Run): Promise<Map<string, string>> =>
-      sections(await read(crew, latest, only, Number.POSITIVE_INFINITY));
+      sections(select(await read(latest), latest, only, Number.POSITIVE_INFINITY));
     const shown = await whole(run);
     for (const [heading, text] of shown) show(heading, lastLines(text, count));
     if (shown.size === 0) say(`${run.ticket.identifier} has no ${only ? `${only} ` : ""}output. It is ${run.state}.`);
@@ -100,6 +106,7 @@ export const logs: Handler<Options> = ([identifier = ""], { follow, lines, only,
       await sleep(FOLLOW_INTERVAL_MS);
       run = crew.runs.get(run.name) ?? findFinishedRun(crew, run.name);
       for (const [heading, text] of run ? await whole(run) : []) {
+        if (text === shown.get(heading)) continue;
         const fresh = newLines(shown.get(heading) ?? "", text);
         if (fresh !== "") show(heading, fresh);
         shown.set(heading, text);

@@ -1,5 +1,14 @@
 import type { RunView } from "../../engine/view.ts";
+import { destinationOf, explainDenial } from "../../model/denial.ts";
 
+const MAX_EXPLAINED = 5;
+
+/** Each host with its count. The latest also have their cause and remedy. */
 export function deniedNote({ deniedHosts }: RunView): string {
-  return deniedHosts.map(({ host, port, count }) => `${host}${port === 443 ? "" : `:${port}`} (${count})`).join(", ");
+  const notes = deniedHosts.toReversed().map((denial, index) => {
+    const { why, remedy } = explainDenial(denial);
+    const counted = `${destinationOf(denial)} (${denial.count})`;
+    return index < MAX_EXPLAINED ? `${counted}: ${why}; ${remedy}` : counted;
+  });
+  return notes.join(". ");
 }

@@ -7,7 +7,7 @@ import type { Destination } from "./policy.ts";
 
 export interface Denials {
   add(to: Destination, reason: string): void;
-  /** A host that has been allowed since is no longer worth a user's attention. */
+  /** A host that has been reached since is no longer worth a user's attention. */
   clear(to: Destination): void;
 }
 

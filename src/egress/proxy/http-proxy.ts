@@ -11,6 +11,7 @@ import {
 } from "node:http";
 import { connect, isIPv6, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
+import { denialCause, explainDenial } from "../../model/denial.ts";
 import { portOf } from "../../os/npmrc.ts";
 import type { GrantFile } from "../layout.ts";
 import { normalizeHost } from "../rules.ts";
@@ -63,6 +64,18 @@ function openTunnel({ host, port, address, upstream }: Route): Promise<Socket> {
 
 /** The proxy as one run sees it. */
 export function createHttpProxy(grant: () => GrantFile | undefined, denials: Denials): Server {
+  /** Notes why a host was not reached, and gives the answer's text. */
+  function report({ host, port }: Destination, reason: string): string {
+    denials.add({ host, port }, reason);
+    // Only a person should decide to allow a host, so the agent is not told how.
+    if (denialCause({ host, port, reason }) === "unlisted") return reason;
+    const { why, remedy } = explainDenial({ host, port, reason });
+    return `${reason}\ncrew: ${why === reason ? "" : `${why}; `}${remedy}`;
+  }
+
+  const unreachable = (route: Route, error: Error): Error =>
+    new Error(report(route, `it is allowed, but the connection failed (${error.message})`));
+
   async function admit(method: string, name: string, port: number, refuse: Refuse): Promise<Route | undefined> {
     const run = grant();
     const host = normalizeHost(name);
@@ -74,12 +87,10 @@ export function createHttpProxy(grant: () => GrantFile | undefined, denials: Den
     const fields = `ticket=${run.ticket} method=${method} host=${host} port=${port}`;
     if ("reason" in verdict) {
       log(`DENY ${fields} reason=${verdict.reason}`);
-      denials.add({ host, port }, verdict.reason);
-      refuse(403, verdict.reason);
+      refuse(403, report({ host, port }, verdict.reason));
       return undefined;
     }
     log(`ALLOW ${fields} address=${verdict.address}`);
-    denials.clear({ host, port });
     return { host, port, ...verdict };
   }
 
@@ -88,7 +99,8 @@ export function createHttpProxy(grant: () => GrantFile | undefined, denials: Den
     if (port === undefined) return refuse(400, "CONNECT needs host:port");
     const route = await admit("CONNECT", name, Number(port), refuse);
     if (route === undefined) return;
-    const server = await openTunnel(route);
+    const server = await openTunnel(route).catch((error: Error) => Promise.reject(unreachable(route, error)));
+    denials.clear(route);
     client.write("HTTP/1.1 200 Connection Established\r\n\r\n");
     server.write(head);
     splice(client, server);
@@ -110,8 +122,11 @@ export function createHttpProxy(grant: () => GrantFile | undefined, denials: Den
     response.on("close", () => outgoing.destroy());
     incoming.pipe(outgoing);
     const answer = await new Promise<IncomingMessage>((resolve, reject) => {
-      outgoing.on("response", resolve).on("error", reject);
+      outgoing.on("response", resolve).on("error", (error: NodeJS.ErrnoException) => {
+        reject(error.syscall === "connect" ? unreachable(route, error) : error);
+      });
     });
+    denials.clear(route);
     response.writeHead(answer.statusCode ?? 502, endToEnd(answer.headers));
     answer.on("error", () => response.destroy()).pipe(response);
   }

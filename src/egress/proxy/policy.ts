@@ -1,7 +1,6 @@
 import { lookup } from "node:dns/promises";
-import { isIP } from "node:net";
 import { portOf } from "../../os/npmrc.ts";
-import { chooseAddress } from "../addresses.ts";
+import { chooseAddress, privateReason } from "../addresses.ts";
 import { FILES, type ListSource, type ProxySettings } from "../layout.ts";
 import { isAllowed, normalizeHost, normalizeRule, parseRules } from "../rules.ts";
 import { followFile } from "./followed-file.ts";
@@ -89,5 +88,5 @@ export async function decide(runHosts: readonly string[], to: Destination, isTun
   }
   const address = chooseAddress(addresses, policy.allowPrivate) ?? chooseAddress(addresses, await isRegistry());
   if (address !== undefined) return { address, upstream };
-  return { reason: isIP(to.host) ? `private IP blocked: ${to.host}` : `no public address for ${to.host}` };
+  return { reason: privateReason(to.host) };
 }

@@ -1,70 +1,74 @@
-import { join } from "node:path";
-import type { Agent, Role } from "../../model/agent.ts";
-import { type RoleUsage, type Run, worktreeOf } from "../../model/run.ts";
-import { agentPlace, runPaths } from "../../model/run-paths.ts";
-import type { Site } from "../../model/site.ts";
-import { replaceFile } from "../../os/files.ts";
+import { describeDenial } from "../../model/denial.ts";
+import type { Launch, RunPatch } from "../../model/run.ts";
+import type { DeniedHost } from "../../model/sandbox.ts";
 import { endProcesses } from "../../os/processes.ts";
-import { decodeText, inert, lastLines } from "../../os/text.ts";
+import { shellCommand } from "../../os/shell.ts";
+import { lastLines } from "../../os/text.ts";
+import { afterLastWords } from "../../plan/last-words.ts";
+import { isMidTurn } from "../../plan/supervise.ts";
 import { withLaunch } from "../../plan/transitions.ts";
+import { keepDenials } from "../denied.ts";
 import { processToken } from "../launch/confine.ts";
 import { launchFiles } from "../launch/script.ts";
+import { keepOutput, readScreen } from "../output.ts";
+import { keepQuestion } from "../questions.ts";
 import type { RunHandle } from "../run-handle.ts";
+import { measure, measureEveryRole, orLater } from "./measure.ts";
 
-const KEPT_SCROLLBACK = 2000;
-const KEPT_INSTALL_BYTES = 1024 * 1024;
+export { measure, readScreen };
+
 const LINES_IN_RECORD = 60;
+const MAX_RECORD_OUTPUT = 20_000;
+const MAX_DENIALS_IN_REASON = 3;
 
-export const KEPT_OUTPUT = { install: "install.log", screen: "screen.txt" } as const;
-
-export async function readInstallLog(site: Site, run: string): Promise<string | undefined> {
-  const slice = await site.host.read(launchFiles(site.host, run, 0).installLog, { offset: -KEPT_INSTALL_BYTES });
-  return slice && decodeText(slice.content);
+/** A plain agent's turn is judged here, where its whole output is at hand and can be masked before it is cut. */
+function endOfTurn({ crew, run }: RunHandle, { exitCode, sequence }: Launch, output: string): RunPatch {
+  if (exitCode === undefined || !isMidTurn(run)) return {};
+  const patch = afterLastWords(run, { exitCode, output }, crew.config.orchestrator, Date.now());
+  const text = patch.attention?.question;
+  if (text !== undefined) keepQuestion(crew, run, { launch: sequence, text });
+  return patch;
 }
 
-export async function readScreen(site: Site, run: string): Promise<string | undefined> {
-  return site.terminal.capture(run, KEPT_SCROLLBACK).catch(() => undefined);
+/** A start that failed names the hosts that its install step could not reach. */
+function withDenials({ run }: RunHandle, denials: readonly DeniedHost[]): RunPatch {
+  if (denials.length === 0 || run.cleanup === "requested" || !["failed", "waiting"].includes(run.state)) return {};
+  const named = denials.slice(-MAX_DENIALS_IN_REASON).map(describeDenial).join(". Nor ");
+  const more = denials.length > MAX_DENIALS_IN_REASON ? `. Nor ${denials.length - MAX_DENIALS_IN_REASON} more` : "";
+  return { reason: `${run.reason}. It could not reach ${named}${more}` };
 }
 
-/** The run's usage, with this role's read afresh. Its agent also gets to look after its login. */
-export async function usageWith(site: Site, run: Run, role: Role, agent: Agent): Promise<RoleUsage[]> {
-  const place = agentPlace(runPaths(site.host.stateDir, run.name), role, worktreeOf(run).path);
-  const [usage] = await Promise.all([agent.usage(place), agent.tend(place)]);
-  return [...run.usage.filter((each) => each.role !== role), ...usage.map((each) => ({ ...each, role }))];
-}
-
-export async function measure(handle: RunHandle): Promise<void> {
-  const { run } = handle;
-  const measuredAt = Date.now();
+async function endLaunch(handle: RunHandle, launch: Launch): Promise<void> {
+  const { crew, name } = handle;
   const site = await handle.site();
-  handle.update({ measuredAt, usage: await usageWith(site, run, "developer", await site.agent(run.model)) });
+  const { steps, recordings } = launchFiles(site.host, name, launch.sequence);
+  // The steps go first, so that a script that is only now starting finds nothing to run.
+  await site.host.exec({ argv: ["rm", "-f", ...Object.values(steps)] });
+  await endProcesses(site.host, processToken(site, name));
+  const [printed, denials] = await Promise.all([
+    keepOutput(crew, site, handle.run),
+    keepDenials(crew, site, handle.run),
+    orLater(handle, measure(handle)),
+  ]);
+
+  const { run } = handle;
+  const { exitCode, startedAt } = launch;
+  // On a runner these times are by two clocks, but a start that was rolled back has no older denials to tell apart.
+  const fresh = denials.filter(({ lastAt }) => !run.worked || lastAt >= launch.at);
+  const outcome = startedAt === undefined ? withDenials(handle, fresh) : endOfTurn(handle, launch, printed.agent);
+  const output = lastLines((startedAt === undefined && printed.install) || printed.agent, LINES_IN_RECORD);
+  const wentBadly = (exitCode ?? 0) !== 0 || run.state === "failed" || run.state === "waiting";
+  const lastFailure = wentBadly ? { exitCode, output: output.slice(-MAX_RECORD_OUTPUT) } : run.lastFailure;
+  const summary = exitCode === undefined ? "its processes were ended" : `exited with code ${exitCode}`;
+  handle.update({ ...outcome, ...withLaunch(run, { phase: "ended" }), lastFailure }, outcome.state ? "agent" : "crew");
+  handle.event("agent.exited", summary, { routine: true, payload: { exitCode } });
+  await site.host.exec(shellCommand('rm -f "$1" "$1".* "$2" "$2".*', recordings.install.path, recordings.agent.path));
 }
 
 export async function halt(handle: RunHandle): Promise<void> {
-  const { crew, run } = handle;
-  const { launch } = run;
-  if (launch === undefined || launch.phase === "ended") return;
-  const site = await handle.site();
-  const [screen, install] = await Promise.all([readScreen(site, run.name), readInstallLog(site, run.name)]);
-  const keep = (name: string, text: string | undefined): string | undefined => {
-    const clean = crew.redact(inert(text ?? "")).trim();
-    if (clean !== "") replaceFile(join(crew.runs.keepDir(run), name), `${clean}\n`);
-    return clean || undefined;
-  };
-  const kept = { install: keep(KEPT_OUTPUT.install, install), screen: keep(KEPT_OUTPUT.screen, screen) };
-
-  // The steps go first, so that a script that is only now starting finds nothing to run.
-  await site.host.exec({
-    argv: ["rm", "-f", ...Object.values(launchFiles(site.host, run.name, launch.sequence).steps)],
-  });
-  await endProcesses(site.host, processToken(site, run.name));
-  await measure(handle).catch((error: unknown) => crew.log.debug("usage could not be read", { error: String(error) }));
-
-  const { exitCode } = launch;
-  const output = (launch.startedAt === undefined ? kept.install : undefined) ?? kept.screen ?? "";
-  const wentBadly = (exitCode ?? 0) !== 0 || run.state === "failed" || run.state === "waiting";
-  const lastFailure = wentBadly ? { exitCode, output: lastLines(output, LINES_IN_RECORD) } : run.lastFailure;
-  handle.update({ ...withLaunch(run, { phase: "ended" }), lastFailure });
-  const summary = exitCode === undefined ? "its processes were ended" : `exited with code ${exitCode}`;
-  handle.event("agent.exited", summary, { routine: true, payload: { exitCode } });
+  const { launch, cleanup, worktree } = handle.run;
+  const isLive = launch !== undefined && launch.phase !== "ended";
+  if (isLive) await endLaunch(handle, launch);
+  // With no launch to end, this is only called before the run's files are removed.
+  if (worktree !== undefined && (!isLive || cleanup === "requested")) await measureEveryRole(handle);
 }

@@ -7,12 +7,14 @@ import { endProcesses } from "../../os/processes.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { decodeText } from "../../os/text.ts";
 import { askPerson } from "../../plan/rounds/changes.ts";
+import { keepDenials } from "../denied.ts";
 import { baseGates, gates } from "../jobs/gates.ts";
 import { designer, judge, lead } from "../jobs/roles.ts";
 import { detached, jobFiles, jobScript, stepEnding } from "../jobs/script.ts";
 import type { JobContext, JobWork, StepResult } from "../jobs/work.ts";
 import { processToken, requireReady } from "../launch/confine.ts";
 import type { RunHandle } from "../run-handle.ts";
+import { orLater } from "./measure.ts";
 
 const ERROR_TAIL_BYTES = 2000;
 
@@ -90,6 +92,10 @@ export async function endJob(handle: RunHandle, action: Omit<ActionOf<"end-job">
   const context = await contextOf(handle, job);
   const { host } = context.site;
   await endProcesses(host, context.token);
+  await Promise.all([
+    orLater(handle, WORK[job.kind].measure?.(context)),
+    keepDenials(handle.crew, context.site, handle.run),
+  ]);
   const results = action.collect
     ? await collectJob(context).catch((error) => stoppedBy(error, handle.run, job.kind))
     : {};

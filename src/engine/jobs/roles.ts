@@ -14,7 +14,7 @@ import {
 } from "../../plan/rounds/role-prompts.ts";
 import { type Player, roleOf } from "../../plan/rounds/team.ts";
 import { waitingForQuota } from "../../plan/transitions.ts";
-import { usageWith } from "../actions/halt.ts";
+import { agentNameFile, measureRole } from "../actions/measure.ts";
 import { requireAgent } from "../launch/agent.ts";
 import { readTask } from "../launch/brief.ts";
 import { confine, outboundNetwork } from "../launch/confine.ts";
@@ -73,8 +73,14 @@ function roleWork<Answer>({ role, prompt, schema, take }: Part<Answer>): JobWork
       });
       handle.event("role.launched", `${model} started as ${role}`, { routine: true, payload: { role, prompt: text } });
       const step = { command, limitSeconds: crew.config.team.timeoutMinutes * 60, apart: true };
-      return { steps: [step], files: [...launch.files, ...files], directories: [home, place.stateDir] };
+      return {
+        steps: [step],
+        files: [agentNameFile(place, model), ...launch.files, ...files],
+        directories: [home, place.stateDir],
+      };
     },
+    measure: ({ handle }) =>
+      measureRole(handle, role, roleOf(role, handle.run.checking.request, handle.crew.config)?.agent),
     collect: async (context, result) => {
       const { handle, site } = context;
       const { crew, run } = handle;
@@ -88,23 +94,19 @@ function roleWork<Answer>({ role, prompt, schema, take }: Part<Answer>): JobWork
       const failure = async (): Promise<string> =>
         [step?.words, error, lastLines((await step?.errors()) ?? "", 3)].filter(Boolean).join(": ");
       const parsed = text === undefined ? { misfire: await failure() } : parseAnswer(crew.redact(text), schema);
-      const usage = await usageWith(site, run, role, agent).catch(() => run.usage);
-      if (quotaStop) return { usage, ...waitingForQuota(model, quotaStop.resetsAt, context.job.at, Date.now()) };
+      if (quotaStop) return waitingForQuota(model, quotaStop.resetsAt, context.job.at, Date.now());
       if ("misfire" in parsed) {
         const misfire = crew.redact(oneLine(parsed.misfire)).slice(0, 500);
         handle.event("role.ended", `the ${role} gave no usable answer: ${misfire}`, { severity: "warning" });
         const { misfires } = run.checking;
-        return {
-          usage,
-          ...withChecking(run, { misfires: { ...misfires, [role]: [...(misfires[role] ?? []), misfire] } }),
-        };
+        return withChecking(run, { misfires: { ...misfires, [role]: [...(misfires[role] ?? []), misfire] } });
       }
       const { changes, summary } = take(run, parsed.answer);
       handle.event("role.ended", `the ${role} ${summary}`, {
         actor: "agent",
         payload: { role, answer: parsed.answer },
       });
-      return { usage, ...withChecking(run, changes) };
+      return withChecking(run, changes);
     },
   };
 }

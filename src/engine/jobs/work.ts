@@ -27,6 +27,8 @@ export interface JobWork {
   steps(context: JobContext): Promise<{ steps: JobStep[]; files: FileWrite[]; directories: string[] }>;
   /** `result` gives undefined for a step that never ran. */
   collect(context: JobContext, result: (step: number) => StepResult | undefined): Promise<RunPatch>;
+  /** Adds what the job used to the run, however it ended. */
+  measure?(context: JobContext): Promise<void>;
   /** Takes back what `steps` made, whether or not it got to the end. */
   clear?(context: JobContext): Promise<void>;
 }

@@ -6,7 +6,9 @@ import type { Site } from "../../model/site.ts";
 import type { TerminalLabel } from "../../model/terminal.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { launchPrompt, messagesToCarry } from "../../plan/prompt.ts";
+import { agentNameFile } from "../actions/measure.ts";
 import type { Crew } from "../crew.ts";
+import { askedQuestions } from "../questions.ts";
 import type { RunHandle } from "../run-handle.ts";
 import type { Brief } from "./brief.ts";
 import { confine, grantNetwork, grantRequest } from "./confine.ts";
@@ -27,7 +29,7 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
   const place = agentPlace(paths, "developer", worktree.path);
   const sequence = (run.launch?.sequence ?? 0) + 1;
   const carried = messagesToCarry(run, agent.interactive);
-  const prompt = launchPrompt(run, brief.text, carried, agent.interactive);
+  const prompt = launchPrompt(run, brief.text, carried, agent.interactive, askedQuestions(crew, run));
 
   const confined = site.sandbox.kind !== "none";
   const started = await agent.launch({ ...place, sequence, prompt, sessionId: run.sessionId, confined });
@@ -53,6 +55,7 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
     agent: agentStep.command,
     afterwards: site.worktrees.syncCommand(worktree),
     keepAwake: site.keepAwake?.(run.name),
+    record: site.terminal.record,
   });
 
   const launch: Launch = { sequence, phase: "opening", at: Date.now() };
@@ -69,7 +72,14 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
   });
   // A host takes writes in order, so the terminal need not wait a round trip for them.
   const [, generation] = await Promise.all([
-    site.host.write([...brief.files, ...started.files, ...agentStep.files, ...(installStep?.files ?? []), ...scripts]),
+    site.host.write([
+      ...brief.files,
+      agentNameFile(place, run.model),
+      ...started.files,
+      ...agentStep.files,
+      ...(installStep?.files ?? []),
+      ...scripts,
+    ]),
     site.terminal.open(run.name, files.script, terminalLabel(crew, run, label)),
     foreseen && site.egress.grant(request),
   ]);

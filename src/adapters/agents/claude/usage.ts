@@ -3,7 +3,7 @@ import type { AgentPlace, AgentRequest, TokenUsage } from "../../../model/agent.
 import type { Host } from "../../../model/host.ts";
 import { quote } from "../../../os/shell.ts";
 import { resultObject } from "../common/answer.ts";
-import { amount, type Fields, fields, readText, text } from "../common/json.ts";
+import { amount, type Fields, fields, parseFields, readText, text } from "../common/json.ts";
 import { signalsDir } from "../common/signals.ts";
 import { findFiles, type LineReader, modelAndDay, transcriptUsage } from "../common/usage-ledger.ts";
 import { configDir } from "./setup.ts";
@@ -33,15 +33,28 @@ export function noteRestoredCost(request: AgentRequest): string[] {
   return [`grep -hs '^{"type":"cost-state"' ${transcript} | tail -n 1 >${quote(signalsDir(request))}/restored`];
 }
 
-/** Each launch leaves its cost in `status`: the status line's input, or a headless run's result. */
+/**
+ * Each launch leaves its cost in `status`: the status line's input, or a headless run's result. The agent can remove
+ * that, so the most that each launch has reported is kept where it cannot.
+ */
 async function reportedCost(host: Host, place: AgentPlace): Promise<number> {
   const read = async (path: string): Promise<Fields> =>
     resultObject((await readText(host, path, { within: place.stateDir })) ?? "");
-  const costs = (await findFiles(host, `${place.stateDir}/signals`, "status")).map(async (path) => {
+  const keptPath = `${place.inputDir}/costs.json`;
+  const [saved = "{}", statuses] = await Promise.all([
+    readText(host, keptPath),
+    findFiles(host, `${place.stateDir}/signals`, "status"),
+  ]);
+  const kept = parseFields(saved);
+  const reported = statuses.map(async (path) => {
     const [status, restored] = await Promise.all([read(path), read(`${dirname(path)}/restored`)]);
-    return amount(amount(fields(status.cost).total_cost_usd ?? status.total_cost_usd) - amount(restored.totalCostUSD));
+    const cost = amount(fields(status.cost).total_cost_usd ?? status.total_cost_usd) - amount(restored.totalCostUSD);
+    return [path, Math.max(amount(cost), amount(kept[path]))] as const;
   });
-  return (await Promise.all(costs)).reduce((sum, cost) => sum + cost, 0);
+  const costs = { ...kept, ...Object.fromEntries(await Promise.all(reported)) };
+  const content = JSON.stringify(costs);
+  if (content !== saved) await host.write([{ path: keptPath, content }]);
+  return Object.values(costs).reduce((sum: number, cost) => sum + amount(cost), 0);
 }
 
 /** How the kinds of token compare in price, which is much the same for every Claude model. */

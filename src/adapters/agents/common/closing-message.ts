@@ -1,9 +1,9 @@
 import type { Activity } from "../../../model/agent.ts";
+import { markedQuestion, withoutCodeBlocks } from "../../../model/question.ts";
 import { inert } from "../../../os/text.ts";
 
 const LONGEST_MESSAGE = 8000;
 
-const MARKED = /^[ \t>*_#•●⏺✦-]*QUESTION[*_]*:[*_]*(?!`)\s*(?!(?:none|n\/a)\W*$)(?=\S)/m;
 const BLOCKED =
   /\b(before I (can )?(proceed|continue|start|begin|go|implement|make|change)|(can ?not|can't|unable to) (proceed|continue)|I('m| am) blocked|I('ll| will)? need (you to|your|to know|more (info|detail|context)|clarification)|(waiting for|awaiting) your|please (confirm|clarify|advise|choose|specify|provide|tell me)|(tell me|let me know) (which|what|whether|where|how you))/i;
 const COURTESY =
@@ -47,16 +47,11 @@ function needsAnswer(prose: string): boolean {
 /** Whether the message that ended a turn waits for an answer. An offer of more after finished work does not. */
 export function readClosingMessage(message: string): Activity {
   const tail = inert(message).slice(-LONGEST_MESSAGE);
-  const unfenced = tail.replace(/```.*?```/gs, "");
-  if (MARKED.test(unfenced)) {
-    const marked = MARKED.exec(tail);
-    return {
-      kind: "asking",
-      question: clip(tail.slice((marked?.index ?? 0) + (marked?.[0].length ?? 0))),
-      dialog: false,
-    };
-  }
-  const prose = unfenced.replace(/`[^`\n]*`|"[^"\n]*"|^>.*$/gm, "…").replaceAll("’", "'");
+  const question = markedQuestion(tail);
+  if (question !== undefined) return { kind: "asking", question: clip(question), dialog: false };
+  const prose = withoutCodeBlocks(tail)
+    .replace(/`[^`\n]*`|"[^"\n]*"|^>.*$/gm, "…")
+    .replaceAll("’", "'");
   return needsAnswer(prose)
     ? { kind: "asking", question: clip(tail), dialog: false }
     : { kind: "finished", summary: clip(message) };

@@ -1,10 +1,13 @@
+import { createHash, randomUUID } from "node:crypto";
 import type { AgentPlace, TokenUsage } from "../../../model/agent.ts";
 import type { Host } from "../../../model/host.ts";
+import { tallyNamePath } from "../../../model/usage.ts";
 import { shellCommand } from "../../../os/shell.ts";
 import { decodeText, oneLine } from "../../../os/text.ts";
 import { type Fields, parseFields, parseLines, readText, text } from "./json.ts";
 
 const CHUNK = 4 * 1024 * 1024;
+const SEAM_BYTES = 4096;
 const MOST_FILES = 2000;
 /** Of one call, so that an agent cannot keep crew reading. The next call goes on from there. */
 const MOST_CHUNKS = 128;
@@ -12,11 +15,18 @@ const MOST_CHUNKS = 128;
 /** What a reader must remember between the lines of one transcript. */
 export type Memo = Record<string, string | number | undefined>;
 
-/** The tokens of one model request. A later line with the same id replaces an earlier one. */
+/** The tokens of one model request. A later line with the same id can only raise them. */
 export type LineReader = (line: Fields, memo: Memo) => { id: string; usage: TokenUsage } | undefined;
 
+interface Cursor {
+  offset: number;
+  memo: Memo;
+  /** A digest of the bytes just before `offset`, which shows whether the transcript has been cut or rewritten. */
+  seam?: string;
+}
+
 interface Ledger {
-  cursors: Record<string, { offset: number; memo: Memo }>;
+  cursors: Record<string, Cursor>;
   requests: Record<string, TokenUsage>;
 }
 
@@ -33,15 +43,26 @@ export async function findFiles(host: Host, directory: string, pattern: string):
   return stdout.split("\n").filter((path) => path.startsWith(`${directory}/`));
 }
 
+const KINDS = ["input", "output", "cacheRead", "cacheWrite"] as const;
+
+/** A request keeps the day and model that it was first counted under, or the run would count it under both. */
+function atLeast(usage: TokenUsage, earlier: TokenUsage = usage): TokenUsage {
+  return { ...earlier, ...Object.fromEntries(KINDS.map((kind) => [kind, Math.max(usage[kind], earlier[kind])])) };
+}
+
 function totals(requests: TokenUsage[]): TokenUsage[] {
   const rows = new Map<string, TokenUsage>();
   for (const request of requests) {
     const key = `${request.day} ${request.model}`;
     const row = rows.get(key) ?? { ...request, input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-    for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) row[kind] += request[kind];
+    for (const kind of KINDS) row[kind] += request[kind];
     rows.set(key, row);
   }
   return [...rows.keys()].sort().flatMap((key) => rows.get(key) ?? []);
+}
+
+function seamOf(bytes: Buffer): string {
+  return createHash("sha256").update(bytes.subarray(-SEAM_BYTES)).digest("base64");
 }
 
 /** Totals of the transcripts in `directory`. How far each was read is kept where the agent cannot write. */
@@ -62,21 +83,35 @@ export async function transcriptUsage(
     const cursor = ledger.cursors[transcript] ?? { offset: 0, memo: {} };
     ledger.cursors[transcript] = cursor;
     while (chunks < MOST_CHUNKS) {
-      const file = await host.read(transcript, { offset: cursor.offset, limit: CHUNK, within: place.stateDir });
+      const overlap = Math.min(cursor.offset, SEAM_BYTES);
+      const where = { offset: cursor.offset - overlap, limit: CHUNK + overlap, within: place.stateDir };
+      const file = await host.read(transcript, where);
       if (file === undefined) break;
-      const full = file.content.length === CHUNK;
+      const seam = seamOf(file.content.subarray(0, overlap));
+      if (file.size < cursor.offset || (cursor.seam ?? seam) !== seam) {
+        // Requests are known by their ids, so reading from the start counts none twice.
+        Object.assign(cursor, { offset: 0, memo: {}, seam: undefined });
+        chunks += 1;
+        continue;
+      }
+      const unread = file.content.subarray(overlap);
+      const full = unread.length === CHUNK;
       // A last line may be half written. One that fills a whole chunk is a tool's output, and is passed over.
-      const length = file.content.lastIndexOf("\n") + 1 || (full ? CHUNK : 0);
-      for (const line of parseLines(decodeText(file.content.subarray(0, length)))) {
+      const length = unread.lastIndexOf("\n") + 1 || (full ? CHUNK : 0);
+      for (const line of parseLines(decodeText(unread.subarray(0, length)))) {
         const request = readLine(line, cursor.memo);
-        if (request !== undefined) ledger.requests[`#${request.id.slice(0, 200)}`] = request.usage;
+        if (request === undefined) continue;
+        const key = `#${request.id.slice(0, 200)}`;
+        ledger.requests[key] = atLeast(request.usage, ledger.requests[key]);
       }
       cursor.offset += length;
+      cursor.seam = seamOf(file.content.subarray(0, overlap + length));
       if (!full) break;
       chunks += 1;
     }
   }
   const content = JSON.stringify(ledger);
-  if (transcripts.length > 0 && content !== saved) await host.write([{ path, content }]);
+  const name = saved === undefined ? [{ path: tallyNamePath(place), content: randomUUID() }] : [];
+  if (transcripts.length > 0 && content !== saved) await host.write([...name, { path, content }]);
   return totals(Object.values(ledger.requests));
 }

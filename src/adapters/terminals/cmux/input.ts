@@ -1,5 +1,5 @@
 import type { Host } from "../../../model/host.ts";
-import { quote } from "../../../os/shell.ts";
+import { quote, shellLine } from "../../../os/shell.ts";
 import { octalEscaped } from "../common/text.ts";
 import { cmux, cmuxFailure, cmuxOrThrow, isUnknownVerb } from "./client.ts";
 
@@ -9,6 +9,14 @@ import { cmux, cmuxFailure, cmuxOrThrow, isUnknownVerb } from "./client.ts";
  */
 export function launcherScript(script: string): string {
   return `trap : INT QUIT HUP TERM\n/bin/sh ${quote(script)}\nrm -f "$0"\ntrap '' INT QUIT\nexec cat >/dev/null\n`;
+}
+
+/** cmux cannot copy what a workspace prints, so `script` stands between. Only util-linux's has `--version`. */
+export function record(script: string, recorder: readonly string[]): string {
+  const run = shellLine(["/bin/sh", script]);
+  return `if script --version >/dev/null 2>&1; then SHELL=/bin/sh script -qc ${quote(`exec ${run}`)} /dev/null
+else script -q /dev/null ${run}
+fi | tee /dev/tty | ${shellLine(recorder)}`;
 }
 
 /** One line that sh, zsh, fish and csh read alike, and that has no backslash which cmux would take for a key. */

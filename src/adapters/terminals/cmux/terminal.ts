@@ -6,7 +6,7 @@ import { oneLine } from "../../../os/text.ts";
 import { crewMarks, stamp } from "../common/marks.ts";
 import { messageParts, noTerminal, notListening, plainScreen } from "../common/text.ts";
 import { cmux, cmuxFailure, isTargetGone, REACH_CMUX, requireApp } from "./client.ts";
-import { deliver, launcherScript, typedCommand } from "./input.ts";
+import { deliver, launcherScript, record, typedCommand } from "./input.ts";
 import { cmuxWorkspaces, type Marker, type Survey, type Workspace } from "./workspaces.ts";
 
 /** After a restart cmux brings workspaces back with a bare shell in them. Those are no run's terminal. */
@@ -71,6 +71,7 @@ export async function cmuxTerminal(host: Host): Promise<Terminal> {
       await Promise.all([closeAll(older), showPill(newest, label)]);
       return generation;
     },
+    record,
     async list(): Promise<TerminalListing> {
       const survey = await app.survey();
       const terminals: TerminalListing["terminals"] = new Map();

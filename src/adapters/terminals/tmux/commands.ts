@@ -1,5 +1,7 @@
 import type { TerminalLabel } from "../../../model/terminal.ts";
+import { quote, shellLine } from "../../../os/shell.ts";
 import { oneLine } from "../../../os/text.ts";
+import { octalEscaped } from "../common/text.ts";
 import { unexpanded, word } from "./client.ts";
 import { FIRST_PANES, hasPane, type Pane, paneCommand, WINDOW_MARK } from "./panes.ts";
 
@@ -72,10 +74,19 @@ export function respawn(pane: Pane, { mark, stamp, script, label }: Opening): st
   return [
     keepScreen("-p", pane.id),
     `respawn-pane -k -t ${pane.id} ${paneCommand(mark, stamp, script)}`,
+    // The last launch's recorder would get this one's install step.
+    `pipe-pane -t ${pane.id}`,
     // The old title would be read as the new agent's activity.
     `select-pane -t ${pane.id} -T ''`,
     ...(pane.windowMark === mark ? [renameWindow(pane.id, label)] : []),
   ].join(" ; ");
+}
+
+/** The pane asks for its own pipe, since with the user's hooks no target is sure to name it as it is made. */
+export function record(script: string, recorder: readonly string[]): string {
+  // tmux would expand `#` and `%` in the command.
+  const pipe = `eval "exec $(printf '${octalEscaped(shellLine(recorder))}')"`;
+  return `tmux pipe-pane -t "$TMUX_PANE" ${quote(pipe)}\n. ${quote(script)}`;
 }
 
 /** Closes what crew made. A pane that a person added stays, in a window that is then theirs. */

@@ -6,7 +6,16 @@ import { batched } from "../../../os/batch.ts";
 import { crewMarks, stamp } from "../common/marks.ts";
 import { messageParts, noTerminal, notListening, plainScreen } from "../common/text.ts";
 import { INSTALL_TMUX, isTargetGone, READ_COMMANDS, tmux, tmuxEnvironment, tmuxFailure } from "./client.ts";
-import { deliver, type Opening, REFUSED, releaseServer, removePanes, renameWindow, SESSION } from "./commands.ts";
+import {
+  deliver,
+  type Opening,
+  REFUSED,
+  record,
+  releaseServer,
+  removePanes,
+  renameWindow,
+  SESSION,
+} from "./commands.ts";
 import { openAll } from "./open.ts";
 import { type Pane, type Survey, survey } from "./panes.ts";
 
@@ -52,6 +61,7 @@ export function tmuxTerminal(host: Host): Terminal {
   return {
     kind: "tmux",
     open: (run, script, label) => open({ mark: marks.of(run), stamp: stamp(), script, label }),
+    record,
     async list(): Promise<TerminalListing> {
       const { generation, panes } = await look();
       const terminals: TerminalListing["terminals"] = new Map();

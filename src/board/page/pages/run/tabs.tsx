@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { denialCause, explainDenial } from "../../../../model/denial.ts";
 import type { DeniedHost } from "../../../../model/sandbox.ts";
 import type { RunDetail } from "../../../protocol.ts";
 import { Growing } from "../../parts/growing.tsx";
@@ -44,7 +45,10 @@ export function Spec({ run: { criteria = [], spec } }: { run: RunDetail }): JSX.
   );
 }
 
-function Denial({ host, port, reason, count, lastAt }: DeniedHost): JSX.Element {
+function Denial(denial: DeniedHost): JSX.Element {
+  const { host, port, count, lastAt } = denial;
+  const { why, remedy } = explainDenial(denial);
+  const isUnlisted = denialCause(denial) === "unlisted";
   const [allowedAfter, setAllowedAfter] = useState<number>();
   const { busy, ask } = useAsking();
   // The agent chose this name, so it must not turn into a rule for more than the one host.
@@ -58,10 +62,11 @@ function Denial({ host, port, reason, count, lastAt }: DeniedHost): JSX.Element 
       <div>
         <code>{`${host}:${port}`}</code>
         <p class="muted">
-          {reason} · {plural(count, "time")}, last on {moment(lastAt)}
+          {why} · {plural(count, "time")}, last on {moment(lastAt)}
         </p>
+        {!isUnlisted && <p>To mend it, {remedy}.</p>}
       </div>
-      {allowedAfter === lastAt ? (
+      {!isUnlisted ? null : allowedAfter === lastAt ? (
         <Badge tone="good">allowed</Badge>
       ) : (
         <button type="button" aria-label={`Allow ${host}`} disabled={busy || !isOneHost} onClick={allow}>

@@ -44,7 +44,9 @@ export function Terminal({ run }: { run: RunDetail }): JSX.Element {
             <div class="terminal">
               <header>
                 <span>{isLive ? "Live" : "As it was left"}</span>
-                {isLive && <code>crew attach {run.ticket}</code>}
+                <code title={isLive ? undefined : "Shows the whole output of every launch"}>
+                  crew {isLive ? "attach" : "logs"} {run.ticket}
+                </code>
               </header>
               <Output text={screen} label="Terminal screen" />
             </div>
