@@ -1,8 +1,6 @@
-import type { OrchestratorConfig } from "../model/config.ts";
 import { markedQuestion } from "../model/question.ts";
 import type { Run, RunPatch } from "../model/run.ts";
 import { finished } from "./rounds/changes.ts";
-import { failed } from "./transitions.ts";
 
 const MAX_SUMMARY_LINES = 30;
 const MAX_SUMMARY_LENGTH = 4000;
@@ -21,23 +19,26 @@ function endOf(output: string, lines: number, length: number): string {
   return end.length > length ? `…${end.slice(-length)}` : end.trim();
 }
 
-export function asking(question: string, dialog: boolean, now: number): RunPatch {
-  const attention = { cause: "question", question, dialog } as const;
-  return { state: "needs-input", since: now, reason: "the agent has a question", attention };
+/** The question that a plain agent's output ends on, if any. */
+export function closingQuestion(output: string): string | undefined {
+  return markedQuestion(endOf(output, MAX_QUESTION_LINES, 2 * MAX_SUMMARY_LENGTH));
 }
 
-/** What becomes of a run whose plain agent has exited, having printed `output`. */
-export function afterLastWords(
-  run: Run,
-  { exitCode, output }: { exitCode: number; output: string },
-  limits: OrchestratorConfig,
-  now: number,
-): RunPatch {
+export function exitedWith(exitCode: number): string {
+  return `the agent exited with code ${exitCode}`;
+}
+
+/** Puts a plain agent's last words into the state that its exit led to. `output` is masked already. */
+export function withLastWords(run: Run, exitCode: number, output: string): RunPatch {
   if (exitCode !== 0) {
     const words = endOf(output, MAX_FAILURE_LINES, MAX_FAILURE_LENGTH).replace(/\s+/g, " ");
-    return failed(run, `the agent exited with code ${exitCode}${words && `, saying "${words}"`}`, limits, now);
+    const cause = exitedWith(exitCode);
+    return words === "" ? {} : { reason: run.reason.replace(cause, () => `${cause}, saying "${words}"`) };
   }
-  const question = markedQuestion(endOf(output, MAX_QUESTION_LINES, 2 * MAX_SUMMARY_LENGTH));
-  if (question !== undefined) return { ...asking(question, false, now), retries: 0 };
-  return finished(run, endOf(output, MAX_SUMMARY_LINES, MAX_SUMMARY_LENGTH));
+  const words = endOf(output, MAX_SUMMARY_LINES, MAX_SUMMARY_LENGTH);
+  if (run.attention?.cause === "question") {
+    return { attention: { ...run.attention, question: run.attention.question ?? closingQuestion(output) ?? words } };
+  }
+  // An agent that has a conversation has given its summary through its own signals.
+  return run.turnOver && run.sessionId === undefined ? { summary: finished(run, words).summary } : {};
 }

@@ -3,7 +3,7 @@ import type { Activity } from "../model/agent.ts";
 import type { OrchestratorConfig } from "../model/config.ts";
 import { type Launch, type Run, type RunPatch, tokensUsed, workedMs } from "../model/run.ts";
 import type { LaunchObservation } from "../model/world.ts";
-import { asking } from "./last-words.ts";
+import { exitedWith } from "./last-words.ts";
 import { wasKilled } from "./launching.ts";
 import { nextMessage } from "./messages.ts";
 import { finished } from "./rounds/changes.ts";
@@ -23,7 +23,7 @@ interface Situation {
 }
 
 /** Whether the run is waiting on its agent's turn, so that what the agent does next decides its state. */
-export function isMidTurn(run: Run): boolean {
+function isMidTurn(run: Run): boolean {
   return run.state === "working" || run.attention?.cause === "question" || run.attention?.cause === "stall";
 }
 
@@ -42,6 +42,11 @@ function unread({ run, launch, seen }: Situation): RunPatch {
   };
 }
 
+function asking(question: string | undefined, dialog: boolean, now: number): RunPatch {
+  const attention = { cause: "question", question, dialog } as const;
+  return { state: "needs-input", since: now, reason: "the agent has a question", attention };
+}
+
 function onExit(situation: Situation): RunPatch {
   const { run, seen, now, limits } = situation;
   const { exitCode } = seen.progress;
@@ -50,10 +55,13 @@ function onExit(situation: Situation): RunPatch {
   if (!isMidTurn(run)) return over;
   if (activity?.kind === "out-of-quota") return outOfQuota(situation, activity.resetsAt);
   if (activity?.kind === "finished") return { ...over, ...finished(run, activity.summary) };
-  // The halt that follows reads a plain agent's last words, and those decide.
-  if (!seen.interactive && exitCode !== INTERRUPTED) return over;
+  if (exitCode === 0 && !seen.interactive) {
+    // The halt that follows adds a plain agent's own words, once it has masked them.
+    if (activity?.kind !== "asking") return { ...over, ...finished(run, "") };
+    return { ...over, ...asking(activity.question || undefined, false, now), retries: 0 };
+  }
   if (exitCode === 0 || exitCode === INTERRUPTED) return { ...paused(run, "the agent was closed"), ...over };
-  return { ...over, ...failed(run, `the agent exited with code ${exitCode}`, limits, now) };
+  return { ...over, ...failed(run, exitedWith(exitCode ?? 1), limits, now) };
 }
 
 function onTerminalGone({ run, launch, seen, now, limits }: Situation): RunPatch {

@@ -1,11 +1,11 @@
 import { describeDenial } from "../../model/denial.ts";
 import type { Launch, RunPatch } from "../../model/run.ts";
 import type { DeniedHost } from "../../model/sandbox.ts";
+import type { Site } from "../../model/site.ts";
 import { endProcesses } from "../../os/processes.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { lastLines } from "../../os/text.ts";
-import { afterLastWords } from "../../plan/last-words.ts";
-import { isMidTurn } from "../../plan/supervise.ts";
+import { withLastWords } from "../../plan/last-words.ts";
 import { withLaunch } from "../../plan/transitions.ts";
 import { keepDenials } from "../denied.ts";
 import { processToken } from "../launch/confine.ts";
@@ -21,12 +21,13 @@ const LINES_IN_RECORD = 60;
 const MAX_RECORD_OUTPUT = 20_000;
 const MAX_DENIALS_IN_REASON = 3;
 
-/** A plain agent's turn is judged here, where its whole output is at hand and can be masked before it is cut. */
-function endOfTurn({ crew, run }: RunHandle, { exitCode, sequence }: Launch, output: string): RunPatch {
-  if (exitCode === undefined || !isMidTurn(run)) return {};
-  const patch = afterLastWords(run, { exitCode, output }, crew.config.orchestrator, Date.now());
-  const text = patch.attention?.question;
-  if (text !== undefined) keepQuestion(crew, run, { launch: sequence, text });
+async function lastWords(handle: RunHandle, site: Site, launch: Launch, output: string): Promise<RunPatch> {
+  const { crew, run } = handle;
+  const agent = await site.agent(run.model).catch(() => undefined);
+  if (launch.exitCode === undefined || agent?.interactive) return {};
+  const patch = withLastWords(run, launch.exitCode, output);
+  const text = patch.attention?.question && crew.redact(patch.attention.question);
+  if (text) keepQuestion(crew, run, { launch: launch.sequence, text });
   return patch;
 }
 
@@ -55,13 +56,22 @@ async function endLaunch(handle: RunHandle, launch: Launch): Promise<void> {
   const { exitCode, startedAt } = launch;
   // On a runner these times are by two clocks, but a start that was rolled back has no older denials to tell apart.
   const fresh = denials.filter(({ lastAt }) => !run.worked || lastAt >= launch.at);
-  const outcome = startedAt === undefined ? withDenials(handle, fresh) : endOfTurn(handle, launch, printed.agent);
+  const outcome =
+    startedAt === undefined ? withDenials(handle, fresh) : await lastWords(handle, site, launch, printed.agent);
   const output = lastLines((startedAt === undefined && printed.install) || printed.agent, LINES_IN_RECORD);
   const wentBadly = (exitCode ?? 0) !== 0 || run.state === "failed" || run.state === "waiting";
   const lastFailure = wentBadly ? { exitCode, output: output.slice(-MAX_RECORD_OUTPUT) } : run.lastFailure;
   const summary = exitCode === undefined ? "its processes were ended" : `exited with code ${exitCode}`;
-  handle.update({ ...outcome, ...withLaunch(run, { phase: "ended" }), lastFailure }, outcome.state ? "agent" : "crew");
+  handle.update({ ...outcome, ...withLaunch(run, { phase: "ended" }), lastFailure });
   handle.event("agent.exited", summary, { routine: true, payload: { exitCode } });
+  if (outcome.attention?.question !== undefined && run.attention?.question === undefined) {
+    const payload = { state: run.state };
+    handle.event("run.state", `${run.state}: ${outcome.attention.question}`, {
+      actor: "agent",
+      severity: "warning",
+      payload,
+    });
+  }
   await site.host.exec(shellCommand('rm -f "$1" "$1".* "$2" "$2".*', recordings.install.path, recordings.agent.path));
 }
 

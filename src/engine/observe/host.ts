@@ -1,3 +1,4 @@
+import type { AgentReport } from "../../model/agent.ts";
 import { CrewError } from "../../model/errors.ts";
 import type { Job } from "../../model/round.ts";
 import { isLaunched, type Launch, type Run, worktreeOf } from "../../model/run.ts";
@@ -6,7 +7,9 @@ import type { Site } from "../../model/site.ts";
 import type { TerminalListing } from "../../model/terminal.ts";
 import type { LaunchObservation, RunObservation } from "../../model/world.ts";
 import { shellCommand } from "../../os/shell.ts";
+import { closingQuestion } from "../../plan/last-words.ts";
 import { hasEnded, jobFiles } from "../jobs/script.ts";
+import { readRecording } from "../launch/recording.ts";
 import { launchFiles, parseNotes } from "../launch/script.ts";
 
 export interface Freshness {
@@ -54,6 +57,12 @@ async function isScriptAlive(site: Site, script: string, after: number): Promise
   return (await listShells(site, after))?.some((line) => line.trimEnd().endsWith(tail));
 }
 
+/** Says whether a plain agent ended on a question, but not its words, which nothing here can mask. */
+function withClosingQuestion(report: AgentReport, output: string | undefined): AgentReport {
+  if (closingQuestion(output ?? "") === undefined) return report;
+  return { ...report, activity: { kind: "asking", question: "", dialog: false } };
+}
+
 async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Freshness): Promise<LaunchObservation> {
   const files = launchFiles(site.host, run.name, launch.sequence);
   const trusted =
@@ -82,12 +91,16 @@ async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Fr
   // Read last, so that a script that has just ended is seen to have exited, not to be lost.
   const [notes, report] = await Promise.all([site.host.read(files.notes), observeAgent()]);
   const signalled = agent?.interactive ? report?.activeAt : undefined;
+  const progress = parseNotes(notes?.content.toString() ?? "");
+  const endedSilently = progress.exitCode === 0 && !agent?.interactive && report?.activity.kind === "working";
   return {
-    progress: parseNotes(notes?.content.toString() ?? ""),
+    progress,
     terminal,
     generation: listing?.generation,
     interactive: agent?.interactive ?? false,
-    report,
+    report: endedSilently
+      ? withClosingQuestion(report, (await readRecording(site.host, files.recordings.agent)) ?? (await screen()))
+      : report,
     activeAt: signalled ?? own?.activeAt,
   };
 }
