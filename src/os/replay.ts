@@ -101,11 +101,15 @@ class Screen {
 
   private scrollUp(count: number): void {
     const { top, bottom } = this.bounds();
-    for (let done = 0; done < Math.min(count, bottom - top + 1); done += 1) {
-      const [gone = ""] = this.rows.splice(top, 1);
-      if (gone !== "" || done === 0) this.history.push(gone);
-      this.rows.splice(bottom, 0, "");
+    if (count === 1 && this.region === undefined) {
+      // Nearly every line comes this way, and shifting is much quicker than copying.
+      this.history.push(this.rows.shift() ?? "");
+      this.rows.push("");
+      return;
     }
+    const gone = this.rows.slice(top, Math.min(top + count, bottom + 1));
+    this.history.push(...(count === 1 ? gone : gone.filter(Boolean)));
+    this.rows.copyWithin(top, top + gone.length, bottom + 1).fill("", bottom + 1 - gone.length, bottom + 1);
   }
 
   private scrollDown(count: number): void {
@@ -131,7 +135,7 @@ class Screen {
 
   private clear(): void {
     this.history.push(...this.rows.slice(0, this.rows.findLastIndex(Boolean) + 1));
-    this.rows = this.rows.map(() => "");
+    this.rows.fill("");
   }
 }
 

@@ -54,12 +54,14 @@ test("a review that is cancelled is counted", async () => {
   expect(await usage()).toMatchObject({ reviewer: { input: 700 } });
 });
 
-test("a lead's usage is added to after each start that is rolled back", async () => {
-  const rig = await useRig({ files: { ".crew.yaml": "install: exit 1\n" } });
+test("a lead's usage outlives a start that is rolled back, and the next attempt adds to it", async () => {
+  const rig = await useRig({ files: { ".crew.yaml": "install: exit 1\n" }, config: { orchestrator: { retries: 0 } } });
   installClaude(rig.machine);
   rig.configure({ team: { lead: { agent: "claude", instructions: '@@say<<{"criteria":["Works"]}>>' } } });
   const id = rig.addTicket();
   rig.watch();
-  await expect.poll(() => rig.record(id)?.usage.length).toBeGreaterThan(1);
-  expect(rig.record(id).usage.slice(0, 2)).toMatchObject([{ input: 100 }, { input: 100 }]);
+  await expect.poll(() => rig.record(id)?.state === "failed" && rig.record(id).worktree).toBeUndefined();
+  await expect.poll(() => rig.linear.comments(id)[0].body).toContain("failed");
+  rig.linear.setStatus(id, "Todo");
+  await expect.poll(() => rig.record(id).usage).toMatchObject([{ input: 100 }, { input: 100 }]);
 });

@@ -1,13 +1,12 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import type { AgentPlace, TokenUsage } from "../../../model/agent.ts";
-import type { Host } from "../../../model/host.ts";
+import type { FileSlice, Host } from "../../../model/host.ts";
 import { tallyNamePath } from "../../../model/usage.ts";
 import { shellCommand } from "../../../os/shell.ts";
 import { decodeText, oneLine } from "../../../os/text.ts";
 import { type Fields, parseFields, parseLines, readText, text } from "./json.ts";
 
 const CHUNK = 4 * 1024 * 1024;
-const SEAM_BYTES = 4096;
 const MOST_FILES = 2000;
 /** Of one call, so that an agent cannot keep crew reading. The next call goes on from there. */
 const MOST_CHUNKS = 128;
@@ -21,8 +20,8 @@ export type LineReader = (line: Fields, memo: Memo) => { id: string; usage: Toke
 interface Cursor {
   offset: number;
   memo: Memo;
-  /** A digest of the bytes just before `offset`, which shows whether the transcript has been cut or rewritten. */
-  seam?: string;
+  /** Of the transcript when it was last read to its end. */
+  modifiedAt?: number;
 }
 
 interface Ledger {
@@ -61,8 +60,13 @@ function totals(requests: TokenUsage[]): TokenUsage[] {
   return [...rows.keys()].sort().flatMap((key) => rows.get(key) ?? []);
 }
 
-function seamOf(bytes: Buffer): string {
-  return createHash("sha256").update(bytes.subarray(-SEAM_BYTES)).digest("base64");
+/** Whether the transcript has been cut or rewritten, so that what is at the cursor does not follow what was read. */
+function isRewritten({ offset, modifiedAt }: Cursor, file: FileSlice): boolean {
+  if (file.size < offset) return true;
+  if (modifiedAt === undefined || offset === 0) return false;
+  if (file.size === offset) return file.modifiedAt !== modifiedAt;
+  const end = file.content.indexOf("\n");
+  return end >= 0 && parseLines(decodeText(file.content.subarray(0, end))).length === 0;
 }
 
 /** Totals of the transcripts in `directory`. How far each was read is kept where the agent cannot write. */
@@ -83,29 +87,25 @@ export async function transcriptUsage(
     const cursor = ledger.cursors[transcript] ?? { offset: 0, memo: {} };
     ledger.cursors[transcript] = cursor;
     while (chunks < MOST_CHUNKS) {
-      const overlap = Math.min(cursor.offset, SEAM_BYTES);
-      const where = { offset: cursor.offset - overlap, limit: CHUNK + overlap, within: place.stateDir };
-      const file = await host.read(transcript, where);
+      const file = await host.read(transcript, { offset: cursor.offset, limit: CHUNK, within: place.stateDir });
       if (file === undefined) break;
-      const seam = seamOf(file.content.subarray(0, overlap));
-      if (file.size < cursor.offset || (cursor.seam ?? seam) !== seam) {
+      if (isRewritten(cursor, file)) {
         // Requests are known by their ids, so reading from the start counts none twice.
-        Object.assign(cursor, { offset: 0, memo: {}, seam: undefined });
+        Object.assign(cursor, { offset: 0, memo: {} });
         chunks += 1;
         continue;
       }
-      const unread = file.content.subarray(overlap);
-      const full = unread.length === CHUNK;
+      const full = file.content.length === CHUNK;
       // A last line may be half written. One that fills a whole chunk is a tool's output, and is passed over.
-      const length = unread.lastIndexOf("\n") + 1 || (full ? CHUNK : 0);
-      for (const line of parseLines(decodeText(unread.subarray(0, length)))) {
+      const length = file.content.lastIndexOf("\n") + 1 || (full ? CHUNK : 0);
+      for (const line of parseLines(decodeText(file.content.subarray(0, length)))) {
         const request = readLine(line, cursor.memo);
         if (request === undefined) continue;
         const key = `#${request.id.slice(0, 200)}`;
         ledger.requests[key] = atLeast(request.usage, ledger.requests[key]);
       }
       cursor.offset += length;
-      cursor.seam = seamOf(file.content.subarray(0, overlap + length));
+      cursor.modifiedAt = full ? undefined : file.modifiedAt;
       if (!full) break;
       chunks += 1;
     }
