@@ -99,7 +99,7 @@ export interface Agent {
   observe(request: ObserveRequest): Promise<AgentReport>;
   /** Totals over every launch in this place. */
   usage(place: AgentPlace): Promise<TokenUsage[]>;
-  /** Run after the agent has been active and before its state is removed: looks after a login that it refreshed. */
+  /** Makes sure that the login is still being renewed for running agents. Takes nothing from the place. */
   tend(place: AgentPlace): Promise<void>;
   /** The secret values of the logins that a sandbox has been given in this place, earlier ones included. */
   loginSecrets?(place: AgentPlace): Promise<string[]>;

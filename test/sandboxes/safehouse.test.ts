@@ -12,6 +12,21 @@ test("denies protected paths after granting the worktree, and all network but th
   expect(profile.split("(deny network-outbound)")[1].match(/\d+/g)).toEqual(["4002", "4000", "4001"]);
 });
 
+test("the agents' own logins and the keychain can be neither read, written nor moved", async () => {
+  const machine = useMachine();
+  const { wrap } = await sandboxOn(machine, { kind: "safehouse" });
+  const profile = String(wrap(":", { agentCommand: "codex" }).files.at(-1).content).replaceAll("/private", "");
+  for (const login of [
+    ".claude/.credentials.json",
+    ".codex/auth.json",
+    ".gemini/oauth_creds.json",
+    "Library/Keychains",
+  ]) {
+    expect(profile).toContain(`(deny file-read-data file-write* (subpath "${machine.home}/${login}"))`);
+  }
+  expect(profile).toContain(`(deny file-write-unlink (literal "${machine.home}/.gemini"))`);
+});
+
 test("a command that starts with safehouse is not wrapped again, and still gets its paths and variables", async () => {
   const machine = useMachine();
   const safehouse = installSafehouse(machine);

@@ -71,12 +71,12 @@ test("a missing agent and a broken sandbox are named before anything starts", as
   expect((await rig.crew("selftest", "--dry-run")).stdout).not.toContain("codex");
 });
 
-test("a login that claude refreshes reaches the user's file and the user's other runs", async () => {
+test("claude gets the login that the user's runs get, and cannot change it", async () => {
   const { rig, expectNothingLeft } = await useTrial("true");
   const { machine } = rig;
   const login = (token: string, expiresAt: number) =>
     JSON.stringify({ claudeAiOauth: { accessToken: token, refreshToken: token, expiresAt } });
-  const file = writeFile(join(machine.home, ".claude/.credentials.json"), login("dummy-old-token", 1), 0o600);
+  const file = writeFile(join(machine.home, ".claude/.credentials.json"), login("dummy-old-token", 4e12), 0o600);
   const standIn = join(rig.probe, "stand-in.cjs");
   renameSync(installClaude(machine), standIn);
   // Does the task itself, then lets the stand-in end the turn through the real hooks.
@@ -87,7 +87,7 @@ for prompt; do :; done
 edit() { ${EDIT}; ${COMMIT}; }
 if [ "$1" != --version ]; then
   pwd >${rig.probe}/worktree
-  echo '${login("dummy-new-token", 2)}' >"$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json"
+  echo '${login("dummy-new-token", 5e12)}' >"$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json"
   edit claude "$prompt"
 fi
 exec ${standIn} "$@"
@@ -96,8 +96,9 @@ exec ${standIn} "$@"
   const { stdout, exitCode } = await rig.crew("selftest", "--agent", "claude");
   expect(exitCode, stdout).toBe(0);
   const logins = join(machine.stateDir, "secrets/logins");
-  for (const path of [file, join(logins, readdirSync(logins)[0], "shared/.credentials.json")]) {
-    expect(readFileSync(path, "utf8")).toContain("dummy-new-token");
+  const kept = readdirSync(logins).find((name) => name.startsWith("kept-"));
+  for (const path of [file, join(logins, kept, "given/.credentials.json")]) {
+    expect(readFileSync(path, "utf8")).toContain("dummy-old-token");
   }
   await expectNothingLeft();
 });

@@ -31,6 +31,11 @@ const DEFAULTS: Record<string, string> = {
   quota: "3600",
   error: "The request was refused.",
 };
+const WORKSPACE = {
+  id: "account",
+  workspace_backend_origin: "https://chatgpt.com",
+  account_routing_override: "NO_CONSTRAINT",
+};
 const ADDED_BY_AGENT = /^\s*(<(?!pasted_content)[\w -]+>|# AGENTS\.md)/;
 
 function stepsIn(message: string): Step[] {
@@ -147,11 +152,20 @@ function refuse(response: ServerResponse, api: Api, { kind, value }: Step) {
 /** 127.0.0.2, because a sandbox's NO_PROXY has 127.0.0.1. */
 export async function startFakeModel(address = "127.0.0.2") {
   const requests: ModelRequest[] = [];
+  const access = { accepts: (_authorization?: string) => true };
   const server = createServer(async (request, response) => {
     const body = await readAll(request).catch(() => "");
     const path = request.url?.split("?")[0] ?? "";
+    // Codex asks where a ChatGPT login's workspace is served before it starts.
+    if (path.endsWith("/accounts/check")) return response.end(JSON.stringify({ accounts: [WORKSPACE] }));
     const api = path.endsWith("/messages") ? "claude" : path.endsWith("/responses") ? "codex" : undefined;
     if (api === undefined || request.method !== "POST" || body === "") return response.writeHead(404).end();
+    if (!access.accepts(request.headers.authorization)) {
+      const error = { type: "authentication_error", message: "The token has expired." };
+      return response
+        .writeHead(401, { "content-type": "application/json" })
+        .end(JSON.stringify({ type: "error", error }));
+    }
 
     const { model, tools, ...conversation } = JSON.parse(body);
     const { messages, toolResults } = readConversation(conversation.messages ?? conversation.input);
@@ -171,6 +185,8 @@ export async function startFakeModel(address = "127.0.0.2") {
   return {
     url,
     requests,
+    /** Replace `accepts` to answer 401 to some tokens. */
+    access,
     /** Points Claude Code here, gives both agents a key, and lets the proxy through. */
     env: {
       ANTHROPIC_BASE_URL: url,

@@ -4,6 +4,7 @@ import type { Host } from "../../model/host.ts";
 import { claudeAgent } from "./claude/agent.ts";
 import { codexAgent } from "./codex/agent.ts";
 import { type CommandLine, readCommandLine } from "./common/command-line.ts";
+import { withLoginSecrets } from "./common/login-secrets.ts";
 import { plainAgent } from "./plain.ts";
 import { presetAgent } from "./presets/agent.ts";
 import { AGY, COPILOT, CURSOR, GEMINI, OPENCODE } from "./presets/presets.ts";
@@ -23,5 +24,5 @@ const ADAPTERS: [RegExp, (host: Host, line: CommandLine) => Agent][] = [
 export async function openAgent(host: Host, definition: ModelDefinition): Promise<Agent> {
   const line = readCommandLine(definition.cmd, host);
   const [, open = plainAgent] = ADAPTERS.find(([names]) => names.test(line.name)) ?? [];
-  return open(host, line);
+  return withLoginSecrets(host, open(host, line));
 }

@@ -13,6 +13,22 @@ if (options.includes("--version")) {
   process.exit(0);
 }
 
+/** As the real one does for any subcommand, it refreshes a login in its last five minutes. */
+async function refreshLogin() {
+  const file = `${process.env.CLAUDE_CONFIG_DIR ?? `${process.env.HOME}/.claude`}/.credentials.json`;
+  const login = fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, "utf8")) : {};
+  const grant = login.claudeAiOauth;
+  if (!login.tokenUrl || grant.expiresAt > Date.now() + 300_000) return;
+  const body = JSON.stringify({ refresh_token: grant.refreshToken });
+  const response = await fetch(login.tokenUrl, { method: "POST", body, signal: AbortSignal.timeout(20_000) });
+  if (!response.ok) return console.error(`The token endpoint answered ${response.status}`);
+  const { access_token, refresh_token, expires_in } = await response.json();
+  const expiresAt = Date.now() + expires_in * 1000;
+  Object.assign(grant, { accessToken: access_token, refreshToken: refresh_token, expiresAt });
+  fs.writeFileSync(file, JSON.stringify(login));
+}
+
+const isSubcommand = ["auth", "mcp"].includes(argv[0]);
 const headless = options.includes("-p");
 const configDir = process.env.CLAUDE_CONFIG_DIR;
 const load = (path) => (path && fs.existsSync(path) ? JSON.parse(fs.readFileSync(path, "utf8")) : {});
@@ -24,7 +40,7 @@ if (resumed && !fs.existsSync(transcript)) {
   console.error(`No conversation found with session ID: ${id}`);
   process.exit(1);
 }
-fs.mkdirSync(`${configDir}/projects/stand-in`, { recursive: true });
+if (!isSubcommand) fs.mkdirSync(`${configDir}/projects/stand-in`, { recursive: true });
 
 let cost = 0;
 let answerDialog;
@@ -152,5 +168,6 @@ function runInteractive() {
 }
 
 fire("SessionStart", { source: resumed ? "resume" : "startup" });
-if (headless) void runHeadless();
+if (isSubcommand) void refreshLogin();
+else if (headless) void runHeadless();
 else runInteractive();

@@ -14,6 +14,8 @@
  *   @@hang                      works for ever, with no sign of progress
  *   @@exit<<code>>              exits at once
  *
+ * `claude auth` and `claude mcp` refresh a login that token-endpoint.ts wrote.
+ *
  * Without any, a turn just finishes. Each turn uses 100 input and 20 output tokens, and costs $0.01.
  */
 import { readdirSync, readFileSync } from "node:fs";

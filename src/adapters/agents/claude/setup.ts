@@ -2,11 +2,11 @@ import type { AgentPlace, AgentRequest, HeadlessRequest } from "../../../model/a
 import type { Environment, Host } from "../../../model/host.ts";
 import { expandHome } from "../../../os/paths.ts";
 import { type CommandLine, hasOption, unlessGiven } from "../common/command-line.ts";
-import { type Fields, fields, list, readText } from "../common/json.ts";
+import { type Fields, fields, readText } from "../common/json.ts";
 import { combine, endpointHosts, hostsOf, pickVariables, type Setup } from "../common/launch-script.ts";
 import { COMMON_EVENTS, hookCommand, hookedSetup, withHooks } from "../common/signals.ts";
 import { filesNamedIn, userFiles } from "../common/user-files.ts";
-import { carryLogin, readUserConfig, type UserConfig, userDirectory } from "./user-config.ts";
+import { approvedKeys, carryLogin, readUserConfig, type UserConfig, userDirectory } from "./user-config.ts";
 
 const EVENTS = [...COMMON_EVENTS, "StopFailure"];
 const CARRIED = [
@@ -22,7 +22,7 @@ const CARRIED = [
 ];
 const HOSTS = ["api.anthropic.com", "claude.ai", "claude.com", "platform.claude.com", "mcp-proxy.anthropic.com"];
 // Named in full after CLAUDE_CODE_, since a crew started from Claude Code inherits that session's own variables.
-const VARIABLES =
+export const VARIABLES =
   /^(ANTHROPIC_|DISABLE_|MCP_|BASH_(DEFAULT|MAX)_|MAX_(THINKING|MCP_OUTPUT)_TOKENS$|API_TIMEOUT_MS$|CLAUDE_CODE_(OAUTH_TOKEN$|USE_|SKIP_|DISABLE_|ENABLE_|MAX_|EFFORT_|SUBAGENT_|API_KEY_HELPER_))/;
 const PATH_OPTIONS = /^--(settings|mcp-config|plugin-dir|add-dir|(append-)?system-prompt-file)$/;
 
@@ -56,12 +56,10 @@ function cloud(host: Host, env: Environment): Partial<Setup> {
 }
 
 /** The user's `.claude.json` without their other projects, and with every first-run dialog answered. */
-function seedState({ state, env }: UserConfig, request: AgentRequest): Fields {
+function seedState(user: UserConfig, request: AgentRequest): Fields {
+  const { state } = user;
   const { projects: _projects, githubRepoPaths: _paths, ...kept } = state;
   const responses = fields(state.customApiKeyResponses);
-  const key = env.ANTHROPIC_API_KEY?.trim().slice(-20);
-  // A user who told Claude Code not to use the key pays by subscription, and must go on doing so.
-  const approved = key && !list(responses.rejected).includes(key) ? [key] : [];
   const project = {
     hasTrustDialogAccepted: true,
     hasCompletedProjectOnboarding: true,
@@ -74,7 +72,7 @@ function seedState({ state, env }: UserConfig, request: AgentRequest): Fields {
     hasAcknowledgedCostThreshold: true,
     // Messages are typed, which vim's normal mode would take for commands.
     editorMode: "normal",
-    customApiKeyResponses: { ...responses, approved },
+    customApiKeyResponses: { ...responses, approved: approvedKeys(user) },
     projects: { [request.worktree]: project },
   };
 }
@@ -106,7 +104,13 @@ export async function prepare(
     readText(host, `${userDirectory(host, line)}/CLAUDE.md`),
   ]);
   const servers = fields(user.state.mcpServers);
-  const settings = { ...user.settings, hooks: user.settings.disableAllHooks === true ? {} : user.settings.hooks };
+  // The setting would lead the agent from its copy of the login to the user's own.
+  const { CLAUDE_SECURESTORAGE_CONFIG_DIR: _storage, ...env } = fields(user.settings.env);
+  const settings = {
+    ...user.settings,
+    ...(user.settings.env !== undefined && { env }),
+    hooks: user.settings.disableAllHooks === true ? {} : user.settings.hooks,
+  };
   // Only one --settings counts, so beside the user's own, crew's go into the config directory.
   const ownSettings = hasOption(line, "--settings");
   const seeds = {
@@ -120,7 +124,7 @@ export async function prepare(
       carried: { paths: CARRIED.map((name) => `${user.directory}/${name}`), configDir: configDir(request) },
       readable: [...filesNamedIn(`${commands} ${imports.join(" ")}`, host.home), ...pathArguments(line, host.home)],
     }),
-    carryLogin(host, user),
+    carryLogin(host, line, user),
   ]);
 
   const settingsFile = `${request.inputDir}/settings-${request.sequence}.json`;

@@ -1,10 +1,10 @@
+import { createHash } from "node:crypto";
 import type { Environment, Host } from "../../../model/host.ts";
 import type { CommandLine } from "../common/command-line.ts";
-import { amount, type Fields, fields, readUserJson, text } from "../common/json.ts";
-import { pickVariables, type Setup } from "../common/launch-script.ts";
-import { isToken, type LoginFormat, shareLogin } from "../common/shared-login.ts";
+import { type Fields, fields, list, readUserJson, text } from "../common/json.ts";
+import { combine, pickVariables, type Setup } from "../common/launch-script.ts";
+import { type Login, shareLogin } from "../common/shared-login.ts";
 
-const LONGEST_TOKEN_LIFE_MS = 400 * 24 * 3600_000;
 const KEYS = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY)))$/;
 
 /** The user's own Claude Code, on the run's host. */
@@ -16,31 +16,6 @@ export interface UserConfig {
   /** The command's variables, with the `env` setting. */
   env: Environment;
 }
-
-/** One grant of the user's, with the agents' tokens if those are newer. */
-function newerGrant(users: unknown, agents: unknown): unknown {
-  const own = fields(users);
-  const { accessToken, refreshToken, expiresAt } = fields(agents);
-  const isNewer = amount(expiresAt) > amount(own.expiresAt) && amount(expiresAt) < Date.now() + LONGEST_TOKEN_LIFE_MS;
-  const isRefresh = isNewer && own.refreshToken !== undefined && isToken(accessToken) && isToken(refreshToken);
-  return isRefresh ? { ...own, accessToken, refreshToken, expiresAt } : users;
-}
-
-// The file also holds the grants of MCP servers, each refreshed on its own.
-const LOGIN: LoginFormat = {
-  fileName: ".credentials.json",
-  adopt(user, shared): Fields {
-    const servers = Object.entries(fields(user.mcpOAuth)).map(([name, grant]) => [
-      name,
-      newerGrant(grant, fields(shared.mcpOAuth)[name]),
-    ]);
-    return {
-      ...user,
-      claudeAiOauth: newerGrant(user.claudeAiOauth, shared.claudeAiOauth),
-      ...(servers.length > 0 && { mcpOAuth: Object.fromEntries(servers) }),
-    };
-  },
-};
 
 function customDirectory(line: CommandLine): string | undefined {
   return line.env.CLAUDE_CONFIG_DIR?.replace(/\/+$/, "") || undefined;
@@ -62,17 +37,43 @@ export async function readUserConfig(host: Host, line: CommandLine): Promise<Use
 }
 
 function loginFile({ env, directory }: UserConfig): string {
-  return `${env.CLAUDE_SECURESTORAGE_CONFIG_DIR || directory}/${LOGIN.fileName}`;
+  return `${env.CLAUDE_SECURESTORAGE_CONFIG_DIR || directory}/.credentials.json`;
 }
 
-export async function carryLogin(host: Host, user: UserConfig): Promise<Partial<Setup>> {
-  const account = text(fields(user.state.oauthAccount).accountUuid) ?? "";
-  const shared = await shareLogin(host, LOGIN, loginFile(user), account);
-  if (shared !== undefined) return { env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: shared }, writable: [shared] };
-  if (host.platform !== "darwin") return {};
-  // The keychain item is named after this variable, and the empty value names the default one.
-  const item = user.env.CLAUDE_SECURESTORAGE_CONFIG_DIR ?? user.env.CLAUDE_CONFIG_DIR ?? "";
-  return { env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: item } };
+/** Claude Code names the item after its directory, unless that is the default one. */
+function keychainItem({ env }: UserConfig): string {
+  const directory = env.CLAUDE_SECURESTORAGE_CONFIG_DIR ?? env.CLAUDE_CONFIG_DIR;
+  const suffix = directory ? `-${createHash("sha256").update(directory.normalize()).digest("hex").slice(0, 8)}` : "";
+  return `Claude Code-credentials${suffix}`;
+}
+
+/** A user who told Claude Code not to use the key pays by subscription, and must go on doing so. */
+export function approvedKeys({ state, env }: UserConfig): string[] {
+  const key = env.ANTHROPIC_API_KEY?.trim().slice(-20);
+  return key && !list(fields(state.customApiKeyResponses).rejected).includes(key) ? [key] : [];
+}
+
+export function loginOf(host: Host, line: CommandLine, user: UserConfig): Login {
+  const { ANTHROPIC_API_KEY: _key, ...others } = pickVariables(user.env, KEYS);
+  return {
+    vendor: "claude",
+    package: "@anthropic-ai/claude-code",
+    signIn: "claude auth login",
+    line,
+    file: loginFile(user),
+    keychainItem: host.platform === "darwin" ? keychainItem(user) : undefined,
+    isNeeded: ![...approvedKeys(user), ...Object.values(others), user.settings.apiKeyHelper].some(Boolean),
+    expiresAt({ claudeAiOauth }): number | undefined {
+      const { expiresAt } = fields(claudeAiOauth);
+      return typeof expiresAt === "number" ? expiresAt : undefined;
+    },
+    account: () => text(fields(user.state.oauthAccount).accountUuid) ?? "",
+  };
+}
+
+export async function carryLogin(host: Host, line: CommandLine, user: UserConfig): Promise<Partial<Setup>> {
+  const shared = await shareLogin(host, loginOf(host, line, user));
+  return shared ? combine(shared.setup, { env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: shared.directory } }) : {};
 }
 
 export async function findLogin(host: Host, user: UserConfig): Promise<string | undefined> {

@@ -4,12 +4,14 @@ import { type Claim, toAnswer } from "../common/answer.ts";
 import { type CommandLine, unlessGiven, withoutAssignment } from "../common/command-line.ts";
 import { hookedObserver } from "../common/hooked-activity.ts";
 import { fields, parseLines, readText } from "../common/json.ts";
-import { AS_ARGUMENT, buildLaunch } from "../common/launch-script.ts";
+import { AS_ARGUMENT, buildLaunch, pickVariables } from "../common/launch-script.ts";
+import { secretsInText, secretsInVariables } from "../common/login-secrets.ts";
 import { programChecks } from "../common/program-check.ts";
+import { keepLogin, loginProblem, withLoginProblem } from "../common/shared-login.ts";
 import { transcriptUsage } from "../common/usage-ledger.ts";
-import { reconcileLogin, userDirectory } from "./login.ts";
+import { loginOf, userDirectory } from "./login.ts";
 import { failureIn, readRolloutLine } from "./rollout.ts";
-import { configDir, findLogin, prepare, setting } from "./setup.ts";
+import { configDir, findLogin, prepare, setting, VARIABLES } from "./setup.ts";
 
 function readEvents(stdout: string): Claim {
   const events = parseLines(stdout);
@@ -25,6 +27,8 @@ function readEvents(stdout: string): Claim {
 
 export function codexAgent(host: Host, userLine: CommandLine): Agent {
   const line = withoutAssignment(userLine, "CODEX_HOME");
+  const login = loginOf(host, line);
+  const problem = (): Promise<string | undefined> => loginProblem(host, login);
   const interactive = !line.args.includes("exec");
   const conversation = ({ sessionId }: AgentRequest, flags: string[]): string[] =>
     sessionId === undefined ? [...flags, "--"] : ["resume", ...flags, "--", sessionId];
@@ -51,21 +55,27 @@ export function codexAgent(host: Host, userLine: CommandLine): Agent {
       return buildLaunch(host, line, request, setup, { args, prompt: "stdin" });
     },
     readAnswer: (stdout, exitCode) => toAnswer(readEvents(stdout), stdout, exitCode),
-    observe: hookedObserver(host, {
-      busyTitle: /^[\u2801-\u28ff]/,
-      conversation: '"session_meta"',
-      async failure(turn, transcript, { stateDir }) {
-        const tail = transcript && (await readText(host, transcript, { within: stateDir, offset: -32_768 }));
-        return failureIn(tail ?? "", turn.at);
-      },
-    }),
+    observe: withLoginProblem(
+      hookedObserver(host, {
+        busyTitle: /^[\u2801-\u28ff]/,
+        conversation: '"session_meta"',
+        async failure(turn, transcript, { stateDir }) {
+          const tail = transcript && (await readText(host, transcript, { within: stateDir, offset: -32_768 }));
+          return failureIn(tail ?? "", turn.at);
+        },
+      }),
+      problem,
+    ),
     usage: (place) => transcriptUsage(host, place, `${configDir(place)}/sessions`, readRolloutLine),
-    async tend(): Promise<void> {
-      await reconcileLogin(host, line);
-    },
+    tend: () => keepLogin(host, login),
+    loginSecrets: async () => [
+      ...secretsInText(await readText(host, login.file)),
+      ...secretsInVariables(pickVariables(line.env, VARIABLES)),
+    ],
     ...programChecks(host, userLine, {
       install: "Install it with `npm install -g @openai/codex`",
       signIn: `Run \`codex login\`, or set OPENAI_API_KEY. A login in the keyring cannot be carried over: first set cli_auth_credentials_store = "file" in ${userDirectory(host, line)}/config.toml.`,
+      problem,
       findLogin: () => findLogin(host, line),
     }),
   };

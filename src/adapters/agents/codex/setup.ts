@@ -10,7 +10,7 @@ import { apiKey, carryLogin, loginFile, userDirectory } from "./login.ts";
 const EVENTS = [...COMMON_EVENTS, "Interrupt"];
 const CARRIED = ["*.md", "*.config.toml", "agents", "hooks", "prompts", "rules", "skills"];
 const HOSTS = ["chatgpt.com", "ab.chatgpt.com", "auth.openai.com", "api.openai.com"];
-const VARIABLES =
+export const VARIABLES =
   /^(OPENAI_(API_KEY|BASE_URL|ORGANIZATION|PROJECT)|CODEX_(API_KEY|CA_CERTIFICATE|REFRESH_TOKEN_URL_OVERRIDE))$/;
 const APPROVAL_OPTIONS = ["--yolo", "--full-auto", "-a", "--ask-for-approval", "-s", "--sandbox"];
 

@@ -20,6 +20,8 @@ export interface KnownProgram {
   signIn: string;
   /** Says where the login comes from; undefined when none was found. */
   findLogin(): Promise<string | undefined>;
+  /** Why the login could not be refreshed. */
+  problem?(): Promise<string | undefined>;
 }
 
 function isInWorktree(program: string): boolean {
@@ -56,7 +58,8 @@ async function checkProgram(host: Host, line: CommandLine, known: KnownProgram |
 async function checkLogin(line: CommandLine, known: KnownProgram): Promise<Check> {
   const name = `agent ${line.name} login`;
   try {
-    const login = await known.findLogin();
+    const [login, problem] = await Promise.all([known.findLogin(), known.problem?.()]);
+    if (problem !== undefined) return { name, result: "warn", detail: "its last refresh failed", remedy: problem };
     if (login !== undefined) return { name, result: "pass", detail: login };
     return { name, result: "warn", detail: "no login or API key was found", remedy: known.signIn };
   } catch (error) {

@@ -1,86 +1,173 @@
 import { createHash } from "node:crypto";
-import type { Host } from "../../../model/host.ts";
+import { basename } from "node:path/posix";
+import type { Agent, AgentReport } from "../../../model/agent.ts";
+import { type Command, type Environment, type Host, LOCAL_HOST } from "../../../model/host.ts";
 import { execOrThrow } from "../../../os/exec.ts";
-import { shellCommand } from "../../../os/shell.ts";
+import { quote, shellCommand } from "../../../os/shell.ts";
 import { decodeText } from "../../../os/text.ts";
+import type { CommandLine } from "./command-line.ts";
 import { type Fields, parseFields, readText } from "./json.ts";
+import { pickVariables, type Setup } from "./launch-script.ts";
+import { KEEPER_SCRIPT, RENEWING_FIELDS, START_KEEPER } from "./login-keeper.ts";
 
-/** How one agent's login file is read. */
-export interface LoginFormat {
-  fileName: string;
-  /** The user's login, with those of the agents' tokens that can be a later refresh of it, and nothing else. */
-  adopt(user: Fields, shared: Fields): Fields;
+/** The user's login to a vendor, on the run's host. */
+export interface Login {
+  vendor: "claude" | "codex";
+  /** The vendor's npm package, and its command to sign in. */
+  package: string;
+  signIn: string;
+  line: CommandLine;
+  file: string;
+  /** On macOS, the keychain item that comes before the file. */
+  keychainItem?: string;
+  /** False when the agent pays with something else, so that a launch need not wait for a refresh. */
+  isNeeded: boolean;
+  /** When the access token runs out. */
+  expiresAt(content: Fields): number | undefined;
+  /** What earlier versions named their shared directory after. */
+  account(content: Fields): string;
 }
 
-const SAVING_MS = 5000;
-
-// Agents can plant links in the shared directory. A rename into it replaces a link and follows none.
-const SHARE = `umask 077
-[ -L "$1/shared" ] && rm "$1/shared"
-mkdir -p "$1/shared" "$1/draft.$$" && cat >"$1/draft.$$/$2" || exit
-[ -d "$1/shared/$2" ] && rm -rf "$1/shared/$2"
-mv -f "$1/draft.$$/$2" "$1/shared/" && rmdir "$1/draft.$$"`;
-// The user's file may itself be a link, which must stay one.
-const GIVE_BACK = `umask 077; file=$(realpath "$1") && cat >"$file.crew.$$" && mv -f "$file.crew.$$" "$file"`;
-
-export function isToken(value: unknown): value is string {
-  return typeof value === "string" && /^[\w.~+/=-]{8,16384}$/.test(value);
-}
+/** The keeper gives a sign every two seconds. */
+const MAX_KEEPER_SILENCE_MS = 10_000;
+/** With less left than this, a launch waits for the refresh. */
+const MIN_TOKEN_LIFE_MS = 60_000;
+const MAX_REFRESH_MS = 240_000;
+/** What the vendor's CLI needs to find the login and reach its endpoint. An API key would take the login's place. */
+const KEEPER_VARIABLES =
+  /^(PATH|LANG|TMPDIR|XDG_\w+|(https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|(NVM|ASDF|MISE|VOLTA)_(\w+_)?(DIR|HOME)|CLAUDE_(\w+_)?CONFIG_DIR|CLAUDE_CODE_(CUSTOM_OAUTH_URL|CLIENT_\w+)|CODEX_(HOME|CA_CERTIFICATE|REFRESH_TOKEN_URL_OVERRIDE))$/i;
 
 export function digest(content: string): string {
   return createHash("sha256").update(content).digest("hex").slice(0, 16);
 }
 
-async function reconcile(host: Host, format: LoginFormat, userFile: string, root: string): Promise<string | undefined> {
-  const directory = `${root}/shared`;
-  const [userJson, sharedFile, agreed] = await Promise.all([
-    readText(host, userFile),
-    host.read(`${directory}/${format.fileName}`, { within: root }),
-    readText(host, `${root}/agreed`),
-  ]);
-  const sharedJson = sharedFile && decodeText(sharedFile.content);
-  const run = (script: string, args: string[], input?: string): Promise<string> =>
-    execOrThrow(host, shellCommand(script, ...args), `Could not share the login in ${userFile}`, { input });
-  if (userJson === undefined) {
-    // The user signed out, and so do the agents.
-    if (sharedJson !== undefined) await run('[ -L "$1" ] || rm -f "$1/$2"', [directory, format.fileName]);
-    return undefined;
-  }
-  const userChanged = agreed !== digest(userJson);
-  if (sharedJson === userJson && !userChanged) return directory;
-
-  const user = parseFields(userJson);
-  const shared = parseFields(sharedJson);
-  // An agent may be halfway through saving the only valid token.
-  const age = Date.now() - (sharedFile?.modifiedAt ?? 0);
-  if (sharedJson?.trimEnd().endsWith("}") === false && Math.abs(age) < SAVING_MS) return directory;
-
-  const refreshed = format.adopt(user, shared);
-  // After the user signs in again, what was last agreed on is stale however new it claims to be.
-  const agentsChanged = agreed !== undefined && agreed !== digest(sharedJson ?? "");
-  const agentsWin = agentsChanged && JSON.stringify(refreshed) !== JSON.stringify(user);
-  const newest = agentsWin ? JSON.stringify(refreshed, null, 2) : userJson;
-  if (agentsWin) await run(GIVE_BACK, [userFile], newest);
-  await run(SHARE, [root, format.fileName], newest);
-  await host.write([{ path: `${root}/agreed`, content: digest(newest) }]);
-  return directory;
+/** Lists every copy of a login that a keeper has given to agents. */
+export function historyFile(host: Host): string {
+  return `${host.secretDir}/logins/history`;
 }
 
-const underWay = new Map<string, Promise<string | undefined>>();
+function rootOf(host: Host, login: Login): string {
+  return `${host.secretDir}/logins/kept-${digest(login.file)}`;
+}
+
+/** The login as agents get it, byte for byte as the keeper writes it. Undefined when it is half saved. */
+export function withoutRenewal(json: string): string | undefined {
+  const line = json.replace(/[\r\n\t]/g, "").trim();
+  return line.endsWith("}") ? line.replace(new RegExp(RENEWING_FIELDS, "g"), '"$1":""') : undefined;
+}
+
+/** Only the vendor's program: the rest of `cmd`, or a program in the worktree, may be an agent's work. */
+function keeperEnvironment(host: Host, login: Login, content: Fields): Environment {
+  const { line, vendor, file } = login;
+  const named = line.programs.at(-1) ?? "";
+  const isDirect = basename(named) === vendor;
+  return {
+    ...pickVariables(line.env, KEEPER_VARIABLES),
+    HOME: host.home,
+    USER: host.user,
+    crew_vendor: vendor,
+    crew_program: isDirect && named.startsWith("/") ? named : vendor,
+    crew_package: isDirect ? "" : login.package,
+    crew_file: file,
+    crew_keychain: login.keychainItem ?? "",
+    crew_root: rootOf(host, login),
+    crew_history: historyFile(host),
+    crew_old_root: `${host.secretDir}/logins/${digest(`${file}\n${login.account(content)}`)}`,
+    crew_renewing: RENEWING_FIELDS,
+    crew_failure: `${vendor} could not refresh its login`,
+    crew_remedy: `Check the network, or run \`${login.signIn}\`${host.name === LOCAL_HOST ? "" : ` on ${host.name}`}.`,
+  };
+}
+
+interface Sharing {
+  directory: string;
+  setup: Partial<Setup>;
+  /** Settles once a keeper runs. */
+  kept: Promise<unknown>;
+}
+
+async function share(host: Host, login: Login, waits: boolean): Promise<Sharing | undefined> {
+  const root = rootOf(host, login);
+  const directory = `${root}/given`;
+  const copy = `${directory}/${basename(login.file)}`;
+  const source = login.keychainItem === undefined ? login.file : copy;
+  const [found, alive] = await Promise.all([readText(host, source), host.read(`${root}/alive`)]);
+  if (found === undefined && login.keychainItem === undefined) return undefined;
+
+  const content = parseFields(found);
+  const keeper = (command: Command): Promise<string> =>
+    execOrThrow(
+      host,
+      { ...command, env: keeperEnvironment(host, login, content), cleanEnv: true },
+      `Could not look after the login in ${login.file}`,
+      { timeoutMs: MAX_REFRESH_MS },
+    );
+  const isKept = alive !== undefined && Math.abs(Date.now() - alive.modifiedAt) < MAX_KEEPER_SILENCE_MS;
+  const isSpent = login.isNeeded && (login.expiresAt(content) ?? Infinity) < Date.now() + MIN_TOKEN_LIFE_MS;
+  // Only the keeper reads the keychain.
+  const mustWait = waits && (isSpent || (source === copy && !isKept));
+  const wanted = { path: `${root}/wanted/${digest(host.stateDir)}`, content: `${host.stateDir}/work/\n` };
+  // The write comes first, since it makes sure that the directory is the user's.
+  const claimed = isKept ? undefined : host.write([wanted]);
+  if (mustWait) await Promise.all([claimed, keeper(shellCommand(KEEPER_SCRIPT, "once"))]);
+  const given = mustWait || source === copy ? undefined : withoutRenewal(found ?? "");
+  return {
+    directory,
+    kept: Promise.resolve(claimed?.then(() => keeper(shellCommand(START_KEEPER, KEEPER_SCRIPT)))),
+    setup: {
+      files: [
+        wanted,
+        given === undefined ? { path: `${directory}/.keep`, content: "" } : { path: copy, content: given },
+      ],
+      readable: [directory],
+      // Last in the output, where a role's failure is read from.
+      steps: login.isNeeded
+        ? [`trap ${quote(`[ $? = 0 ] || cat ${quote(`${directory}/problem`)} >&2 2>/dev/null`)} EXIT`]
+        : [],
+    },
+  };
+}
+
+const underWay = new Map<string, Promise<Sharing | undefined>>();
 
 /**
- * A refresh token works once, so copies of a login would sign each other out. All runs share one directory that
- * holds only the login, and this brings it and the user's file to the newer of the two. Undefined without a login.
+ * Gives agents a directory that they can only read, with the user's login less its refresh tokens. A keeper renews
+ * that copy. Undefined without a login.
  */
-export function shareLogin(
-  host: Host,
-  format: LoginFormat,
-  userFile: string,
-  account: string,
-): Promise<string | undefined> {
-  const root = `${host.secretDir}/logins/${digest(`${userFile}\n${account}`)}`;
-  const key = `${host.name}:${root}`;
-  const result = underWay.get(key) ?? reconcile(host, format, userFile, root).finally(() => underWay.delete(key));
+export async function shareLogin(host: Host, login: Login): Promise<Omit<Sharing, "kept"> | undefined> {
+  const key = `${host.name}:${rootOf(host, login)}:${login.isNeeded}`;
+  const result = underWay.get(key) ?? share(host, login, true).finally(() => underWay.delete(key));
   underWay.set(key, result);
-  return result;
+  const sharing = await result;
+  // The launch does not wait for the keeper. Should that fail to start, `keepLogin` tries again and says why.
+  sharing?.kept.catch(() => {});
+  return sharing;
+}
+
+/** Starts the keeper again if it has gone. */
+export async function keepLogin(host: Host, login: Login): Promise<void> {
+  await (await share(host, login, false))?.kept;
+}
+
+/** Why the last refresh failed, with the remedy. */
+export async function loginProblem(host: Host, login: Login): Promise<string | undefined> {
+  const [problem, file] = await Promise.all([
+    host.read(`${rootOf(host, login)}/given/problem`),
+    host.read(login.file, { limit: 0 }),
+  ]);
+  const hasSignedInSince = (file?.modifiedAt ?? 0) > (problem?.modifiedAt ?? 0);
+  return problem === undefined || hasSignedInSince ? undefined : decodeText(problem.content).trim();
+}
+
+/** An agent whose login ran out only knows that it was refused, so the failed refresh is said first. */
+export function withLoginProblem(
+  observe: Agent["observe"],
+  problem: () => Promise<string | undefined>,
+): Agent["observe"] {
+  return async (request): Promise<AgentReport> => {
+    const report = await observe(request);
+    if (report.activity.kind !== "errored") return report;
+    const message = [await problem(), report.activity.message].filter(Boolean).join(" The agent said: ");
+    return { ...report, activity: { kind: "errored", message } };
+  };
 }

@@ -1,10 +1,11 @@
-import { dirname, join, relative } from "node:path/posix";
+import { basename, dirname, join, relative } from "node:path/posix";
 import type { Agent, AgentLaunch, AgentReport, AgentRequest } from "../../../model/agent.ts";
 import type { Host } from "../../../model/host.ts";
 import { quote } from "../../../os/shell.ts";
 import { decodeText } from "../../../os/text.ts";
 import { toAnswer } from "../common/answer.ts";
 import { type CommandLine, hasOption, unlessGiven, withoutAssignment } from "../common/command-line.ts";
+import { readText } from "../common/json.ts";
 import {
   buildLaunch,
   combine,
@@ -14,6 +15,7 @@ import {
   promptPath,
   type Setup,
 } from "../common/launch-script.ts";
+import { secretsInText, secretsInVariables } from "../common/login-secrets.ts";
 import { programChecks } from "../common/program-check.ts";
 import { digest } from "../common/shared-login.ts";
 import { untilExit } from "../common/until-exit.ts";
@@ -39,7 +41,7 @@ async function seed(host: Host, line: CommandLine, preset: Preset, request: Agen
       const source = userPath(host, line, preset, file);
       const found = await host.read(source);
       if (found === undefined) return {};
-      const path = `${host.secretDir}/logins/${digest(source)}/copy`;
+      const path = `${host.secretDir}/logins/${digest(source)}/${basename(file)}`;
       const target = state ? join(own, relative(`/${state.replaces}`, `/${file}`)) : join(host.home, file);
       return {
         files: [{ path, content: found.content }],
@@ -68,6 +70,7 @@ export function presetAgent(preset: Preset): (host: Host, line: CommandLine) => 
         userFiles(host, line, { readable: preset.readable.map((path) => join(host.home, path)) }),
       ]);
       const setup = combine(...parts, {
+        readable: host.platform === "darwin" ? preset.onMacos.map((path) => join(host.home, path)) : [],
         env: { ...pickVariables(host.env, preset.keys), ...pickVariables(host.env, preset.variables) },
         hosts: [...preset.hosts, ...endpointHosts(pickVariables(line.env, preset.variables))],
       });
@@ -117,6 +120,12 @@ export function presetAgent(preset: Preset): (host: Host, line: CommandLine) => 
       },
       usage: async () => [],
       tend: async () => {},
+      async loginSecrets(): Promise<string[]> {
+        const stored = await Promise.all(
+          preset.logins.map((file) => readText(host, userPath(host, line, preset, file))),
+        );
+        return [...stored.flatMap(secretsInText), ...secretsInVariables(pickVariables(line.env, preset.keys))];
+      },
       ...programChecks(host, userLine, { install: preset.install, signIn: preset.signIn, findLogin }),
     };
   };

@@ -23,11 +23,14 @@ export interface Preset {
   settings: string[];
   /** Under HOME, and only read. */
   readable: string[];
+  /** Under HOME, and only read: where its login is on macOS, when it cannot be given a copy. */
+  onMacos: string[];
   keys: RegExp;
   variables: RegExp;
   hosts: string[];
 }
 
+const KEYCHAINS = "Library/Keychains";
 const GOOGLE_SIGN_IN = [
   "oauth2.googleapis.com",
   "www.googleapis.com",
@@ -48,6 +51,7 @@ export const CURSOR: Preset = {
   logins: [".config/cursor/auth.json"],
   settings: [".cursor/cli-config.json", ".cursor/mcp.json"],
   readable: [".cursor/rules", ".cursor/commands", ".cursor/skills"],
+  onMacos: [KEYCHAINS, ".config/cursor/auth.json", ".cursor/auth.json"],
   keys: /^CURSOR_API_KEY$/,
   variables: /^CURSOR_API_/,
   hosts: ["*.cursor.sh", "cursor.com"],
@@ -74,6 +78,7 @@ export const GEMINI: Preset = {
   logins: [".gemini/oauth_creds.json", ".gemini/.env"],
   settings: [".gemini/settings.json", ".gemini/google_accounts.json", ".gemini/GEMINI.md"],
   readable: [],
+  onMacos: [KEYCHAINS],
   keys: /^(GEMINI|GOOGLE)_API_KEY$/,
   variables: /^(GEMINI_MODEL$|GOOGLE_(CLOUD_(PROJECT|LOCATION)|GENAI_|(GEMINI|VERTEX)_BASE_URL))/,
   hosts: [...GOOGLE_SIGN_IN, "generativelanguage.googleapis.com", "aiplatform.googleapis.com"],
@@ -94,6 +99,7 @@ export const COPILOT: Preset = {
   logins: [".copilot/config.json"],
   settings: [".copilot/settings.json", ".copilot/mcp-config.json", ".copilot/copilot-instructions.md"],
   readable: [],
+  onMacos: [KEYCHAINS],
   // Not GH_TOKEN or GITHUB_TOKEN, which it would also take: those can push.
   keys: /^COPILOT_(GITHUB_TOKEN|PROVIDER_API_KEY)$/,
   variables: /^COPILOT_(MODEL$|PROVIDER_)/,
@@ -128,6 +134,7 @@ export const OPENCODE: Preset = {
   logins: [".local/share/opencode/auth.json"],
   settings: [],
   readable: [".config/opencode"],
+  onMacos: [],
   keys: /^(OPENCODE|ANTHROPIC|OPENAI|OPENROUTER|GEMINI|GOOGLE_GENERATIVE_AI)_API_KEY$/,
   variables: /^(ANTHROPIC|OPENAI)_BASE_URL$/,
   hosts: [
@@ -158,6 +165,7 @@ export const AGY: Preset = {
   logins: [".gemini/antigravity-cli/antigravity-oauth-token"],
   settings: [".gemini/antigravity-cli/settings.json", ".gemini/GEMINI.md"],
   readable: [],
+  onMacos: [KEYCHAINS, ".gemini/antigravity-cli/antigravity-oauth-token"],
   keys: /^GEMINI_API_KEY$/,
   variables: /^GOOGLE_CLOUD_PROJECT$/,
   hosts: [...GOOGLE_SIGN_IN, "daily-cloudcode-pa.googleapis.com", "lh3.googleusercontent.com"],

@@ -1,16 +1,33 @@
-import { resolve } from "node:path/posix";
+import { dirname, resolve } from "node:path/posix";
 import type { SandboxPolicy } from "../../../model/sandbox.ts";
 
 /** Under HOME. Safehouse grants these by default, and they hold logins. */
-const LOGINS = [".config/gh", ".config/glab-cli", ".npmrc", ".git-credentials", ".cargo/credentials.toml"];
+const LOGINS = [
+  ...[".config/gh", ".config/glab-cli", ".npmrc", ".git-credentials", ".cargo/credentials.toml", "Library/Keychains"],
+  ...[".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json", ".gemini/.env"],
+  ...[".gemini/antigravity-cli/antigravity-oauth-token", ".copilot/config.json", ".local/share/opencode/auth.json"],
+  ...[".config/cursor/auth.json", ".cursor/auth.json"],
+];
 
 /** Under HOME. Safehouse lets agents write these, and they name commands that an unconfined agent would run later. */
-const AGENT_SETTINGS = [".claude", ".claude.json", ".codex/config.toml", ".codex/hooks.json", ".gemini/settings.json"];
+const AGENT_SETTINGS = [
+  ...[".claude", ".claude.json", ".codex", ".gemini/settings.json", ".gemini/google_accounts.json", ".copilot"],
+  ...[".config/opencode", ".cursor/mcp.json", ".cursor/hooks.json"],
+  // The vendor's CLI is run outside the sandbox to refresh a login.
+  ...[".local/bin/claude", ".local/share/claude"],
+];
 
-function subpath(path: string): string {
+/** Renaming a directory would take the files in it out from under their rules. */
+function pinDirectories(paths: readonly string[], home: string): string[] {
+  const above = (path: string): string[] =>
+    dirname(path).length <= home.length ? [] : [dirname(path), ...above(dirname(path))];
+  return [...new Set(paths.flatMap(above))].map((path) => `(deny file-write-unlink (literal ${pathText(path)}))`);
+}
+
+function pathText(path: string): string {
   // Rules are matched against resolved paths, and these three are links on macOS.
   const real = resolve(path).replace(/^\/(tmp|var|etc)(?=\/|$)/, "/private/$1");
-  return `(subpath "${real.replace(/["\\]/g, "\\$&")}")`;
+  return `"${real.replace(/["\\]/g, "\\$&")}"`;
 }
 
 /** Rules that follow Safehouse's own. The last rule that matches decides, so deeper paths come later. */
@@ -19,7 +36,7 @@ export function appendedProfile(
   { home, hidden, loopbackPorts }: { home: string; hidden: readonly string[]; loopbackPorts: readonly number[] },
 ): string {
   const rule = (text: string, paths: readonly string[]): { path: string; text: string }[] =>
-    paths.map((path) => ({ path, text: `(${text} ${subpath(path)})` }));
+    paths.map((path) => ({ path, text: `(${text} (subpath ${pathText(path)}))` }));
   const inHome = (paths: string[]): string[] => paths.map((path) => `${home}/${path}`);
   const files = [
     // Metadata stays readable, since resolving a path below needs it.
@@ -36,6 +53,7 @@ export function appendedProfile(
   const ports = network ? [network.proxyPort, ...block, ...loopbackPorts] : [];
   return [
     ...files.map(({ text }) => text),
+    ...pinDirectories(inHome(LOGINS), resolve(home)),
     "(deny network-outbound)",
     ...ports.map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`),
     "",
