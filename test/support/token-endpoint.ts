@@ -15,7 +15,7 @@ const jwt = (claims: object) => `e30.${Buffer.from(JSON.stringify(claims)).toStr
 const ID_TOKEN = jwt({
   sub: "me",
   email: "me@example.test",
-  "https://api.openai.com/auth": { chatgpt_plan_type: "pro", chatgpt_account_id: "account" },
+  "https://api.openai.com/auth": { chatgpt_plan_type: "pro", chatgpt_user_id: "me", chatgpt_account_id: "account" },
 });
 
 /** A loopback OAuth server for one login. Only the newest tokens work, and a refresh token works once. */

@@ -99,7 +99,8 @@ vendor() {
   child=$! waited=0
   while kill -0 "$child" && [ $((waited += 1)) -le 600 ]; do
     sleep 0.1
-    [ $((waited % 20)) != 0 ] || [ ! -e "$crew_root/alive" ] || touch "$crew_root/alive"
+    # The old access token may stop working before the CLI has ended.
+    if [ $((waited % 5)) = 0 ]; then touch -c "$crew_root/alive"; follow; fi
   done
   [ "$waited" -le 600 ] || { kill "$child"; echo "it did not answer in a minute" >>"$lock/errors"; }
   rm -f "$lock/output"

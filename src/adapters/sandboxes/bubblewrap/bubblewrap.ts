@@ -62,7 +62,7 @@ export async function openBubblewrap(host: Host, config: SandboxConfig, hidden: 
       ...(network ? networkScript(network, survey.socat ?? "socat", npm.loopbackPorts) : []),
       'exec "$@"',
     ];
-    const last = ["--dev", "/dev", "--proc", "/proc", "--remount-ro", "/", "--chdir", command.cwd ?? host.home, "--"];
+    const last = ["--proc", "/proc", "--remount-ro", "/", "--chdir", command.cwd ?? host.home, "--"];
     const outside = [
       ...prepare,
       ...(network ? [takeLease(network)] : []),

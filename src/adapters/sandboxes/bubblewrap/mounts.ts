@@ -5,7 +5,7 @@ import { isWithin } from "../common/access.ts";
 
 export type Mount =
   | { kind: "read" | "write" | "home" | "overlay" | "link"; target: string; source: string }
-  | { kind: "scratch" | "hide"; target: string; source?: undefined };
+  | { kind: "scratch" | "devices" | "hide"; target: string; source?: undefined };
 
 /** What every sandbox on a host has. */
 export interface Surroundings {
@@ -54,6 +54,8 @@ export function planMounts(surroundings: Surroundings, policy: SandboxPolicy, ex
       .map((path) => inPlace("read", path)),
     ...policy.overlays.map(({ source, target }): Mount => ({ kind: "overlay", source, target })),
     policy.home ? { kind: "home", target: home, source: policy.home } : { kind: "scratch", target: home },
+    // In its place by depth, since a runner keeps logins under /dev/shm.
+    { kind: "devices", target: "/dev" },
     ...extra,
   ];
   const mounts = [...new Map(wanted.map((mount) => [mount.target, mount])).values()].sort(
@@ -102,6 +104,7 @@ export function mountScript(mounts: readonly Mount[]): MountScript {
     const target = quote(mount.target);
     if (mount.source !== undefined) options.add(shellLine([FLAGS[mount.kind], mount.source, mount.target]));
     else if (mount.kind === "scratch") options.add(`--tmpfs ${target}`);
+    else if (mount.kind === "devices") options.add(`--dev ${target}`);
     else {
       prepare.add(
         `d${index}= f${index}=; if [ -d ${target} ]; then d${index}=1; elif [ -e ${target} ]; then f${index}=1; fi`,

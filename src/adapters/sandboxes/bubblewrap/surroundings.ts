@@ -1,4 +1,5 @@
 import type { HostFacts } from "../../../model/host.ts";
+import { isWithin } from "../common/access.ts";
 import { globalNpmrcPaths } from "../common/npm-settings.ts";
 import { inPlace, type Mount, type Surroundings } from "./mounts.ts";
 import { INSIDE } from "./network.ts";
@@ -13,6 +14,7 @@ function privatePaths(host: HostFacts): string[] {
     env.TMUX?.split(",")[0],
     env.SSH_AUTH_SOCK,
     env.XDG_RUNTIME_DIR,
+    isWithin(host.secretDir, host.stateDir) ? undefined : host.secretDir,
     ...globalNpmrcPaths(host),
     env.DOCKER_HOST?.replace("unix://", ""),
     ...["/etc/gitconfig", "/opt/containerd", "/usr/local/var"],
