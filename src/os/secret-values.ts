@@ -13,8 +13,11 @@ const MIN_UNNAMED_LENGTH = 12;
 
 const SECRET_NAME =
   /(token|secret|passw(or)?d|passphrase|credential|(api|access|private|license)key)s?(_|$)|(^|_)(keys?|pass|pwd?|pat|auth|authorization|salt|pepper|cookie|dsn|webhook)(_|$)/;
+/** The keys of databases and caches, and limits on a model's tokens. */
+const MISLEADING_NAME =
+  /(^|_)(primary|foreign|sort|partition|hash|range|cache|storage|routing|object)_keys?$|max_\w*tokens$/;
 const ORDINARY_NAME =
-  /(^|_)(public|publishable)(_|$)|(^|_)(ids?|name|user(name)?|e?mail|host(name)?|domain|port|region|zone|bucket|project|model|version|sha|commit|branch|tag|env|mode|type|method|provider|algorithm|alg|issuer|audience|scopes?|prefix|header|ttl|expiry|expires(_in|_at)?|timeout|file|path|dir|home|sock|arn|helper|integrity|checksum)$/;
+  /(^|_)(public|publishable)(_|$)|(^|_)(ids?|name|user(name)?|e?mail|host(name)?|domain|port|region|zone|bucket|project|model|version|sha|commit|branch|tag|env|mode|type|method|provider|algorithm|alg|issuer|audience|scopes?|prefix|ttl|expiry|expires(_in|_at)?|timeout|file|path|dir|home|sock|arn|helper|integrity|checksum)$/;
 const COMMON_WORDS = `true false yes no on off none null nil undefined default enabled disabled required optional auto
   local localhost dev development test testing staging prod production debug demo sample dummy fake mock todo
   admin root user username guest pass passwd password secret token key api access jwt bearer basic oauth session
@@ -23,6 +26,13 @@ const COMMON_WORDS = `true false yes no on off none null nil undefined default e
 const COMMON = new Set(COMMON_WORDS.split(/\s+/));
 const PLACEHOLDER =
   /^(<.*>|\[.*\]|\{.*\}|\$\{.*\}|\$\(.*\)|\$[A-Z_]+|%\w*%?|[*.•…]+)$|^your[-_ ]|[-_ ]here$|x{6}|^x+$|placeholder/i;
+/** A port or another short number, a duration, a version, an address, a region, a file. No name makes these secret. */
+const NEVER_SECRET = [
+  /^(\d{1,7}|\d+(ms|[smhd])|v?\d+(\.\d+){1,3}(:\d+)?)$/,
+  /^(localhost|([a-z\d-]+\.)+(com|org|net|io|dev|app|local|internal|test))(:\d+)?$/,
+  /^[a-z]{2,12}(-gov)?-(north|south|east|west|central){1,2}-?\d[a-z]?$/,
+  /^[\w.-]+(\/[\w.-]+)*\.(pem|key|crt|json|ya?ml|txt)$/,
+];
 const ORDINARY_FORMS = [
   /^[\d.,:_ TZ+-]+[a-z]{0,2}$/,
   /^[\w.+-]+@[\w-]+(\.[\w-]+)+$/,
@@ -31,9 +41,10 @@ const ORDINARY_FORMS = [
   /^(arn:|pk_(live|test)_|ssh-\w+ |sha\d+[-:]|--?[a-z]+[-= ])/,
 ];
 const PATH = /^(~|\.{1,2})?\/|^[A-Z]:\\/;
-const URL_PARTS = /^[a-z][\w+.:-]*:\/\/(?:([^/?#]*)@)?[^/?#]*([^?#]*)(?:\?([^#]*))?/i;
+const URL_PARTS = /^[a-z][\w+.:-]*:\/\/(?:([^/?#]*)@)?[^/?#]*([^?#]*)/i;
 const PEM_HEADER = /-----BEGIN [A-Z\d ]+-----/;
 const PRIVATE_PEM = /-----BEGIN [A-Z\d ]*PRIVATE KEY[A-Z ]*-----([\s\S]*?)(?:-----END|$)/g;
+const INNER_PAIR = /(?<![\w-])([\w-]+)(?:=|: )(?:Bearer |Basic )?([^\s;,&=]+=*)/g;
 const QUOTED_PAIR = /(?<![\w.-])([\w.-]+)["']?\]?[ \t]*(?:=>|[=:])[ \t]*(["'`])((?:\\.|(?!\2).)*)\2/g;
 const BARE_PAIR = /^[ \t]*(?:export[ \t]+|-[ \t]+)?(?:\/\/\S+:)?([\w.-]+)[ \t]*(?:=|:[ \t])[ \t]*([^\s"'`].*)$/gm;
 const SPACED_PAIR = /\b(password)[ \t]+(\S+)[ \t]*$|<(\w+)>([^<]+)<\/\3>/gm;
@@ -51,11 +62,16 @@ export function isStandIn(value: string): boolean {
   return PLACEHOLDER.test(value) || COMMON.has(value.toLowerCase().replace(/[-_ ]/g, "")) || /^(.)\1*$/.test(value);
 }
 
-/** `secret` and `ordinary` are what a name says of its value; any other name says nothing. */
-function kindOfName(name: string): "secret" | "ordinary" | undefined {
-  const words = name.replace(/([a-z])([A-Z])/g, "$1_$2").replace(/[\W_]+/g, "_");
-  if (ORDINARY_NAME.test(words.toLowerCase())) return "ordinary";
-  return SECRET_NAME.test(words.toLowerCase()) ? "secret" : undefined;
+/** What a name says of its value. A `hint` has a secret's word before its last, as AUTH_STRATEGY and API_KEY_PROD do. */
+function kindOfName(name: string): "secret" | "hint" | "ordinary" | undefined {
+  const words = name
+    .replace(/([a-z])([A-Z])/g, "$1_$2")
+    .replace(/[\W_\d]+/g, "_")
+    .replace(/_$/, "")
+    .toLowerCase();
+  if (ORDINARY_NAME.test(words)) return "ordinary";
+  if (MISLEADING_NAME.test(words) || !SECRET_NAME.test(words)) return undefined;
+  return SECRET_NAME.test(words.slice(words.lastIndexOf("_") + 1)) ? "secret" : "hint";
 }
 
 function decoded(text: string): string {
@@ -66,21 +82,20 @@ function decoded(text: string): string {
   }
 }
 
-function secretsInUrl([, login = "", path = "", query = ""]: string[], named: boolean): string[] {
+function secretsInUrl([, login = "", path = ""]: string[], named: boolean): string[] {
   const [user = "", ...rest] = login.split(":");
   const password = rest.join(":");
   const passwords = password === user ? [] : [password, decoded(password)];
   // A webhook's or a DSN's key is a part of its address.
   const keys = [user, ...(named ? path.split("/") : [])].filter((part) => part.length >= 16 && looksGenerated(part));
-  return [
-    ...passwords.filter((each) => each.length >= MIN_LENGTH && !isStandIn(each)),
-    ...keys,
-    ...secretsInPairs([...new URLSearchParams(query)]),
-  ];
+  return [...passwords.filter((each) => each.length >= MIN_LENGTH && !isStandIn(each)), ...keys];
 }
 
-function secretsInPairs(pairs: Pair[]): string[] {
-  return pairs.flatMap(([name, value]) => (kindOfName(name) === "secret" ? secretParts(value, "secret") : []));
+/** In a query, a connection string or a list of headers. */
+function secretsInPairs(text: string): string[] {
+  return [...text.matchAll(INNER_PAIR)].flatMap(([, name = "", value = ""]) =>
+    kindOfName(name) === "secret" ? [value, decoded(value)].flatMap((each) => secretParts(each, "secret")) : [],
+  );
 }
 
 function jsonPairs(text: string): Pair[] | undefined {
@@ -109,7 +124,10 @@ function isSecretByItself(value: string): boolean {
   if (value.length < MIN_UNNAMED_LENGTH || /\s/.test(value) || ORDINARY_FORMS.some((form) => form.test(value))) {
     return false;
   }
-  return looksGenerated(value) || /secret|passw|\d{6}|[a-z]\d+[a-z]+\d|\d.*[!#$%^&*]|[!#$%^&*].*\d/i.test(value);
+  return (
+    looksGenerated(value) ||
+    /secret|passw|[^\W\d_aeiouy]{7}|\d{6}|[a-z]\d+[a-z]+\d|\d.*[!#$%^&*]|[!#$%^&*].*\d/i.test(value)
+  );
 }
 
 /** The parts of a value that must not be published: all of it, none of it, or such as a URL's password. */
@@ -120,17 +138,17 @@ function secretParts(raw: string, kind: ReturnType<typeof kindOfName>): string[]
   if (inner) return inner.flatMap(([name, each]) => secretParts(each, kindOfName(name)));
   if (value.includes("\n")) return value.split("\n").flatMap((line) => secretParts(line, kind));
   const url = URL_PARTS.exec(value);
-  if (url) return secretsInUrl(url, kind === "secret");
-  if (value.length < MIN_LENGTH || isStandIn(value)) return [];
-  // A connection string, such as Server=db;Password=x.
-  const settings = /^\w[\w ]*=[^;]*;\s*\w[\w ]*=/.test(value) ? [...value.matchAll(/(\w[\w ]*)=([^;]*)/g)] : [];
-  const named = secretsInPairs(settings.map(([, name = "", each = ""]) => [name, each]));
-  if (named.length > 0) return named;
+  if (url) return [...secretsInUrl(url, kind === "secret" || kind === "hint"), ...secretsInPairs(value)];
+  if (value.length < MIN_LENGTH || isStandIn(value) || NEVER_SECRET.some((form) => form.test(value))) return [];
   // Base64 can start with a slash too.
-  if (PATH.test(value))
-    return kind === "secret" && /^[A-Za-z\d+/=]{24,}$/.test(value) && looksGenerated(value) ? [value] : [];
-  if (kind === "secret") return /^(\d{1,7}|\d+(ms|[smhd])|\w+(\/[\w.-]+)*\.(pem|key|json))$/.test(value) ? [] : [value];
-  return kind === undefined && isSecretByItself(value) ? [value] : [];
+  const isPath =
+    PATH.test(value) && !(kind === "secret" && /^[A-Za-z\d+/=]{24,}$/.test(value) && looksGenerated(value));
+  if (isPath) return [];
+  const named = secretsInPairs(value);
+  if (kind === "secret") return [value, ...named];
+  if (named.length > 0 || kind === "ordinary") return named;
+  const isHinted = kind === "hint" && (value.length >= 16 || (value.length >= 8 && /\d/.test(value)));
+  return isHinted || isSecretByItself(value) ? [value] : [];
 }
 
 /**

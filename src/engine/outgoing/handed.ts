@@ -9,7 +9,7 @@ import type { CopiedFile } from "../../worktree/outgoing/copies.ts";
 /** A reopened ticket continues its branch, so what an ended run was given still matters for a while. */
 const KEEP_MS = 7 * 24 * 60 * 60_000;
 
-type Entry = Fingerprint | CopiedFile;
+type Entry = Fingerprint | CopiedFile | { released: string };
 
 /**
  * What crew has given each run's sandboxes. It is kept on this machine, as digests, because the process that searches
@@ -17,9 +17,11 @@ type Entry = Fingerprint | CopiedFile;
  */
 export interface Handed {
   add(run: string, secrets: readonly Secret[], files?: readonly CopiedFile[]): void;
+  /** These are in the repository for all to read, so masking them would only mangle text. */
+  release(run: string, secrets: readonly Secret[]): void;
   /** With the secrets of this process's own environment. */
   of(run: string): { find: Finder; files: CopiedFile[] };
-  /** Finds the secrets of every run. */
+  /** Finds the secrets of every active run. */
   find: Finder;
 }
 
@@ -38,16 +40,19 @@ function entriesOf(path: string): Entry[] {
   });
 }
 
-const isFingerprint = (entry: Entry): entry is Fingerprint => "what" in entry;
-
 export function openHanded(stateDir: string, runs: RunStore, own: readonly Secret[]): Handed {
   const directory = join(stateDir, "handed");
   const pathOf = (run: string): string => join(directory, run);
   const stats = (run: string): { size: number; mtimeMs: number } =>
     statSync(pathOf(run), { throwIfNoEntry: false }) ?? { size: 0, mtimeMs: 0 };
-  const finderFor = (entries: Entry[]): Finder => finderOf([...entries.filter(isFingerprint), ...fingerprintsOf(own)]);
   let all: { version: string; find: Finder } | undefined;
   let isFresh = false;
+
+  function finderFor(entries: Entry[]): Finder {
+    const released = new Set(entries.flatMap((entry) => ("released" in entry ? entry.released : [])));
+    const prints = [...entries.filter((entry) => "what" in entry), ...fingerprintsOf(own)];
+    return finderOf(prints.filter(({ digest }) => !released.has(digest)));
+  }
 
   function forgetEnded(): void {
     for (const run of listIfPresent(directory)) {
@@ -59,7 +64,8 @@ export function openHanded(stateDir: string, runs: RunStore, own: readonly Secre
   /** Looks at the disk once for all the texts of one report. */
   function current(): Finder {
     if (all !== undefined && isFresh) return all.find;
-    const names = listIfPresent(directory);
+    const noted = new Set(listIfPresent(directory));
+    const names = noted.size === 0 ? [] : runs.list().runs.flatMap(({ name }) => (noted.has(name) ? name : []));
     const version = names.map((run) => `${run} ${stats(run).size}`).join();
     if (all?.version !== version) all = { version, find: finderFor(names.map(pathOf).flatMap(entriesOf)) };
     isFresh = true;
@@ -69,20 +75,30 @@ export function openHanded(stateDir: string, runs: RunStore, own: readonly Secre
     return all.find;
   }
 
+  function append(run: string, entries: Entry[]): void {
+    const known = new Set(linesOf(pathOf(run)));
+    const added = [...new Set(entries.map((entry) => JSON.stringify(entry)))].filter((line) => !known.has(line));
+    if (added.length === 0) return;
+    mkdirSync(directory, { recursive: true, mode: 0o700 });
+    appendFileSync(pathOf(run), `\n${added.join("\n")}\n`, { mode: 0o600, flush: true });
+    isFresh = false;
+    if (known.size === 0) forgetEnded();
+  }
+
   return {
     add(run, secrets, files = []): void {
-      const known = new Set(linesOf(pathOf(run)));
-      const lines = new Set([...fingerprintsOf(secrets), ...files].map((entry) => JSON.stringify(entry)));
-      const added = [...lines].filter((line) => !known.has(line));
-      if (added.length === 0) return;
-      mkdirSync(directory, { recursive: true, mode: 0o700 });
-      appendFileSync(pathOf(run), `\n${added.join("\n")}\n`, { mode: 0o600, flush: true });
-      isFresh = false;
-      if (known.size === 0) forgetEnded();
+      // A development password is often the project's own name, which every link to the repository holds.
+      const repository = runs.list().runs.find(({ name }) => name === run)?.repository ?? "";
+      append(run, [...fingerprintsOf(secrets.filter(({ value }) => !repository.includes(value))), ...files]);
     },
+    release: (run, secrets) =>
+      append(
+        run,
+        fingerprintsOf(secrets).map(({ digest }) => ({ released: digest })),
+      ),
     of(run): ReturnType<Handed["of"]> {
       const entries = entriesOf(pathOf(run));
-      return { find: finderFor(entries), files: entries.filter((entry): entry is CopiedFile => !isFingerprint(entry)) };
+      return { find: finderFor(entries), files: entries.filter((entry) => "path" in entry) };
     },
     find: (text) => current()(text),
   };

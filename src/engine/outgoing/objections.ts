@@ -4,9 +4,10 @@ import { LOCAL_HOST } from "../../model/host.ts";
 import type { Objection } from "../../model/round.ts";
 import { baseOf, changeOf, worktreeOf } from "../../model/run.ts";
 import { agentPlace, runPaths } from "../../model/run-paths.ts";
-import { type Secret, secretsInVariables } from "../../os/secret-values.ts";
+import { looksGenerated, type Secret, secretsInVariables } from "../../os/secret-values.ts";
 import { roleOf } from "../../plan/rounds/team.ts";
 import { readCopies } from "../../worktree/outgoing/copies.ts";
+import { alreadyPublished } from "../../worktree/outgoing/known.ts";
 import { searchOutgoing } from "../../worktree/outgoing/search.ts";
 import type { RunHandle } from "../run-handle.ts";
 
@@ -24,7 +25,7 @@ async function loginSecrets(handle: RunHandle): Promise<Secret[]> {
 }
 
 /** What can have changed since the launch, or was handed over by a version of crew that kept no note. */
-async function noteLatest(handle: RunHandle): Promise<void> {
+async function noteLatest(handle: RunHandle): Promise<Secret[]> {
   const { crew, run } = handle;
   const { host } = await handle.site();
   const [logins, copies] = await Promise.all([
@@ -33,7 +34,9 @@ async function noteLatest(handle: RunHandle): Promise<void> {
   ]);
   const passed = Object.fromEntries(crew.config.sandbox.env.map((name) => [name, host.env[name]]));
   const variables = [...secretsInVariables(passed), ...secretsInVariables(host.env, { namedOnly: true })];
-  crew.handed.add(run.name, [...variables, ...logins, ...copies.secrets], copies.files);
+  const secrets = [...variables, ...logins, ...copies.secrets];
+  crew.handed.add(run.name, secrets, copies.files);
+  return secrets;
 }
 
 async function search(handle: RunHandle): Promise<Objection[]> {
@@ -41,13 +44,26 @@ async function search(handle: RunHandle): Promise<Objection[]> {
   const { remote, branch } = baseOf(run);
   const { from, commit: head } = changeOf(run);
   const revisions = [`refs/remotes/${remote}/${branch}`, ...(run.pushed ? [run.pushed] : [])];
-  const [{ host }, others] = await Promise.all([
+  const [{ host }, others, secrets] = await Promise.all([
     crew.site(LOCAL_HOST),
     Promise.all(revisions.map((revision) => crew.branches.resolve(run.repository, revision))),
     noteLatest(handle),
   ]);
+  const clone = { path: `${crew.config.workspace.projectDir}/${run.repository}`, env: host.env };
+  const base = [from, ...(others[0] ? [others[0]] : [])];
+  // Only words are worth a pass over the base beforehand, since nothing else turns up in a summary by chance.
+  const words = secrets.filter(({ value }) => !looksGenerated(value));
+  const known = await alreadyPublished(
+    clone,
+    base,
+    words.map(({ value }) => value),
+  );
+  crew.handed.release(
+    run.name,
+    words.filter(({ value }) => known.has(value)),
+  );
   return searchOutgoing(
-    { path: `${crew.config.workspace.projectDir}/${run.repository}`, env: host.env },
+    clone,
     { head, published: [from, ...others.flatMap((commit) => commit ?? [])] },
     { ...crew.handed.of(run.name), maximumMegabytes: crew.config.git.maximumFileMegabytes },
   );
