@@ -126,7 +126,7 @@ function isSecretByItself(value: string): boolean {
   }
   return (
     looksGenerated(value) ||
-    /secret|passw|[^\W\d_aeiouy]{7}|\d{6}|[a-z]\d+[a-z]+\d|\d.*[!#$%^&*]|[!#$%^&*].*\d/i.test(value)
+    /secret|passw|[^\W\d_aeiouy]{7}|(?<!\d)(?!20\d{6}\b)\d{6}|[a-z]\d+[a-z]+\d|\d.*[!#$%^&*]|[!#$%^&*].*\d/i.test(value)
   );
 }
 

@@ -36,6 +36,22 @@ test("git's own diff is read with its odd names, renames, modes and look-alike l
   ]);
 });
 
+test("a change of line ends, a link or a submodule is told from an ordinary edit", () => {
+  const file = (mode: string, lines: string) => `diff --git a/x b/x\nindex 1..2 ${mode}\n@@ -1 +1 @@\n${lines}`;
+  const diff = [
+    file("100644", "-a\n+a\r\n"),
+    file("100644", "-a\r\n+b\r\n"),
+    file("120000", "-a\n+b\n"),
+    file("160000", "-a\n+b\n"),
+  ];
+  expect(parseDiff(diff.join("")).map(({ notes, lines }) => [notes.join(), lines.at(-1).text])).toEqual([
+    ["", "a⟨U+000D⟩"],
+    ["CRLF", "b"],
+    ["link", "b"],
+    ["submodule", "b"],
+  ]);
+});
+
 test("highlighting names the parts of a line, and never loses a character", () => {
   const kinds = highlight('return pay("//", 5); // now', "a.ts").flatMap(({ kind }) => kind ?? []);
   expect(kinds).toEqual(["keyword", "call", "string", "number", "comment"]);

@@ -19,7 +19,9 @@ async function loginSecrets(handle: RunHandle): Promise<Secret[]> {
     const model = role === "developer" ? run.model : roleOf(role, run.checking.request, crew.config)?.agent;
     if (model === undefined || crew.config.models.definitions[model] === undefined) return [];
     const values = await (await site.agent(model)).loginSecrets?.(agentPlace(paths, role, worktreeOf(run).path));
-    return (values ?? []).map((value) => ({ what: `the login of ${model}`, value }));
+    return (values ?? [])
+      .flatMap((SECRET) => secretsInVariables({ SECRET }))
+      .map(({ value }) => ({ what: `the login of ${model}`, value }));
   });
   return (await Promise.all(logins)).flat();
 }

@@ -93,7 +93,9 @@ function fileObjections(entries: Entry[], contents: Map<string, Content>, sought
     const where = { commit, place: path };
     const over = `${Math.ceil((size / MEGABYTE) * 10) / 10} MB, over the limit of ${sought.maximumMegabytes} MB`;
     return [
-      ...(source === undefined ? [] : [objection("secret", where, `${source}, which was copied from the clone`)]),
+      ...(source === undefined
+        ? []
+        : [objection("secret", where, `the content of ${source}, which was copied from the clone`)]),
       ...(size > sought.maximumMegabytes * MEGABYTE ? [objection("large", where, over, blob)] : []),
     ];
   });
