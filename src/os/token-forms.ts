@@ -43,7 +43,8 @@ function privateKeyLines(text: string): Match[] {
     const [body = ""] = text.slice(from, from + MAX_KEY_LENGTH).split("-----", 1);
     const lines: Match[] = [];
     for (const { 0: line, index: at } of body.matchAll(/(?<!\\)[A-Za-z\d+/]{16,}=*/g)) {
-      if (from + at - (lines.at(-1)?.end ?? from) > MAX_KEY_GAP) break;
+      const gap = text.slice(lines.at(-1)?.end ?? from, from + at);
+      if (gap.length > MAX_KEY_GAP || (lines.length > 0 && /(?<!\\)[A-Za-z\d]/.test(gap))) break;
       if (lines.length === 0 && (line.length < 40 || !looksGenerated(line) || /^[\da-f]+$/i.test(line))) continue;
       lines.push({ what: "a private key", start: from + at, end: from + at + line.length });
     }
