@@ -36,7 +36,7 @@ function findCredentials(text: string): Match[] {
 /** Masks the given values and what `findMore` finds, in their common spellings, and tokens and credentials. */
 export function redactor(secrets: readonly string[], findMore: Finder = () => []): (text: string) => string {
   const findGiven = finderOf(fingerprintsOf(secrets.map((value) => ({ what: "a secret", value }))));
-  const finders = [findGiven, findMore, findTokens, findCredentials];
+  const finders: Finder[] = [findGiven, findMore, (text) => findTokens(text, { examples: true }), findCredentials];
   return (text) =>
     replaceMatches(
       text,

@@ -28,8 +28,9 @@ const FORMS: [what: string, form: string][] = [
 ];
 const PATTERNS = FORMS.map(([what, form]) => ({ what, pattern: new RegExp(form, "g") }));
 const ANY_FORM = new RegExp(FORMS.map(([, form]) => form).join("|"));
-/** Documentation's stand-ins, and names such as sk-ant-your-api-key that are only words. */
-const EXAMPLE = /example|placeholder|x{8}|0{12}|^[a-z\d]{1,12}([-_][a-z]{1,12}\d{0,2}){3,}$|[-_]your[-_]/i;
+/** A name such as sk-ant-your-api-key. */
+const ONLY_WORDS = /^[a-z\d]{1,12}([-_][a-z]{1,12}\d{0,2}){3,}$|[-_]your[-_]/i;
+const EXAMPLE = /example|placeholder|x{8}|0{12}/i;
 
 const KEY_HEADER = /-----BEGIN [A-Z\d ]*PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d/g;
 const MAX_KEY_LENGTH = 12_000;
@@ -52,11 +53,11 @@ function privateKeyLines(text: string): Match[] {
   });
 }
 
-/** Finds what has the form of a well-known token or of a private key. */
-export function findTokens(text: string): Match[] {
+/** Finds what has the form of a well-known token or of a private key. Documentation's examples count only if asked for. */
+export function findTokens(text: string, { examples = false } = {}): Match[] {
   const tokens = (ANY_FORM.test(text) ? PATTERNS : []).flatMap(({ what, pattern }) =>
     [...text.matchAll(pattern)]
-      .filter(([token]) => !EXAMPLE.test(token))
+      .filter(([token]) => !ONLY_WORDS.test(token) && (examples || !EXAMPLE.test(token)))
       .map(({ 0: token, index }) => ({ what, start: index, end: index + token.length })),
   );
   return [...tokens, ...privateKeyLines(text)];
