@@ -98,6 +98,6 @@ test("a build secret that an install left on a runner is found by a crew that no
 
   await expect.poll(() => rig.state(id)).toBe("in-review");
   expect(rig.prompts(id)[1]).toContain("cache.txt holds the value of NPM_TOKEN");
-  expect(await objectsOnRemote(rig)).not.toContain("cache.txt");
+  expect(await objectsOnRemote(rig)).not.toContain(Buffer.from(`token ${KEY}`).toString("base64"));
   expect(await rig.tracesOf(KEY, rig.runner.root, rig.machine.stateDir)).toEqual([]);
 });
