@@ -29,11 +29,14 @@ export async function wasWrittenByGit(file: string): Promise<boolean> {
   if (!lock || !reflog) return false;
   // git writes the index after the files.
   if (existsSync(resolve(cwd, lock))) throw new Error(`${resolve(cwd, lock)} shows that git is at work`);
-  const [tracked, touched] = await Promise.all([
-    git("ls-files", "--", name),
+  const [entry, touched] = await Promise.all([
+    git("ls-files", "--debug", "--", name),
     git("diff-files", "--name-only", "--", name),
   ]);
-  if (tracked === "" || touched !== "") return false;
+  if (entry === "" || touched !== "") return false;
+  // git compares whole seconds, although most builds store the fraction too.
+  const nanoseconds = BigInt(/^ +mtime: \d+:(\d+)$/m.exec(entry)?.[1] ?? 0);
+  if (nanoseconds > 0n && nanoseconds !== statSync(path, { bigint: true }).mtimeNs % 1_000_000_000n) return false;
 
   // Committing an edit puts it in the index too.
   const headMovedAt = statSync(resolve(cwd, reflog), { throwIfNoEntry: false })?.mtimeMs ?? 0;

@@ -11,8 +11,8 @@ import type { SideFiles } from "./side-files.ts";
 interface Sighting {
   attempt: number;
   statusName?: string | undefined;
-  /** The file's creation time, which an edit in place keeps and git never does. */
-  bornAt?: number | undefined;
+  /** The file's inode and creation time, which an edit in place keeps and git does not. */
+  identity?: string | undefined;
   /** The ids of all the messages that it has held. */
   messages: string[];
   /** git has put todo back, and a person has been asked. Editing the rest of the file is no answer. */
@@ -25,6 +25,10 @@ export type Return = { last: Sighting } & (
   | { cause: "unknown"; error: string }
   | { cause: "message"; statusName: string; over: boolean }
 );
+
+function identityOf({ stats }: ReadFile): string | undefined {
+  return stats?.birthtimeMs ? `${stats.ino} ${stats.birthtimeMs}` : undefined;
+}
 
 function messageIds({ id, fields }: ReadFile): string[] {
   return messagesIn(id, fields.description, 0).map((message) => message.id);
@@ -49,7 +53,7 @@ export class Returns {
     const last = this.#stored(file.id, attempt);
     const messages = [...new Set([...(last?.messages ?? []), ...messageIds(file)])];
     const statusName = asked ? last?.statusName : file.fields.statusName.replace(/[^\w -]/g, "").trim();
-    const sighting: Sighting = { attempt, statusName, bornAt: file.stats?.birthtimeMs, messages, asked };
+    const sighting: Sighting = { attempt, statusName, identity: identityOf(file), messages, asked };
     this.#side.write(`.last-seen/${file.id}.json`, JSON.stringify(sighting));
   }
 
@@ -82,8 +86,8 @@ export class Returns {
     return last.asked ? { cause: "git", last } : undefined;
   }
 
-  async #byGit(file: ReadFile, { bornAt }: Sighting): Promise<boolean> {
-    if (bornAt && bornAt === file.stats?.birthtimeMs) return false;
+  async #byGit(file: ReadFile, { identity }: Sighting): Promise<boolean> {
+    if (identity && identity === identityOf(file)) return false;
     const known = this.#answers.get(file.id);
     if (known?.version === file.version) return known.byGit;
     const byGit = await (await import("./git-writes.ts")).wasWrittenByGit(file.path);
