@@ -71,6 +71,8 @@ function kindOfName(name: string): "secret" | "hint" | "ordinary" | undefined {
     .toLowerCase();
   if (ORDINARY_NAME.test(words)) return "ordinary";
   if (MISLEADING_NAME.test(words) || !SECRET_NAME.test(words)) return undefined;
+  // In JSON, a field that is only called `key` mostly holds a word.
+  if (/^(keys?|auth|cookie)$/.test(words)) return "hint";
   return SECRET_NAME.test(words.slice(words.lastIndexOf("_") + 1)) ? "secret" : "hint";
 }
 

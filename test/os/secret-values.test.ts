@@ -31,6 +31,7 @@ test("ordinary values are no secrets, whatever their names", () => {
     CACHE_KEY_PREFIX: "shop-cache",
     PRIMARY_KEY: "customer_id",
     MAX_TOKENS: "100000",
+    key: "settings",
     SECRET_MANAGER: "vault",
     IMAGE: "node:20.11.1-alpine3.19",
     STRIPE_PUBLISHABLE_KEY: `pk_${VALUE}`,

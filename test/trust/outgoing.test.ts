@@ -4,6 +4,7 @@ import { useRemoteRig } from "../remote/rig.ts";
 import { commit, type Rig } from "../support/crew-rig.ts";
 import { remoteTip, serveOnGithub, turn } from "../support/delivery-rig.ts";
 import { writeFile } from "../support/machine.ts";
+import { installClaude } from "../support/stand-ins/claude.ts";
 import { useRig } from "../support/use-rig.ts";
 
 const KEY = "q7Zk2Lm9Xw4Rt8Vb1c";
@@ -73,6 +74,26 @@ test("what the agent does not mend waits for a person, who can overrule that and
   await expect.poll(() => rig.state(id)).toBe("needs-input");
   expect(rig.record(id).reason).toMatch(/^fixture.txt holds a GitHub token, so nothing was pushed/);
   expect(await remoteTip(rig, id)).toBe(overruled);
+});
+
+test("an agent's login is a secret too, also once the user has logged out", async () => {
+  const rig = await useRig();
+  installClaude(rig.machine);
+  const claudeAiOauth = { accessToken: KEY, refreshToken: "dummy-refresh-token", expiresAt: 4e12 };
+  const login = writeFile(`${rig.machine.home}/.claude/.credentials.json`, JSON.stringify({ claudeAiOauth }), 0o600);
+  const copy = 'cat "${CLAUDE_SECURESTORAGE_CONFIG_DIR:-$CLAUDE_CONFIG_DIR}/.credentials.json" >notes.txt';
+  const description = `In acme/shop. @@run<<${copy}>> @@commit @@wait<<${rig.probe}/go>>`;
+  const id = rig.addTicket({ labels: ["agent-claude"], description });
+  rig.watch();
+  await expect.poll(() => rig.record(id)?.change?.files).toContain("notes.txt");
+  rmSync(login);
+  writeFile(`${rig.probe}/go`, "");
+
+  await expect.poll(() => rig.state(id)).toBe("needs-input");
+  expect([rig.record(id).reason, await remoteTip(rig, id)]).toEqual([
+    expect.stringMatching(/^notes.txt holds the /),
+    "",
+  ]);
 });
 
 test("a search that cannot be completed pushes nothing", async () => {
