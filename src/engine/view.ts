@@ -184,7 +184,7 @@ export function viewOf(pass: Pass, lastQueue: () => LastQueue): CrewView {
   return {
     runs: runs.map((run) => viewRun(run, world.observations.get(run.name)?.launch?.activeAt)),
     queue: waits
-      .filter(({ ticket }) => !underWay.has(ticket.id))
+      .filter(({ ticket, held }) => held || !underWay.has(ticket.id))
       .map(({ ticket: { identifier, title, url }, ...why }) => ({
         ticket: identifier,
         title,

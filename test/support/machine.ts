@@ -13,10 +13,11 @@ export function writeFile(path: string, content: string | Uint8Array, mode = 0o6
   return path;
 }
 
+/** Directly under /tmp, because a socket's path must be short. */
+export const createRoot = () => realpathSync(mkdtempSync("/tmp/crew-"));
+
 /** A fresh HOME, an empty environment and a private tmux server. Tests get one from `useMachine`. */
-export function createMachine() {
-  // Directly under /tmp, because a socket's path must be short.
-  const root = realpathSync(mkdtempSync("/tmp/crew-"));
+export function createMachine(root = createRoot()) {
   const home = join(root, "home");
   const bin = join(root, "bin");
   const env: Record<string, string> = {
@@ -59,12 +60,13 @@ export function createMachine() {
       return result.stdout;
     },
     onDispose: (cleanup: () => unknown) => cleanups.push(cleanup),
-    async dispose() {
+    /** `keepRoot` is for a root with something mounted in it. */
+    async dispose({ keepRoot = false } = {}) {
       for (const cleanup of cleanups.reverse()) await cleanup();
       await run(["tmux", "kill-server"]);
       // A proxy that is just starting can add a file meanwhile, and rmSync's own retries do not look again.
       await run(["rm", "-rf", root]);
-      rmSync(root, { recursive: true, force: true, maxRetries: 10 });
+      if (!keepRoot) rmSync(root, { recursive: true, force: true, maxRetries: 10 });
     },
   };
 }
