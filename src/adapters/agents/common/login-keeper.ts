@@ -66,7 +66,7 @@ follow() {
       *) [ -e "$crew_file" ] && return; given= ;;
     esac
     seen=$login next_try=0 pause=15
-    [ -z "$given" ] || printf '%s\n' "$given" | grep -qsxFf - "$crew_history" || printf '%s\n' "$given" >>"$crew_history"
+    [ -z "$given" ] || printf '%s\n' "$given" | grep -qsxFf /dev/stdin "$crew_history" || printf '%s\n' "$given" >>"$crew_history"
     read_expiries
     [ -z "$expiry" ] || login_is_due || rm -f "$problem"
     if [ -d "$crew_old_root/shared" ] && [ ! -L "$crew_old_root/shared" ]; then put "$crew_old_root/shared"; fi
@@ -148,7 +148,7 @@ is_wanted() {
 
 # Claude Code refreshes only in the last five minutes. Codex's agents would try it themselves from then on.
 if [ "$crew_vendor" = claude ]; then lead=280; else lead=1800; fi
-seen=unread given= expiry= other_expiries= next_try=0 next_other_try=0 pause=15 ticks=0
+seen=unread given='' expiry='' other_expiries='' next_try=0 next_other_try=0 pause=15 ticks=0
 if [ "$1" = once ]; then
   follow
   if login_is_due; then refresh; fi

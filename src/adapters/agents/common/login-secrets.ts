@@ -12,9 +12,9 @@ const SECRET_FIELD =
 /** The files of a launch that come from the user's login or settings. */
 const CARRIED_FILE = /\/logins\/.*(?<!\.md)$|\/seed\/[^/]+$|\/mcp\.json$/;
 
-/** Not a path, an address or the name of a variable. */
+/** Not a path, an address or the name of a variable. An AWS key, of 40 characters, may start with a slash. */
 function isSecret(value: string): boolean {
-  return value.length >= 8 && !/^(~?\/|\w+:\/\/|[A-Z]+(_[A-Z]+)+$)|\n/.test(value);
+  return value.length >= 8 && !/^(~?\/(?![\w+/]{39}$)|\w+:\/\/|[A-Z]+(_[A-Z]+)+$)|\n/.test(value);
 }
 
 export function secretsInText(content: string | undefined): string[] {
