@@ -6,14 +6,6 @@ export interface BaseRef {
   commit: string;
 }
 
-export interface PushRequest {
-  remote: string;
-  branch: string;
-  commit: string;
-  /** Commits of this run, which the push may replace. */
-  own: readonly string[];
-}
-
 /** Imported commits, in the clones on this machine. It never looks at a worktree, which an agent can write. */
 export interface Branches {
   /** Undefined when there is no such commit. */
@@ -24,6 +16,4 @@ export interface Branches {
   /** Undefined when git cannot tell. */
   wouldConflict(repository: string, first: string, second: string): Promise<boolean | undefined>;
   remoteUrl(repository: string, remote: string): Promise<string>;
-  /** Pushes that commit to that branch and nothing else. `foreign` when the branch holds someone else's commits. */
-  push(repository: string, request: PushRequest): Promise<"pushed" | "foreign">;
 }

@@ -53,7 +53,7 @@ test("someone else's commit on the branch is never pushed over, while crew's own
   const theirs = await repository.push({ "theirs.txt": "a suggestion" });
   await rig.crew("send", id, "Amend it again");
 
-  await expect.poll(() => rig.record(id).reason).toContain("someone else's commits");
+  await expect.poll(() => rig.record(id).reason).toContain(`drops ${theirs.slice(0, 7)}`);
   expect(await remoteTip(rig, id)).toBe(theirs);
 });
 

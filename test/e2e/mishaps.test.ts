@@ -81,11 +81,10 @@ test("someone else's commit is not pushed over once it has been through a round"
 
   await rig.crew("send", id, "Start over");
 
-  await expect.poll(() => rig.record(id).checking.rounds.at(2)?.outcome).toBe("passed");
-  await expect.poll(() => rig.state(id)).not.toBe("verifying");
+  await expect.poll(() => rig.state(id)).toBe("needs-input");
   expect([await remoteTip(rig, id), rig.record(id).reason]).toEqual([
     theirs,
-    expect.stringContaining("someone else's"),
+    expect.stringContaining(`drops ${theirs.slice(0, 7)}`),
   ]);
 });
 

@@ -46,7 +46,7 @@ test("a gate that fails on the base too is shown once, then heads the pull reque
   await expect.poll(() => rig.state(id)).toBe("in-review");
 
   expect(rig.prompts(id).slice(1)).toEqual([expect.stringContaining("without your change too")]);
-  expect(github.pullRequests[0].body.split("Ticket:")[0]).toMatch(/Failing here.*`old`/);
+  expect(github.pullRequests[0].body.split("Ticket:")[0]).toMatch(/unverified: old fails here/);
   expect(readdirSync(`${rig.repository.projectDir}/acme`).filter((name) => !name.startsWith("."))).toEqual([
     "shop",
     `shop-${id.toLowerCase()}`,
@@ -204,7 +204,10 @@ test("a copied file that was ever committed is not pushed", async () => {
   const id = rig.addTicket();
   rig.script(id, [`git add -f .env; git commit -qm Add; git rm -q .env; ${turn()}`]);
   await expect.poll(() => rig.stateAfterPass(id)).toBe("needs-input");
-  expect([rig.record(id).reason, await remoteTip(rig, id)]).toEqual([expect.stringContaining("adds .env"), ""]);
+  expect([rig.record(id).reason, await remoteTip(rig, id)]).toEqual([
+    expect.stringContaining(".env holds the content of .env"),
+    "",
+  ]);
 });
 
 test("a reviewer that is out of quota is waited for, and the developer is not started again", async () => {

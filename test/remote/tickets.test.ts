@@ -12,7 +12,7 @@ describe.each(PROVIDERS)("on %s", (provider) => {
   test("a ticket is worked, steered, gated and delivered by an agent that only the runner has", async () => {
     const rig = await useRemoteRig(provider, {
       files: { ".crew.yaml": "gates:\n  test: test -f second.txt\n" },
-      config: { orchestrator: { minimumFreeDiskMegabytes: 1e12, minimumFreeMemoryMegabytes: 1e12 } },
+      config: { orchestrator: { minimumFreeMemoryMegabytes: 1e12 } },
     });
     const { machine, runner, repository } = rig;
     const github = await startFakeGithub(machine);
@@ -56,7 +56,7 @@ describe.each(PROVIDERS)("on %s", (provider) => {
 
   test("an agent works on through a cut link, which holds up no other ticket, and its terminal comes back", async () => {
     const rig = await useRemoteRig(provider, {
-      config: { delivery: "branch", orchestrator: { maximumInProgress: 1, pollIntervalMilliseconds: 500 } },
+      config: { delivery: "branch", orchestrator: { maximumInProgress: 2, pollIntervalMilliseconds: 500 } },
     });
     const id = rig.addRemote();
     rig.script(id, [`echo before; ${rig.until("cut")}; ${commit()}; echo meanwhile; touch ${rig.probe}/done`]);

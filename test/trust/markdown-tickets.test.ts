@@ -35,8 +35,9 @@ test("neither git nor a stale buffer stops or restarts a working agent, but a pe
     launch: { sequence: rig.record("T-1").launch.sequence, phase: "running" },
   };
 
+  await expect.poll(() => rig.prompts("T-1")[0]?.match(/Pay button/g)).toHaveLength(1);
   await rig.git("stash");
-  await rig.crew("run");
+  expect(await rig.question()).toMatchObject(ASKED);
   expect(readFileSync(join(rig.path, "../.crew/t-1/held.md"), "utf8")).toContain("crew run --ticket T-1");
   for (const commands of [["switch bare"], ["switch main"], ["stash pop"]]) {
     for (const command of commands) await rig.git(...command.split(" "));

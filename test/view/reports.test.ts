@@ -47,14 +47,12 @@ test("the morning after: what shipped, what needs a person, why runs stopped and
 
   const summary = async (since: string) => JSON.parse((await rig.crew("status", "--since", since, "--json")).stdout);
   const night = await summary("12h");
-  expect(night.shipped).toMatchObject([
-    { ticket: open, merged: false, pullRequest: pullRequest(open).url },
-    { ticket: merged, merged: true, pullRequest: pullRequest(merged).url },
-  ]);
+  expect(night.readyForReview).toMatchObject([{ ticket: open, merged: false, pullRequest: pullRequest(open).url }]);
+  expect(night.shipped).toMatchObject([{ ticket: merged, merged: true, pullRequest: pullRequest(merged).url }]);
   expect(night.stopped).toMatchObject([{ ticket: cancelled, reason: expect.stringContaining("Canceled") }]);
   expect(night.spent).toMatchObject({ runs: 8, costUsd: 0.01 });
   const { stdout } = await rig.crew("status", "--since", "12h");
-  expect(stdout).toContain("2 shipped, 7 need you, 1 stopped");
+  expect(stdout).toContain("1 shipped, 1 ready for review, 7 need you, 1 stopped");
   expect(stdout).not.toContain("\x1b");
 
   // What still waits is listed however old it is; a record that was put away before the time is not even read.

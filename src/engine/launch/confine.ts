@@ -65,6 +65,8 @@ export function confine(site: Site, run: Run, command: Command, confinement: Con
   const files = confinement.worktree === "files" ? [worktree.path] : [];
   const env = {
     ...(worktree.anonymous && STAND_IN_IDENTITY),
+    // Where the git directory is shared, this tells the agent's commits from a person's in the branch's reflog.
+    ...(!site.sandbox.canMount && { GIT_REFLOG_ACTION: "crew-agent" }),
     ...command.env,
     CREW_RUN: confinement.token ?? processToken(site, run.name),
     CREW_TICKET: run.ticket.identifier,

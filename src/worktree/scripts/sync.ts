@@ -66,6 +66,7 @@ give_person_tip() {
 exchange_tips() {
   person= synced= noted= kept= base_ref= base_known= base_now=
   [ -f "$control/base" ] && read -r base_ref <"$control/base"
+  tips=$(in_clone for-each-ref --format='%(objectname) %(refname)' "$ref" "$marks" "$diverged" $base_ref) || return
   while read -r id name; do
     case $name in
       "$ref") person=$id ;;
@@ -76,7 +77,7 @@ exchange_tips() {
       "$base_ref") base_now=$id ;;
     esac
   done <<END
-$(in_clone for-each-ref --format='%(objectname) %(refname)' "$ref" "$marks" "$diverged" $base_ref)
+$tips
 END
   has_store || return 0
   [ "$base_now" = "$base_known" ] && base_now=

@@ -68,8 +68,8 @@ function keyLine(scene: Scene, width: number): string {
 function promptLines(prompt: Prompt, width: number): string[] {
   const { ticket, changedFiles } = prompt.run;
   if (prompt.kind === "approve") {
-    const outcome = prompt.run.outcome === "passed" ? "" : `, ${prompt.run.outcome},`;
-    const question = `Approve ${ticket}${outcome} at ${prompt.commit.slice(0, 7)} (${plural(changedFiles.length, "file")}) and push it?`;
+    const outcome = prompt.run.outcome === "passed" ? "" : `${prompt.run.outcome}. `;
+    const question = `${outcome}Approve ${ticket} at ${prompt.commit.slice(0, 7)} (${plural(changedFiles.length, "file")}) and push it?`;
     return [
       ...paragraph(question, { style: "yellow", width }),
       hints(
