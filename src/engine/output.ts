@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isLaunched, type Run } from "../model/run.ts";
+import { agentPlace, runPaths } from "../model/run-paths.ts";
 import type { Site } from "../model/site.ts";
 import { listIfPresent, readIfPresent, replaceFile } from "../os/files.ts";
+import { redactor } from "../os/secrets.ts";
 import { inert, lastLines } from "../os/text.ts";
 import type { Crew } from "./crew.ts";
 import { type ReadParts, readRecording } from "./launch/recording.ts";
@@ -43,6 +45,15 @@ export function readScreen(site: Site, run: string): Promise<string | undefined>
   return site.terminal.capture(run, SCREEN_LINES).catch(() => undefined);
 }
 
+/** An agent can print its own login, which is in no variable of crew's. */
+async function withoutLogin(site: Site, run: Run, text: string | undefined): Promise<string | undefined> {
+  if (!text || run.worktree === undefined) return text;
+  const place = agentPlace(runPaths(site.host.stateDir, run.name), "developer", run.worktree.path);
+  const agent = await site.agent(run.model).catch(() => undefined);
+  const secrets = (await agent?.loginSecrets?.(place).catch(() => [])) ?? [];
+  return secrets.length === 0 ? text : redactor(secrets)(text);
+}
+
 async function readLaunch(crew: Crew, site: Site, run: Run, known?: ReadParts): Promise<LaunchOutput> {
   const sequence = run.launch?.sequence ?? 0;
   const { recordings } = launchFiles(site.host, run.name, sequence);
@@ -52,7 +63,7 @@ async function readLaunch(crew: Crew, site: Site, run: Run, known?: ReadParts): 
   ]);
   // An agent that an earlier version of crew started has only its screen.
   const agent = recorded ?? (run.launch?.startedAt === undefined ? undefined : await readScreen(site, run.name));
-  return { sequence, install: masked(crew, install), agent: masked(crew, agent) };
+  return { sequence, install: masked(crew, install), agent: masked(crew, await withoutLogin(site, run, agent)) };
 }
 
 /** Copies what the launch printed from its host to the run's history. */
@@ -94,7 +105,7 @@ export async function runOutput(crew: Crew, run: Run): Promise<{ install: string
   const [install, screen] = site
     ? await Promise.all([
         readRecording(site.host, launchFiles(site.host, run.name, 0).recordings.install),
-        readScreen(site, run.name),
+        readScreen(site, run.name).then((text) => withoutLogin(site, run, text)),
       ])
     : [];
   const latest = (part: Part): string => {

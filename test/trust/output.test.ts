@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { useRemoteRig } from "../remote/rig.ts";
 import { commit } from "../support/crew-rig.ts";
+import { writeFile } from "../support/machine.ts";
+import { installClaude } from "../support/stand-ins/claude.ts";
 import { installCmux } from "../support/stand-ins/cmux.ts";
 import { useRig } from "../support/use-rig.ts";
 
@@ -86,4 +88,18 @@ test("an install that floods takes bounded space on disk and in the terminal, an
     expect.stringMatching(/at least \d+ MB is left out/),
     "last",
   ]);
+});
+
+test("a login that an agent prints is masked, live and in history", async () => {
+  const rig = await useRig();
+  installClaude(rig.machine);
+  const login = { claudeAiOauth: { accessToken: "dummy0Access1Token2Of3No4Known5Form", expiresAt: Date.now() + 1e9 } };
+  writeFile(join(rig.machine.home, ".claude/.credentials.json"), JSON.stringify(login));
+  const description = `In acme/shop. @@run<<echo login ${login.claudeAiOauth.accessToken} >/dev/tty>> @@hang`;
+  const id = rig.addTicket({ labels: ["agent-claude"], description });
+  await rig.crew("run");
+  const logs = async () => (await rig.crew("logs", id)).stdout;
+  await expect.poll(logs).toMatch(/^login \[redacted\]$/m);
+  await rig.crew("cleanup", id);
+  expect(await logs()).toMatch(/^login \[redacted\]$/m);
 });
