@@ -100,7 +100,7 @@ export async function createThrowAway(files: Record<string, string>): Promise<Th
     },
     dispose: async (crew) => {
       if (crew) {
-        // An ordinary cleanup, so that a login that an agent refreshed gets back to the user.
+        // An ordinary cleanup, which ends the agents and whatever they started.
         crew.queue.holdLaunches(true);
         await Promise.all(crew.runs.list().runs.map((run) => ask(crew, run, cleanUp)));
         await new Loop(crew, { tracker: false, perform: ["cleanup"] }).run();

@@ -1,3 +1,4 @@
+import { withoutTitle } from "../model/prose.ts";
 import type { Message, Run } from "../model/run.ts";
 import type { Ticket } from "../model/ticket.ts";
 import { groundworkSections } from "./rounds/role-prompts.ts";
@@ -12,7 +13,10 @@ export function renderBrief(
   worktree: string,
   images: readonly { url: string; path: string }[],
 ): string {
-  const values = { ticket: ticket.identifier, worktree, title: ticket.title, description: ticket.description };
+  const description = /\{\{\s*title\s*\}\}/.test(template)
+    ? withoutTitle(ticket.description, ticket.title)
+    : ticket.description;
+  const values = { ticket: ticket.identifier, worktree, title: ticket.title, description };
   const brief = template.replace(
     /\{\{\s*(ticket|worktree|title|description)\s*\}\}/g,
     (_, name: keyof typeof values) => values[name],

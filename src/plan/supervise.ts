@@ -89,7 +89,7 @@ function stalled({ run, launch, seen, now, limits }: Situation): RunPatch | unde
   if (seen.activeAt === undefined) return undefined;
   const patience = limits.stallMinutes * 60_000;
   const { nudgedAt } = launch;
-  if (now - Math.max(seen.activeAt, run.since, nudgedAt ?? 0) <= patience) return undefined;
+  if (now - Math.max(seen.activeAt, run.since, nudgedAt ?? 0, launch.wokeAt ?? 0) <= patience) return undefined;
   // An agent that worked on for a good while after its nudge has stalled anew.
   if (nudgedAt === undefined || seen.activeAt > nudgedAt + patience) {
     const nudge = seen.interactive ? queued(run, { id: `nudge-${now}`, from: "crew", text: NUDGE }, now) : {};

@@ -1,5 +1,6 @@
-import { readScreen } from "../../engine/actions/halt.ts";
 import type { Crew } from "../../engine/crew.ts";
+import { keptDenials } from "../../engine/denied.ts";
+import { readScreen } from "../../engine/output.ts";
 import { findFinishedRun, findRun, noSuchRun } from "../../engine/steer.ts";
 import { currentView, type QueuedView, type RunView, viewRun } from "../../engine/view.ts";
 import { CrewError } from "../../model/errors.ts";
@@ -24,7 +25,9 @@ async function viewOne(crew: Crew, identifier: string): Promise<RunView | Queued
     return { ...run, lastFailure: { exitCode: run.exitCode, output: crew.redact(lastLines(screen, 60)) } };
   }
   const finished = findFinishedRun(crew, identifier);
-  const view = queue.find(({ ticket }) => runName(ticket) === runName(identifier)) ?? (finished && viewRun(finished));
+  const view =
+    queue.find(({ ticket }) => runName(ticket) === runName(identifier)) ??
+    (finished && { ...viewRun(finished), deniedHosts: keptDenials(crew, finished) });
   if (view === undefined) throw noSuchRun(crew, identifier);
   return view;
 }

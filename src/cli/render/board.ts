@@ -35,7 +35,7 @@ export function runNotes(run: RunView): string[] {
     ...run.caveats,
     runNote(run),
     ...overlapNotes(run),
-    run.deniedHosts.length === 0 ? "" : `denied: ${deniedNote(run)}; \`crew allow <host>\` lets one through`,
+    run.deniedHosts.length === 0 ? "" : `denied: ${deniedNote(run)}`,
     run.lostMessage === undefined ? "" : "a message was not delivered",
   ].filter(Boolean);
 }

@@ -10,12 +10,10 @@ import { withLaunch } from "../../plan/transitions.ts";
 import { keepDenials } from "../denied.ts";
 import { processToken } from "../launch/confine.ts";
 import { launchFiles } from "../launch/script.ts";
-import { keepOutput, readScreen } from "../output.ts";
+import { keepOutput } from "../output.ts";
 import { keepQuestion } from "../questions.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { measure, measureEveryRole, orLater } from "./measure.ts";
-
-export { measure, readScreen };
 
 const LINES_IN_RECORD = 60;
 const MAX_RECORD_OUTPUT = 20_000;

@@ -12,7 +12,7 @@ import { History } from "../../worktree/history.ts";
 import { foreignCommits, pushBranch } from "../../worktree/remote-branch.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { branchAtHome, catchUp, fetchBaseTip, joinCommit } from "./catch-up.ts";
-import { measure } from "./halt.ts";
+import { measure } from "./measure.ts";
 
 const MOST_DELIVERY_TRIES = 4;
 const MAX_STRAYS_NAMED = 50;

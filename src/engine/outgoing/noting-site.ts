@@ -48,6 +48,14 @@ export function notingSite(crew: Crew, site: Site): Site {
     return {
       ...agent,
       launch: async (request) => noted(request, await agent.launch(request)),
+      async observe(request): ReturnType<Agent["observe"]> {
+        const report = await agent.observe(request);
+        const { activity } = report;
+        // Masked here, since a rule compares the question with the one that is stored.
+        return activity.kind === "asking"
+          ? { ...report, activity: { ...activity, question: crew.redact(activity.question) } }
+          : report;
+      },
       launchHeadless: async (request) => noted(request, await agent.launchHeadless(request)),
     };
   }

@@ -45,13 +45,16 @@ function endedTurn({ payload, at }: Signal): Activity {
   const running = list(payload.background_tasks).some(
     (task) => !/^(completed|failed|killed|stopped)$/.test(text(fields(task).status) ?? ""),
   );
-  return running && closing.kind === "finished" && Date.now() - at < BACKGROUND_PATIENCE_MS ? WORKING : closing;
+  return running && closing.kind === "finished" && Math.abs(Date.now() - at) < BACKGROUND_PATIENCE_MS
+    ? WORKING
+    : closing;
 }
 
 async function activityOf(request: ObserveRequest, dialect: HookDialect, signals: Signals): Promise<Activity> {
   const { turn, pulseAt, session } = signals;
   const busy = dialect.busyTitle.test(request.paneTitle ?? "");
-  const fresh = Date.now() - Math.max(turn?.at ?? 0, pulseAt) < SETTLE_MS;
+  // A time that is yet to come shows that the clock was set back.
+  const fresh = Math.abs(Date.now() - Math.max(turn?.at ?? 0, pulseAt)) < SETTLE_MS;
   // Esc before the model's first word leaves no notice, only the message back in the input box.
   const atRest = (screen: string): boolean =>
     showsInterruption(screen) || (showsInput(screen) && dialect.idleTitle?.test(request.paneTitle ?? "") === true);
