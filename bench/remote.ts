@@ -6,7 +6,7 @@ import { installClaude } from "../test/support/stand-ins/claude.ts";
 import { type Bench, until, withBench } from "./rig.ts";
 import type { Row } from "./row.ts";
 
-const MOST_ROUND_TRIPS = 5;
+const MAX_ROUND_TRIPS = 5;
 /** Long enough that calls sent together all leave before the first answer is back. */
 const LATENCY_MS = 300;
 const PATIENCE_MS = 60_000;
@@ -55,10 +55,10 @@ export async function remoteRows(): Promise<Row[]> {
     rows.push({
       work: `Launch ${name} on a prepared SSH runner, link open`,
       measured: `${warm} round trips (${cold} with no link yet, ssh login included)`,
-      baseline: `${MOST_ROUND_TRIPS} round trips`,
-      ratio: warm / MOST_ROUND_TRIPS,
-      target: `at most ${MOST_ROUND_TRIPS}`,
-      met: warm <= MOST_ROUND_TRIPS,
+      baseline: `${MAX_ROUND_TRIPS} round trips`,
+      ratio: warm / MAX_ROUND_TRIPS,
+      target: `at most ${MAX_ROUND_TRIPS}`,
+      met: warm <= MAX_ROUND_TRIPS,
     });
   }
   return rows;

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { runPaths } from "../src/model/run-paths.ts";
+import { runPaths } from "../src/domain/run-paths.ts";
 import { createRig, type RigOptions } from "../test/support/crew-rig.ts";
 import { CREW_BIN, createMachine, PROJECT_ROOT, writeFile } from "../test/support/machine.ts";
 

@@ -2,7 +2,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 
 /** Each is one file with no dependencies, so that it stays small and can be copied into a sandbox or to a runner. */
-const STANDALONE = { "dist/proxy.mjs": "src/egress/proxy-main.ts", "dist/demo-agent.mjs": "src/demo/agent.ts" };
+const STANDALONE = { "dist/proxy.mjs": "src/egress/proxy-main.ts", "dist/demo-agent.mjs": "src/app/demo/agent.ts" };
 const PUBLIC_TYPES = ["index", "config/input"];
 
 const shared: BuildOptions = { bundle: true, platform: "node", target: "node20.19", logLevel: "warning" };
@@ -16,9 +16,9 @@ const honoApart: Plugin = {
 
 function buildBoard(): Promise<unknown> {
   return Promise.all([
-    build({ ...shared, entryPoints: ["src/board/hono.ts"], outfile: "dist/board/hono.cjs", format: "cjs" }),
+    build({ ...shared, entryPoints: ["src/ui/web/hono.ts"], outfile: "dist/board/hono.cjs", format: "cjs" }),
     build({
-      entryPoints: ["main.tsx", "styles/page.css", "index.html", "icon.svg"].map((file) => `src/board/page/${file}`),
+      entryPoints: ["main.tsx", "styles/page.css", "index.html", "icon.svg"].map((file) => `src/ui/web/page/${file}`),
       outdir: "dist/board",
       entryNames: "[name]",
       loader: { ".html": "copy", ".svg": "copy" },

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { repositoryFileSchema } from "../src/worktree/settings/repository-file.ts";
+import { repositoryFileSchema } from "../src/git/settings/repository-file.ts";
 
 const path = process.argv.slice(2).find((argument) => argument !== "--write") ?? "crew.schema.json";
 

@@ -1,7 +1,7 @@
 import { CommanderError } from "commander";
-import { buildProgram } from "./cli/program.ts";
-import { CrewError, explain } from "./model/errors.ts";
+import { CrewError, explain } from "./domain/errors.ts";
 import { inert } from "./os/text.ts";
+import { buildProgram } from "./ui/cli/program.ts";
 
 const EXIT_FAILED = 1;
 const EXIT_BAD_INPUT = 2;
@@ -27,7 +27,7 @@ async function main(): Promise<void> {
   const { GROUNDCREW_ENV_FILE: secretsFile } = process.env;
   if (secretsFile) {
     delete process.env.GROUNDCREW_ENV_FILE;
-    Object.assign(process.env, (await import("./cli/commands/service/secrets-file.ts")).readSecrets(secretsFile));
+    Object.assign(process.env, (await import("./ui/cli/commands/service/secrets-file.ts")).readSecrets(secretsFile));
   }
   await buildProgram(process.argv[2]).parseAsync();
 }

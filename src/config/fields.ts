@@ -11,7 +11,7 @@ export interface Places {
 }
 
 /** Node fires a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export const text = z.string().trim().min(1, "must not be empty");
 
@@ -21,7 +21,7 @@ export function duration(unitMs: number): z.ZodNumber {
   return z
     .number()
     .positive()
-    .max(Math.floor(LONGEST_TIMER_MS / unitMs));
+    .max(Math.floor(MAX_TIMER_MS / unitMs));
 }
 
 export function path({ directory, home }: Places): z.ZodType<string, string> {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
-import type { ResolvedConfig } from "../model/config.ts";
-import { CrewError } from "../model/errors.ts";
+import type { ResolvedConfig } from "../domain/config.ts";
+import { CrewError } from "../domain/errors.ts";
 import { stateDir } from "../os/paths.ts";
 import { DEFAULT_PROMPT } from "./default-prompt.ts";
 import { type Places, path, section, template, text } from "./fields.ts";

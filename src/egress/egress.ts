@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Check } from "../model/check.ts";
-import { CrewError, explain } from "../model/errors.ts";
-import { type Command, type FileWrite, type Host, LOCAL_HOST } from "../model/host.ts";
-import type { DeniedHost, Egress, GrantRequest, NetworkGrant } from "../model/sandbox.ts";
+import type { Check } from "../domain/check.ts";
+import { CrewError, explain } from "../domain/errors.ts";
+import { type Command, type FileWrite, type Host, LOCAL_HOST } from "../domain/host.ts";
+import type { DeniedHost, Egress, GrantRequest, NetworkGrant } from "../domain/sandbox.ts";
 import { batched } from "../os/batch.ts";
 import { execOrThrow } from "../os/exec.ts";
 import { packageRoot } from "../os/paths.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { GrantRequest, NetworkGrant } from "../model/sandbox.ts";
+import type { GrantRequest, NetworkGrant } from "../domain/sandbox.ts";
 import { grantPaths } from "../os/grant-paths.ts";
 
 /** Within the proxy's directory, where it runs: a relative path keeps a socket's name short under any HOME. */

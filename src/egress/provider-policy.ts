@@ -1,7 +1,7 @@
-import type { Check } from "../model/check.ts";
-import type { Host } from "../model/host.ts";
-import type { NetworkRule } from "../model/runner.ts";
-import type { Egress, GrantRequest, NetworkGrant } from "../model/sandbox.ts";
+import type { Check } from "../domain/check.ts";
+import type { Host } from "../domain/host.ts";
+import type { NetworkRule } from "../domain/runner.ts";
+import type { Egress, GrantRequest, NetworkGrant } from "../domain/sandbox.ts";
 import { batched } from "../os/batch.ts";
 import { execOrThrow } from "../os/exec.ts";
 import { once } from "../os/memo.ts";

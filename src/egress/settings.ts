@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { CrewError } from "../model/errors.ts";
-import type { Environment } from "../model/host.ts";
+import { CrewError } from "../domain/errors.ts";
+import type { Environment } from "../domain/host.ts";
 import { readIfPresent } from "../os/files.ts";
 import { npmRegistries, parseNpmrc, userNpmrcPath } from "../os/npmrc.ts";
 import { configDir, expandHome, packageRoot } from "../os/paths.ts";

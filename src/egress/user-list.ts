@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { CrewError } from "../model/errors.ts";
+import { CrewError } from "../domain/errors.ts";
 import { readIfPresent } from "../os/files.ts";
 import { oneLine } from "../os/text.ts";
 import { normalizeRule, parseRules } from "./rules.ts";

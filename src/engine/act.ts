@@ -1,6 +1,6 @@
 import PQueue from "p-queue";
-import type { Action, Work } from "../model/action.ts";
-import { CrewError, explain } from "../model/errors.ts";
+import type { Action, Work } from "../domain/action.ts";
+import { CrewError, explain } from "../domain/errors.ts";
 import { tryLock } from "../os/lock.ts";
 import { perform } from "./actions/perform.ts";
 import { ClaimLost } from "./actions/prepare.ts";
@@ -8,10 +8,10 @@ import type { Crew } from "./crew.ts";
 import { RunHandle } from "./run-handle.ts";
 
 // Most actions only wait on a tracker or a fetch, and those that wait together are batched together.
-const MOST_TICKETS_AT_ONCE = 256;
+const MAX_TICKETS_AT_ONCE = 256;
 const LOCKED_PAUSE_MS = 100;
 const LOST_CLAIM_PAUSE_MS = 60_000;
-const LONGEST_PAUSE_MS = 5 * 60_000;
+const MAX_PAUSE_MS = 5 * 60_000;
 
 export interface Setback {
   identifier: string;
@@ -28,7 +28,7 @@ export class Actions {
   private readonly crew: Crew;
   private readonly retries: boolean;
   private readonly onDone: () => void;
-  private readonly queue = new PQueue({ concurrency: MOST_TICKETS_AT_ONCE });
+  private readonly queue = new PQueue({ concurrency: MAX_TICKETS_AT_ONCE });
   private readonly lockedUntil = new Map<string, number>();
   /** By ticket id and action. */
   private readonly setbacks = new Map<string, Setback & { ticketId: string }>();
@@ -93,7 +93,7 @@ export class Actions {
     for (const [name, until] of this.lockedUntil) if (until < now && !names.has(name)) this.lockedUntil.delete(name);
     const tickets = new Set(planned.map(({ ticket }) => ticket.id));
     for (const [key, { ticketId, until }] of this.setbacks) {
-      if (until + LONGEST_PAUSE_MS < now && !tickets.has(ticketId)) this.setbacks.delete(key);
+      if (until + MAX_PAUSE_MS < now && !tickets.has(ticketId)) this.setbacks.delete(key);
     }
   }
 
@@ -128,7 +128,7 @@ export class Actions {
     const last = this.setbacks.get(key);
     const failures = lost ? 0 : (last?.failures ?? 0) + 1;
     const reason = explain(error);
-    const pause = lost ? LOST_CLAIM_PAUSE_MS : Math.min(500 * 2 ** failures, LONGEST_PAUSE_MS);
+    const pause = lost ? LOST_CLAIM_PAUSE_MS : Math.min(500 * 2 ** failures, MAX_PAUSE_MS);
     const retryAt = Math.max(Date.now() + pause, (error instanceof CrewError && error.retryAt) || 0);
     const until = this.retries ? retryAt : Number.POSITIVE_INFINITY;
     this.setbacks.set(key, { ticketId: ticket.id, identifier: ticket.identifier, action, reason, failures, until });

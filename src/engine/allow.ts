@@ -1,12 +1,12 @@
 import { isIP } from "node:net";
+import { denialCause, describeDenial } from "../domain/denial.ts";
+import { explain } from "../domain/errors.ts";
+import type { Journal } from "../domain/event.ts";
+import { LOCAL_HOST } from "../domain/host.ts";
+import type { DeniedHost } from "../domain/sandbox.ts";
 import { foreseeRefusal } from "../egress/foresee.ts";
 import { isAllowed } from "../egress/rules.ts";
 import { allowHost } from "../egress/user-list.ts";
-import { denialCause, describeDenial } from "../model/denial.ts";
-import { explain } from "../model/errors.ts";
-import type { Journal } from "../model/event.ts";
-import { LOCAL_HOST } from "../model/host.ts";
-import type { DeniedHost } from "../model/sandbox.ts";
 import type { Crew } from "./crew.ts";
 import { deniedHostsOf } from "./denied.ts";
 

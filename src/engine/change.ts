@@ -1,4 +1,4 @@
-import { changeOf, type Run } from "../model/run.ts";
+import { changeOf, type Run } from "../domain/run.ts";
 import { replaceMatches } from "../os/secret-search.ts";
 import { findTokens } from "../os/token-forms.ts";
 import type { Crew } from "./crew.ts";

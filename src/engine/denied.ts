@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { denialCause, explainDenial } from "../model/denial.ts";
-import { isLaunched, type Run } from "../model/run.ts";
-import type { DeniedHost } from "../model/sandbox.ts";
-import type { Site } from "../model/site.ts";
+import { denialCause, explainDenial } from "../domain/denial.ts";
+import { isLaunched, type Run } from "../domain/run.ts";
+import type { DeniedHost } from "../domain/sandbox.ts";
+import type { Site } from "../domain/site.ts";
 import { readIfPresent, replaceFile } from "../os/files.ts";
 import type { Crew } from "./crew.ts";
 

@@ -1,7 +1,7 @@
-import type { Action, Plan, Policy } from "../model/action.ts";
-import { isPassing } from "../model/errors.ts";
-import type { Run } from "../model/run.ts";
-import type { World } from "../model/world.ts";
+import type { Action, Plan, Policy } from "../domain/action.ts";
+import { isTransient } from "../domain/errors.ts";
+import type { Run } from "../domain/run.ts";
+import type { World } from "../domain/world.ts";
 import { jumpWatch } from "../os/clock.ts";
 import { whyDiskIsFull } from "../plan/disks.ts";
 import { Actions, type Setback } from "./act.ts";
@@ -134,7 +134,7 @@ export class Loop {
       this.saved = { waits, digest };
     } catch (error) {
       // The next pass tries again, and reports a disk that is full.
-      if (!isPassing(error)) throw error;
+      if (!isTransient(error)) throw error;
     }
   }
 

@@ -1,15 +1,15 @@
-import type { ResolvedConfig } from "../model/config.ts";
-import { CrewError } from "../model/errors.ts";
-import { proseLines } from "../model/prose.ts";
-import { MOST_ROUNDS, type TeamRequest } from "../model/round.ts";
-import { AGENT_LABEL_PREFIX, type Ticket } from "../model/ticket.ts";
-import type { NewTicket } from "../model/tracker.ts";
+import type { ResolvedConfig } from "../domain/config.ts";
+import { CrewError } from "../domain/errors.ts";
+import { proseLines } from "../domain/prose.ts";
+import { MAX_ROUNDS, type TeamRequest } from "../domain/round.ts";
+import { AGENT_LABEL_PREFIX, type Ticket } from "../domain/ticket.ts";
+import type { NewTicket } from "../domain/tracker.ts";
 import { matchRepository, repositoryNamed } from "../plan/repository.ts";
 import { teamLine } from "../plan/rounds/team.ts";
 import { type Crew, record } from "./crew.ts";
 
-const LONGEST_TITLE = 100;
-const LONGEST_TASK = 200_000;
+const MAX_TITLE = 100;
+const MAX_TASK = 200_000;
 
 export interface Task extends TeamRequest {
   text: string;
@@ -57,11 +57,11 @@ function repositoryOf(task: Task, config: ResolvedConfig): string {
 export function draftTicket(task: Task, config: ResolvedConfig): NewTicket {
   const text = task.text.trim();
   if (text === "") refuse("The task is empty", "Say what should be done.");
-  if (text.length > LONGEST_TASK)
-    refuse(`The task is over ${LONGEST_TASK} characters`, "Put the details in a file in the repository.");
+  if (text.length > MAX_TASK)
+    refuse(`The task is over ${MAX_TASK} characters`, "Put the details in a file in the repository.");
   const { rounds, design } = task;
-  if (rounds !== undefined && !(Number.isInteger(rounds) && rounds >= 1 && rounds <= MOST_ROUNDS)) {
-    refuse("That is not a number of rounds", `Give one from 1 to ${MOST_ROUNDS}.`);
+  if (rounds !== undefined && !(Number.isInteger(rounds) && rounds >= 1 && rounds <= MAX_ROUNDS)) {
+    refuse("That is not a number of rounds", `Give one from 1 to ${MAX_ROUNDS}.`);
   }
   const repository = repositoryOf(task, config);
   const team = teamLine({ reviewer: task.reviewer && knownModel(task.reviewer, config), rounds, design });
@@ -74,7 +74,7 @@ export function draftTicket(task: Task, config: ResolvedConfig): NewTicket {
   }
   const [firstLine = ""] = text.split(/\r?\n/);
   const characters = [...firstLine];
-  const title = characters.length > LONGEST_TITLE ? `${characters.slice(0, LONGEST_TITLE - 1).join("")}…` : firstLine;
+  const title = characters.length > MAX_TITLE ? `${characters.slice(0, MAX_TITLE - 1).join("")}…` : firstLine;
   return {
     title,
     description,

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isLaunched, type Run } from "../model/run.ts";
-import { agentPlace, runPaths } from "../model/run-paths.ts";
-import type { Site } from "../model/site.ts";
+import { isLaunched, type Run } from "../domain/run.ts";
+import { agentPlace, runPaths } from "../domain/run-paths.ts";
+import type { Site } from "../domain/site.ts";
+import { launchFiles } from "../jobs/launch-script.ts";
+import { type ReadParts, readRecording } from "../jobs/recording.ts";
 import { listIfPresent, readIfPresent, replaceFile } from "../os/files.ts";
 import { redactor } from "../os/secrets.ts";
 import { inert, lastLines } from "../os/text.ts";
 import type { Crew } from "./crew.ts";
-import { type ReadParts, readRecording } from "./launch/recording.ts";
-import { launchFiles } from "./launch/script.ts";
 
 const SCREEN_LINES = 2000;
 

@@ -1,15 +1,15 @@
-import type { Branches } from "../model/branches.ts";
+import type { Branches } from "../domain/branches.ts";
 import type { RunView } from "./view.ts";
 
 // A lock file that every run touches would otherwise cost a merge for every pair.
-const MOST_PARTNERS = 3;
-const MOST_REMEMBERED = 1000;
+const MAX_PARTNERS = 3;
+const MAX_REMEMBERED = 1000;
 
 const conflicts = new Map<string, Promise<boolean | undefined>>();
 
 function wouldConflict(branches: Branches, one: RunView, other: RunView): Promise<boolean | undefined> {
   const [first = "", second = ""] = [one.head, other.head].sort();
-  if (conflicts.size > MOST_REMEMBERED) conflicts.clear();
+  if (conflicts.size > MAX_REMEMBERED) conflicts.clear();
   const known = conflicts.get(first + second) ?? branches.wouldConflict(one.repository, first, second);
   conflicts.set(first + second, known);
   return known;
@@ -26,7 +26,7 @@ export function overlapFinder(
     for (const file of filesOf(run)) {
       const key = `${run.repository}\0${file}`;
       const changers = byFile.get(key) ?? [];
-      if (changers.length <= MOST_PARTNERS) byFile.set(key, [...changers, run]);
+      if (changers.length <= MAX_PARTNERS) byFile.set(key, [...changers, run]);
     }
   }
   return (run) => {
@@ -36,7 +36,7 @@ export function overlapFinder(
         if (other !== run && !shared.get(other)?.push(file)) shared.set(other, [file]);
       }
     }
-    const partners = [...shared].slice(0, MOST_PARTNERS);
+    const partners = [...shared].slice(0, MAX_PARTNERS);
     return Promise.all(
       partners.map(async ([other, files]) => ({
         ticket: other.ticket,

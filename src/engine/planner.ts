@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Plan, Policy } from "../model/action.ts";
-import type { World } from "../model/world.ts";
+import type { Plan, Policy } from "../domain/action.ts";
+import type { World } from "../domain/world.ts";
 import { plan } from "../plan/plan.ts";
 
-const LONGEST_KEPT_MS = 10_000;
+const MAX_KEPT_MS = 10_000;
 /** A plan is kept for this share of the time for which the world has stood still, so no timeout is much overrun. */
 const KEPT_SHARE = 0.1;
 
@@ -26,7 +26,7 @@ export function planner(policy: Policy): (world: World) => Plan {
     if (last === undefined || last.plan.work.length > 0 || !isSameWorld(last.world, world)) changedAt = now;
     else if (last.world.now <= now && now < last.keptUntil) return last.plan;
     const retries = world.runs.map(({ retryAt = 0 }) => retryAt).filter((retryAt) => retryAt > now);
-    const keptUntil = Math.min(now + (now - changedAt) * KEPT_SHARE, now + LONGEST_KEPT_MS, ...retries);
+    const keptUntil = Math.min(now + (now - changedAt) * KEPT_SHARE, now + MAX_KEPT_MS, ...retries);
     last = { world, plan: plan(world, policy), keptUntil };
     return last.plan;
   };

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { Run } from "../model/run.ts";
+import type { Run } from "../domain/run.ts";
 import { readIfPresent, replaceFile } from "../os/files.ts";
-import type { AskedQuestion } from "../plan/prompt.ts";
+import type { AskedQuestion } from "../text/prompt.ts";
 import type { Crew } from "./crew.ts";
 
 function pathOf(crew: Crew, run: Run): string {

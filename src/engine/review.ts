@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { CrewError } from "../model/errors.ts";
-import { LOCAL_HOST } from "../model/host.ts";
-import { freshChecking, type Verdict } from "../model/round.ts";
-import { baseOf, newRun, type Run, worktreeOf } from "../model/run.ts";
+import { CrewError } from "../domain/errors.ts";
+import { LOCAL_HOST } from "../domain/host.ts";
+import { freshChecking, type Verdict } from "../domain/round.ts";
+import { baseOf, newRun, type Run, worktreeOf } from "../domain/run.ts";
 import { execOrThrow } from "../os/exec.ts";
 import { tryLock } from "../os/lock.ts";
 import { endProcesses } from "../os/processes.ts";

@@ -1,8 +1,8 @@
-import { CrewError } from "../model/errors.ts";
-import type { Actor, CrewEvent, EventType, Severity } from "../model/event.ts";
-import { needsPerson, patched, type Run, type RunPatch } from "../model/run.ts";
-import type { Site } from "../model/site.ts";
-import type { TicketRef } from "../model/ticket.ts";
+import { CrewError } from "../domain/errors.ts";
+import type { Actor, CrewEvent, EventType, Severity } from "../domain/event.ts";
+import { needsPerson, patched, type Run, type RunPatch } from "../domain/run.ts";
+import type { Site } from "../domain/site.ts";
+import type { TicketRef } from "../domain/ticket.ts";
 import { type Crew, record } from "./crew.ts";
 
 interface EventOptions extends Pick<CrewEvent, "payload"> {

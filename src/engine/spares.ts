@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { explain } from "../model/errors.ts";
-import { LOCAL_HOST } from "../model/host.ts";
-import type { Spare } from "../model/worktree.ts";
+import { explain } from "../domain/errors.ts";
+import { LOCAL_HOST } from "../domain/host.ts";
+import type { Spare } from "../domain/worktree.ts";
 import { type Release, tryLock } from "../os/lock.ts";
 import type { Crew } from "./crew.ts";
 import type { Pass } from "./loop.ts";

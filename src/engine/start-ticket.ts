@@ -1,6 +1,6 @@
-import { CrewError } from "../model/errors.ts";
-import type { Run } from "../model/run.ts";
-import type { Ticket } from "../model/ticket.ts";
+import { CrewError } from "../domain/errors.ts";
+import type { Run } from "../domain/run.ts";
+import type { Ticket } from "../domain/ticket.ts";
 import { ON_HOLD } from "../plan/slots.ts";
 import type { Crew } from "./crew.ts";
 import { Loop, type Pass } from "./loop.ts";

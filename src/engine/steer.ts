@@ -1,5 +1,5 @@
-import { CrewError } from "../model/errors.ts";
-import type { Run } from "../model/run.ts";
+import { CrewError } from "../domain/errors.ts";
+import type { Run } from "../domain/run.ts";
 import { withLock } from "../os/lock.ts";
 import type { Intent } from "../plan/intents.ts";
 import { runName } from "../plan/plan.ts";

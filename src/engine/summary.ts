@@ -1,4 +1,4 @@
-import { costOf, holdsSlot, type Run, type RunState, tokensUsed } from "../model/run.ts";
+import { costOf, holdsSlot, type Run, type RunState, tokensUsed } from "../domain/run.ts";
 import { namesFinishedSince } from "../store/history.ts";
 import type { Crew } from "./crew.ts";
 import { type InboxItem, inboxOf, otherProblems } from "./inbox.ts";

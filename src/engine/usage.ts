@@ -1,4 +1,4 @@
-import { costOf, type RoleUsage, type Run } from "../model/run.ts";
+import { costOf, type RoleUsage, type Run } from "../domain/run.ts";
 
 export const USAGE_GROUPS = ["ticket", "model", "day", "role"] as const;
 export type UsageGroup = (typeof USAGE_GROUPS)[number];

@@ -1,4 +1,4 @@
-import type { Wait } from "../model/action.ts";
+import type { Wait } from "../domain/action.ts";
 import type { Pass } from "./loop.ts";
 
 function marksOf({ world, plan, problems, failures }: Pass): unknown[] {

@@ -1,4 +1,4 @@
-import type { Round, RoundOutcome } from "../model/round.ts";
+import type { Round, RoundOutcome } from "../domain/round.ts";
 import {
   type Attention,
   costOf,
@@ -9,9 +9,9 @@ import {
   type Run,
   type RunState,
   tokensUsed,
-} from "../model/run.ts";
-import type { DeniedHost, PortBlock } from "../model/sandbox.ts";
-import type { Removal } from "../model/worktree.ts";
+} from "../domain/run.ts";
+import type { DeniedHost, PortBlock } from "../domain/sandbox.ts";
+import type { Removal } from "../domain/worktree.ts";
 import { caveatsOf, standingRound } from "../plan/rounds/caveats.ts";
 import { canOverrule } from "../plan/rounds/changes.ts";
 import type { LastQueue } from "../store/queue.ts";

@@ -1,5 +1,5 @@
 import { cpus, hostname } from "node:os";
-import type { ClockReading } from "../model/run.ts";
+import type { ClockReading } from "../domain/run.ts";
 import { readIfPresent } from "./files.ts";
 
 /** Less than this is the clock being kept right, not set. */

@@ -1,4 +1,4 @@
-import type { Command } from "../model/host.ts";
+import type { Command } from "../domain/host.ts";
 import { shellCommand } from "./shell.ts";
 
 // Each process is stopped as it is found, so that none can start another unseen. Then SIGTERM, on which git removes

@@ -1,5 +1,5 @@
-import { CrewError } from "../model/errors.ts";
-import type { Command, ExecOptions, ExecResult, Host } from "../model/host.ts";
+import { CrewError } from "../domain/errors.ts";
+import type { Command, ExecOptions, ExecResult, Host } from "../domain/host.ts";
 import { lastLines } from "./text.ts";
 
 export function describeFailure(result: ExecResult): string {

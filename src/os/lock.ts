@@ -3,7 +3,7 @@ import { closeSync, constants, mkdirSync, openSync, realpathSync } from "node:fs
 import { createServer } from "node:net";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CrewError } from "../model/errors.ts";
+import { CrewError } from "../domain/errors.ts";
 
 export type Release = () => void;
 

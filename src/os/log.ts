@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import pino from "pino";
-import { explain } from "../model/errors.ts";
-import type { Log, LogFields } from "../model/log.ts";
+import { explain } from "../domain/errors.ts";
+import type { Log, LogFields } from "../domain/log.ts";
 import { unlessMissing } from "./files.ts";
 import { withLock } from "./lock.ts";
 import { inert } from "./text.ts";

@@ -1,5 +1,5 @@
-import { CrewError } from "../model/errors.ts";
-import type { Host } from "../model/host.ts";
+import { CrewError } from "../domain/errors.ts";
+import type { Host } from "../domain/host.ts";
 import { batched } from "./batch.ts";
 import { execOrThrow } from "./exec.ts";
 import { shellCommand } from "./shell.ts";

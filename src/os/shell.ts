@@ -1,4 +1,4 @@
-import type { Command } from "../model/host.ts";
+import type { Command } from "../domain/host.ts";
 
 /** Makes any text one word of a POSIX shell line. */
 export function quote(text: string): string {

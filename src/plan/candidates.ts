@@ -1,6 +1,6 @@
-import type { ResolvedConfig } from "../model/config.ts";
-import { agentLabels, type Ticket } from "../model/ticket.ts";
-import type { BoardObservation } from "../model/world.ts";
+import type { ResolvedConfig } from "../domain/config.ts";
+import { agentLabels, type Ticket } from "../domain/ticket.ts";
+import type { BoardObservation } from "../domain/world.ts";
 import { matchRepository } from "./repository.ts";
 
 export interface Refusal {
@@ -17,7 +17,7 @@ export interface Candidate {
 }
 
 const NO_PRIORITY_RANK = 5;
-const LONGEST_DESCRIPTION = 1_000_000;
+const MAX_DESCRIPTION = 1_000_000;
 const TOO_LONG = "The description is over 1,000,000 characters. Put the details in a file in the repository.";
 
 function byUrgency(first: Ticket, second: Ticket): number {
@@ -37,7 +37,7 @@ export function whyNotReady(ticket: Ticket): string | undefined {
 
 export function judge(ticket: Ticket, config: ResolvedConfig, { evenIfNotReady = false } = {}): Candidate {
   if (ticket.problem !== undefined) return { ticket, verdict: { reason: ticket.problem, held: true } };
-  if (ticket.description.length > LONGEST_DESCRIPTION) return { ticket, verdict: { reason: TOO_LONG, held: true } };
+  if (ticket.description.length > MAX_DESCRIPTION) return { ticket, verdict: { reason: TOO_LONG, held: true } };
   const notReady = evenIfNotReady ? undefined : whyNotReady(ticket);
   if (notReady !== undefined) return { ticket, verdict: { reason: notReady, held: false } };
   const match = matchRepository(ticket, config.workspace.knownRepositories);

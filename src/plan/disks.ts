@@ -1,5 +1,5 @@
-import type { ResolvedConfig } from "../model/config.ts";
-import type { Disk } from "../model/world.ts";
+import type { ResolvedConfig } from "../domain/config.ts";
+import type { Disk } from "../domain/world.ts";
 
 /** With less than this, writes are about to fail, and git or a gate would fail for no fault of the agent's. */
 const FULL_MEGABYTES = 4;

@@ -1,6 +1,6 @@
-import type { ActionOf, Policy } from "../model/action.ts";
-import { hasStarted, isLaunched, type Run } from "../model/run.ts";
-import type { World } from "../model/world.ts";
+import type { ActionOf, Policy } from "../domain/action.ts";
+import { hasStarted, isLaunched, type Run } from "../domain/run.ts";
+import type { World } from "../domain/world.ts";
 import { type Candidate, judge, type Refusal, triage, whyNotReady } from "./candidates.ts";
 import { chooseModel } from "./model-choice.ts";
 import { chooseHost, whyNoRoom } from "./placement.ts";

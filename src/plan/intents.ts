@@ -1,10 +1,10 @@
-import { CrewError } from "../model/errors.ts";
-import { type Run, type RunPatch, tokensUsed, workedMs } from "../model/run.ts";
+import { CrewError } from "../domain/errors.ts";
+import { type Run, type RunPatch, tokensUsed, workedMs } from "../domain/run.ts";
 import { canOverrule, withChecking } from "./rounds/changes.ts";
 import { paused, queued } from "./transitions.ts";
 
-export const LONGEST_MESSAGE = 100_000;
-const SHORTEST_COMMIT = 7;
+export const MAX_MESSAGE = 100_000;
+const MIN_COMMIT = 7;
 
 /** What a person asks of a run, as a change to its record. Passes do the rest. Undefined when it is already so. */
 export type Intent = (run: Run, now: number) => RunPatch | undefined;
@@ -47,10 +47,10 @@ export function send(message: { id: string; from: string; text: string }): Inten
   return (run, now) => {
     requireActive(run);
     if (message.text.trim() === "") refuse(run, "was sent an empty message", "Give the text to send.");
-    if (message.text.length > LONGEST_MESSAGE) {
+    if (message.text.length > MAX_MESSAGE) {
       refuse(
         run,
-        `takes messages of up to ${LONGEST_MESSAGE} characters`,
+        `takes messages of up to ${MAX_MESSAGE} characters`,
         "Put the text in a file in the worktree, and name that.",
       );
     }
@@ -64,7 +64,7 @@ function requireAwaitingApproval(run: Run): void {
 }
 
 function requireSeen(run: Run, seen: string | undefined, commit = ""): void {
-  if (seen === undefined || (seen.length >= SHORTEST_COMMIT && commit.startsWith(seen.toLowerCase()))) return;
+  if (seen === undefined || (seen.length >= MIN_COMMIT && commit.startsWith(seen.toLowerCase()))) return;
   refuse(run, "has changed since you looked", `It is at ${commit.slice(0, 7)}. Read the change again.`);
 }
 

@@ -1,5 +1,5 @@
-import { markedQuestion } from "../model/question.ts";
-import type { Run, RunPatch } from "../model/run.ts";
+import { markedQuestion } from "../domain/question.ts";
+import type { Run, RunPatch } from "../domain/run.ts";
 import { finished } from "./rounds/changes.ts";
 
 const MAX_SUMMARY_LINES = 30;

@@ -1,6 +1,6 @@
-import type { Action, Policy } from "../model/action.ts";
-import type { Launch, Run } from "../model/run.ts";
-import type { LaunchObservation } from "../model/world.ts";
+import type { Action, Policy } from "../domain/action.ts";
+import type { Launch, Run } from "../domain/run.ts";
+import type { LaunchObservation } from "../domain/world.ts";
 import { change, ending, failed, paused, withLaunch } from "./transitions.ts";
 
 // A terminal can be there a moment before its script's first note; cmux first starts the user's shell.

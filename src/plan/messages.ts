@@ -1,7 +1,7 @@
-import type { Action } from "../model/action.ts";
-import { messageTag } from "../model/agent.ts";
-import type { Message, Run } from "../model/run.ts";
-import type { LaunchObservation, World } from "../model/world.ts";
+import type { Action } from "../domain/action.ts";
+import { messageTag } from "../domain/agent.ts";
+import type { Message, Run } from "../domain/run.ts";
+import type { LaunchObservation, World } from "../domain/world.ts";
 import { change } from "./transitions.ts";
 
 const CONFIRMATION_PATIENCE_MS = 15_000;

@@ -1,6 +1,6 @@
-import type { ResolvedConfig } from "../model/config.ts";
-import { AGENT_LABEL_PREFIX, agentLabels, type Ticket } from "../model/ticket.ts";
-import type { World } from "../model/world.ts";
+import type { ResolvedConfig } from "../domain/config.ts";
+import { AGENT_LABEL_PREFIX, agentLabels, type Ticket } from "../domain/ticket.ts";
+import type { World } from "../domain/world.ts";
 import type { Refusal } from "./candidates.ts";
 
 type Request = { models: string[]; warnings: string[] } | Refusal;

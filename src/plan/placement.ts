@@ -1,10 +1,10 @@
-import type { Policy } from "../model/action.ts";
-import type { ResolvedConfig } from "../model/config.ts";
-import { LOCAL_HOST } from "../model/host.ts";
-import { hasStarted, type Run } from "../model/run.ts";
-import { runnerSettings } from "../model/runner.ts";
-import { agentLabels, type Ticket } from "../model/ticket.ts";
-import type { World } from "../model/world.ts";
+import type { Policy } from "../domain/action.ts";
+import type { ResolvedConfig } from "../domain/config.ts";
+import { LOCAL_HOST } from "../domain/host.ts";
+import { hasStarted, type Run } from "../domain/run.ts";
+import { runnerSettings } from "../domain/runner.ts";
+import { agentLabels, type Ticket } from "../domain/ticket.ts";
+import type { World } from "../domain/world.ts";
 import type { Refusal } from "./candidates.ts";
 import { disksFor, whyDiskIsFull, whyDiskIsLow } from "./disks.ts";
 

@@ -1,7 +1,7 @@
-import type { Action, Needs, Plan, Policy, Wait, Work } from "../model/action.ts";
-import { holdsSlot, type Run } from "../model/run.ts";
-import type { Ticket } from "../model/ticket.ts";
-import type { World } from "../model/world.ts";
+import type { Action, Needs, Plan, Policy, Wait, Work } from "../domain/action.ts";
+import { holdsSlot, type Run } from "../domain/run.ts";
+import type { Ticket } from "../domain/ticket.ts";
+import type { World } from "../domain/world.ts";
 import type { Refusal } from "./candidates.ts";
 import { disksFor, whyDiskIsFull } from "./disks.ts";
 import { candidatesOf, dispatch, isDueAgain } from "./dispatch.ts";

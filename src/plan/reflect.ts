@@ -1,7 +1,7 @@
-import type { Action, Policy } from "../model/action.ts";
-import { hasStarted, needsPerson, type Run } from "../model/run.ts";
-import type { World } from "../model/world.ts";
-import { renderComment } from "./comment.ts";
+import type { Action, Policy } from "../domain/action.ts";
+import { hasStarted, needsPerson, type Run } from "../domain/run.ts";
+import type { World } from "../domain/world.ts";
+import { renderComment } from "../text/comment.ts";
 import { change } from "./transitions.ts";
 
 const LAST_COMMENT_PATIENCE_MS = 24 * 60 * 60_000;

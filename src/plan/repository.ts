@@ -1,5 +1,5 @@
-import { proseLines } from "../model/prose.ts";
-import type { Ticket, TicketText } from "../model/ticket.ts";
+import { proseLines } from "../domain/prose.ts";
+import type { Ticket, TicketText } from "../domain/ticket.ts";
 import { labelStatements, lineStatements, readStatement, type Statement } from "./repository-lines.ts";
 import { asTyped, type Mention, type MentionFinder, mentionFinder, WORD } from "./repository-mentions.ts";
 import { bareWords } from "./repository-words.ts";

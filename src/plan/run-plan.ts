@@ -1,6 +1,6 @@
-import type { Action } from "../model/action.ts";
-import { LOCAL_HOST } from "../model/host.ts";
-import { hasStarted, holdsSlot, isLaunched } from "../model/run.ts";
+import type { Action } from "../domain/action.ts";
+import { LOCAL_HOST } from "../domain/host.ts";
+import { hasStarted, holdsSlot, isLaunched } from "../domain/run.ts";
 import { followLaunch } from "./launching.ts";
 import { canTypeNow, confirmMessages, nextMessage, receiveMessages } from "./messages.ts";
 import { isMemoryLow } from "./placement.ts";
@@ -43,7 +43,7 @@ const followAgent: Rule = ({ run, seen, world, policy }) => {
 
 const prepare: Rule = ({ run, world, policy }) => {
   if (isLaunched(run)) return [];
-  if (run.state === "failed" && !run.worked && run.worktree !== undefined) return [{ type: "unmake" }];
+  if (run.state === "failed" && !run.worked && run.worktree !== undefined) return [{ type: "roll-back-start" }];
   const ticket = world.board?.tickets.get(run.ticket.id);
   if (run.briefed && owedGroundwork(run, policy.config)) return [];
   const answered = ticket !== undefined || world.board?.followed.has(run.ticket.id);

@@ -1,6 +1,6 @@
-import type { Action, Policy } from "../model/action.ts";
-import { holdsSlot, type Run, type RunPatch } from "../model/run.ts";
-import type { RunObservation, World } from "../model/world.ts";
+import type { Action, Policy } from "../domain/action.ts";
+import { holdsSlot, type Run, type RunPatch } from "../domain/run.ts";
+import type { RunObservation, World } from "../domain/world.ts";
 import { whyNoRoom } from "./placement.ts";
 import type { Slots } from "./slots.ts";
 import { change } from "./transitions.ts";

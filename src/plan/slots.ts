@@ -1,6 +1,6 @@
-import type { Policy } from "../model/action.ts";
-import { holdsSlot } from "../model/run.ts";
-import type { World } from "../model/world.ts";
+import type { Policy } from "../domain/action.ts";
+import { holdsSlot } from "../domain/run.ts";
+import type { World } from "../domain/world.ts";
 import { triage } from "./candidates.ts";
 import type { Loads } from "./placement.ts";
 

@@ -1,5 +1,5 @@
-import { hasStarted, type Run, type RunPatch, type Standing } from "../model/run.ts";
-import { agentLabels, type TargetStatus, type Ticket } from "../model/ticket.ts";
+import { hasStarted, type Run, type RunPatch, type Standing } from "../domain/run.ts";
+import { agentLabels, type TargetStatus, type Ticket } from "../domain/ticket.ts";
 import { paused } from "./transitions.ts";
 
 export function standingOf(ticket: Ticket, at: number): Standing {

@@ -1,8 +1,8 @@
-import type { Action, Policy } from "../model/action.ts";
-import type { Activity } from "../model/agent.ts";
-import type { OrchestratorConfig } from "../model/config.ts";
-import { type Launch, type Run, type RunPatch, tokensUsed, workedMs } from "../model/run.ts";
-import type { LaunchObservation } from "../model/world.ts";
+import type { Action, Policy } from "../domain/action.ts";
+import type { Activity } from "../domain/agent.ts";
+import type { OrchestratorConfig } from "../domain/config.ts";
+import { type Launch, type Run, type RunPatch, tokensUsed, workedMs } from "../domain/run.ts";
+import type { LaunchObservation } from "../domain/world.ts";
 import { exitedWith } from "./last-words.ts";
 import { wasKilled } from "./launching.ts";
 import { nextMessage } from "./messages.ts";

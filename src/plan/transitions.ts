@@ -1,9 +1,9 @@
-import type { Action } from "../model/action.ts";
-import type { OrchestratorConfig } from "../model/config.ts";
-import type { Actor } from "../model/event.ts";
-import { hasStarted, isLaunched, type Launch, type Message, type Run, type RunPatch } from "../model/run.ts";
+import type { Action } from "../domain/action.ts";
+import type { OrchestratorConfig } from "../domain/config.ts";
+import type { Actor } from "../domain/event.ts";
+import { hasStarted, isLaunched, type Launch, type Message, type Run, type RunPatch } from "../domain/run.ts";
 
-const LONGEST_START_DELAY_MS = 30 * 60_000;
+const MAX_START_DELAY_MS = 30 * 60_000;
 const QUOTA_MARGIN_MS = 1000;
 const QUOTA_UNKNOWN_WAIT_MS = 30 * 60_000;
 
@@ -36,7 +36,7 @@ export function failed(run: Run, cause: string, limits: OrchestratorConfig, now:
   const delay = limits.retryDelaySeconds * 1000 * 2 ** run.retries;
   const retries = run.retries + 1;
   if (!hasStarted(run)) {
-    const retryAt = now + Math.min(delay, LONGEST_START_DELAY_MS);
+    const retryAt = now + Math.min(delay, MAX_START_DELAY_MS);
     return { state: "failed", reason: `could not start: ${cause}`, retries, retryAt };
   }
   if (retries <= limits.retries) {

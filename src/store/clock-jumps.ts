@@ -1,5 +1,5 @@
-import { LOCAL_HOST } from "../model/host.ts";
-import type { ClockReading, Run } from "../model/run.ts";
+import { LOCAL_HOST } from "../domain/host.ts";
+import type { ClockReading, Run } from "../domain/run.ts";
 import { jumpBetween } from "../os/clock.ts";
 
 /** The same moments, as the clock now tells them. */

@@ -1,8 +1,8 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Wait } from "../model/action.ts";
-import type { TicketRef } from "../model/ticket.ts";
-import type { World } from "../model/world.ts";
+import type { Wait } from "../domain/action.ts";
+import type { TicketRef } from "../domain/ticket.ts";
+import type { World } from "../domain/world.ts";
 import { readIfPresent, replaceFile } from "../os/files.ts";
 import { stampOf } from "./stamp.ts";
 

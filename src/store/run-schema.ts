@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ROLES } from "../model/agent.ts";
+import { ROLES } from "../domain/agent.ts";
 import {
   clearedAs,
   FINDING_SEVERITIES,
@@ -7,8 +7,8 @@ import {
   JUDGE_ROLES,
   OBJECTION_KINDS,
   ROUND_OUTCOMES,
-} from "../model/round.ts";
-import { ATTENTION_CAUSES, LAUNCH_PHASES, MESSAGE_STATES, REASON_CODES, RUN_STATES, type Run } from "../model/run.ts";
+} from "../domain/round.ts";
+import { ATTENTION_CAUSES, LAUNCH_PHASES, MESSAGE_STATES, REASON_CODES, RUN_STATES, type Run } from "../domain/run.ts";
 import { removalSchema } from "./removal-schema.ts";
 
 /** Goes up, with a migration, when a record of the last release would no longer pass. */

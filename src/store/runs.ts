@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { DamagedRun, Run } from "../model/run.ts";
+import type { DamagedRun, Run } from "../domain/run.ts";
 import { jumpWatch, readClock } from "../os/clock.ts";
 import { listIfPresent, readIfPresent, replaceFile } from "../os/files.ts";
 import { afterJumps } from "./clock-jumps.ts";

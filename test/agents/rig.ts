@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { openAgent } from "../../src/adapters/agents/registry.ts";
 import { openSandbox } from "../../src/adapters/sandboxes/registry.ts";
 import { openTerminal } from "../../src/adapters/terminals/registry.ts";
-import { type AgentLaunch, type HeadlessRequest, messageTag } from "../../src/model/agent.ts";
-import type { NetworkGrant } from "../../src/model/sandbox.ts";
+import { type AgentLaunch, type HeadlessRequest, messageTag } from "../../src/domain/agent.ts";
+import type { NetworkGrant } from "../../src/domain/sandbox.ts";
 import { execScript } from "../../src/os/shell.ts";
 import { type Machine, writeFile } from "../support/machine.ts";
 

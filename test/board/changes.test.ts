@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { changeBetween, withChange } from "../../src/board/changes.ts";
-import { Feed } from "../../src/board/feed.ts";
+import { changeBetween, withChange } from "../../src/ui/web/changes.ts";
+import { Feed } from "../../src/ui/web/feed.ts";
 
 const name = fc.constantFrom(..."abcdef");
 const listOf = (key: string) =>

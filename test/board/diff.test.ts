@@ -1,8 +1,8 @@
 import { chmodSync, renameSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { highlight } from "../../src/board/page/pages/run/highlight.ts";
-import { parseDiff } from "../../src/board/page/pages/run/parse-diff.ts";
+import { highlight } from "../../src/ui/web/page/pages/run/highlight.ts";
+import { parseDiff } from "../../src/ui/web/page/pages/run/parse-diff.ts";
 import { writeFile } from "../support/machine.ts";
 import { createRepository } from "../support/repository.ts";
 import { useMachine } from "../support/use-machine.ts";

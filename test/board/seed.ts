@@ -1,5 +1,5 @@
-import { freshChecking } from "../../src/model/round.ts";
-import { newRun } from "../../src/model/run.ts";
+import { freshChecking } from "../../src/domain/round.ts";
+import { newRun } from "../../src/domain/run.ts";
 import { openRunStore } from "../../src/store/runs.ts";
 
 /** Stores a run that has no worktree or agent; a `done` one goes to the history. */

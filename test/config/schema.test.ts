@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { resolveConfig } from "../../src/config/schema.ts";
-import { CrewError } from "../../src/model/errors.ts";
+import { CrewError } from "../../src/domain/errors.ts";
 
 const minimal = {
   linear: { projectSlug: "shop-5152195762f3" },

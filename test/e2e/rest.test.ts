@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { openCrew } from "../../src/app/open.ts";
 import { loadConfig } from "../../src/config/load.ts";
 import { HostWatch } from "../../src/engine/observe/host-watch.ts";
-import { openCrew } from "../../src/wiring/crew.ts";
 import { commit } from "../support/crew-rig.ts";
 import { useRig } from "../support/use-rig.ts";
 

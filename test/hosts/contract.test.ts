@@ -2,7 +2,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import type { Host } from "../../src/model/host.ts";
+import type { Host } from "../../src/domain/host.ts";
 import { shellCommand } from "../../src/os/shell.ts";
 import { createMachine, type Machine, writeFile } from "../support/machine.ts";
 import { inTerminal, isRunning, open, PROVIDERS } from "./runners.ts";

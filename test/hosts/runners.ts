@@ -1,6 +1,6 @@
 import { openRunner } from "../../src/adapters/hosts/registry.ts";
-import type { Command } from "../../src/model/host.ts";
-import type { RunnerConfig } from "../../src/model/runner.ts";
+import type { Command } from "../../src/domain/host.ts";
+import type { RunnerConfig } from "../../src/domain/runner.ts";
 import { execScript } from "../../src/os/shell.ts";
 import { type Machine, writeFile } from "../support/machine.ts";
 import { startSshd } from "../support/sshd.ts";

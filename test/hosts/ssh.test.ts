@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmdi
 import { type AddressInfo, createServer } from "node:net";
 import { expect, test } from "vitest";
 import which from "which";
-import { explain } from "../../src/model/errors.ts";
+import { explain } from "../../src/domain/errors.ts";
 import { shellCommand } from "../../src/os/shell.ts";
 import { textOnPort } from "../support/loopback.ts";
 import { type Machine, writeFile } from "../support/machine.ts";

@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import type { CrewEvent } from "../../src/model/event.ts";
+import type { CrewEvent } from "../../src/domain/event.ts";
 import { openJournal } from "../../src/store/journal/journal.ts";
 import { listSegments } from "../../src/store/journal/segments.ts";
 import { useMachine } from "../support/use-machine.ts";

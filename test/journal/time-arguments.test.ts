@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseTime } from "../../src/cli/time-arguments.ts";
+import { parseTime } from "../../src/text/time.ts";
 
 test.each([
   ["30m", -1_800_000],

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { openNotifier } from "../../src/adapters/notifiers/registry.ts";
-import type { Notice } from "../../src/model/terminal.ts";
+import type { Notice } from "../../src/domain/terminal.ts";
 import { readIfPresent } from "../../src/os/files.ts";
 import { useMachine } from "../support/use-machine.ts";
 

@@ -20,9 +20,9 @@ test.each([
 
 test("the check fails on a breach", async () => {
   const machine = useMachine();
-  writeFile(join(machine.home, "src/model/a.ts"), 'import "../os/a.ts";');
+  writeFile(join(machine.home, "src/domain/a.ts"), 'import "../os/a.ts";');
   const result = await machine.run(
     ["node_modules/.bin/jiti", "scripts/check-imports.ts"].map((path) => join(PROJECT_ROOT, path)),
   );
-  expect(result).toMatchObject({ exitCode: 1, stdout: "src/model/a.ts: may not import ../os/a.ts" });
+  expect(result).toMatchObject({ exitCode: 1, stdout: "src/domain/a.ts: may not import ../os/a.ts" });
 });

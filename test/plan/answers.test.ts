@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test } from "vitest";
+import { FINDING_SEVERITIES } from "../../src/domain/round.ts";
 import { parseAnswer, verdictAnswer } from "../../src/engine/jobs/answers.ts";
-import { FINDING_SEVERITIES } from "../../src/model/round.ts";
-import { fenced } from "../../src/plan/fence.ts";
 import { requestedTeam, teamLine } from "../../src/plan/rounds/team.ts";
+import { fenced } from "../../src/text/fence.ts";
 
 const tricky = fc
   .array(fc.constantFrom("{", "}", '"', '{"findings": []}', "```", "\n", "word", "@someone", "![a](b)"))

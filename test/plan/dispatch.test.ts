@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { holdsSlot, RUN_STATES } from "../../src/model/run.ts";
+import { holdsSlot, RUN_STATES } from "../../src/domain/run.ts";
 import { plan } from "../../src/plan/plan.ts";
-import { renderBrief } from "../../src/plan/prompt.ts";
+import { renderBrief } from "../../src/text/prompt.ts";
 import { NOW, policyWith, run, seen, ticket, world } from "./world.ts";
 
 const startsOf = ({ work }) => work.flatMap(({ actions }) => actions).filter(({ type }) => type === "start");

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { freshChecking } from "../../src/model/round.ts";
-import { patched, type Run } from "../../src/model/run.ts";
+import { freshChecking } from "../../src/domain/round.ts";
+import { patched, type Run } from "../../src/domain/run.ts";
 import { pause, resume } from "../../src/plan/intents.ts";
 import { plan } from "../../src/plan/plan.ts";
-import { messagesToCarry } from "../../src/plan/prompt.ts";
 import { finished } from "../../src/plan/rounds/changes.ts";
-import { pullRequestText } from "../../src/plan/rounds/pull-request.ts";
+import { messagesToCarry } from "../../src/text/prompt.ts";
+import { pullRequestText } from "../../src/text/pull-request.ts";
 import { NOW, policyWith, run, seen, world } from "./world.ts";
 
 const actionsIn = (...args: Parameters<typeof world>) =>

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { holdsSlot, patched, type Run } from "../../src/model/run.ts";
+import { holdsSlot, patched, type Run } from "../../src/domain/run.ts";
 import { send } from "../../src/plan/intents.ts";
 import { plan } from "../../src/plan/plan.ts";
 import { failed } from "../../src/plan/transitions.ts";

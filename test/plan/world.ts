@@ -1,9 +1,9 @@
 import { resolveConfig } from "../../src/config/schema.ts";
-import type { Policy } from "../../src/model/action.ts";
-import { freshChecking } from "../../src/model/round.ts";
-import type { Run } from "../../src/model/run.ts";
-import type { Ticket } from "../../src/model/ticket.ts";
-import type { LaunchObservation, World } from "../../src/model/world.ts";
+import type { Policy } from "../../src/domain/action.ts";
+import { freshChecking } from "../../src/domain/round.ts";
+import type { Run } from "../../src/domain/run.ts";
+import type { Ticket } from "../../src/domain/ticket.ts";
+import type { LaunchObservation, World } from "../../src/domain/world.ts";
 
 export const NOW = 1_800_000_000_000;
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { World } from "../../src/model/world.ts";
+import type { World } from "../../src/domain/world.ts";
 import { plan } from "../../src/plan/plan.ts";
 import { NOW, policyWith, run, ticket, world } from "../plan/world.ts";
 

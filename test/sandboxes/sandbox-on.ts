@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { openSandbox } from "../../src/adapters/sandboxes/registry.ts";
-import type { SandboxConfig } from "../../src/model/config.ts";
-import type { SandboxPolicy } from "../../src/model/sandbox.ts";
+import type { SandboxConfig } from "../../src/domain/config.ts";
+import type { SandboxPolicy } from "../../src/domain/sandbox.ts";
 import type { Machine } from "../support/machine.ts";
 
 /** A sandbox with a worktree and a run's home, as crew lays them out. */

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { freshChecking } from "../../src/model/round.ts";
-import { newRun } from "../../src/model/run.ts";
+import { freshChecking } from "../../src/domain/round.ts";
+import { newRun } from "../../src/domain/run.ts";
 import { openQueueStore } from "../../src/store/queue.ts";
 import { openRunStore } from "../../src/store/runs.ts";
 import { useMachine } from "../support/use-machine.ts";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { expect } from "vitest";
-import type { Terminal, TerminalLabel } from "../../src/model/terminal.ts";
+import type { Terminal, TerminalLabel } from "../../src/domain/terminal.ts";
 import { readIfPresent } from "../../src/os/files.ts";
 import { type Machine, writeFile } from "../support/machine.ts";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { identifierOf } from "../../src/adapters/trackers/markdown/folder.ts";
-import { withoutTitle } from "../../src/model/prose.ts";
+import { withoutTitle } from "../../src/domain/prose.ts";
 import { writeFile } from "../support/machine.ts";
 import { follow, markdownRig } from "./rigs.ts";
 

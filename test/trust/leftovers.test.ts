@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
+import type { ResolvedConfig } from "../../src/domain/config.ts";
 import { expiringLeftovers } from "../../src/engine/rescue/expiry.ts";
-import type { ResolvedConfig } from "../../src/model/config.ts";
 import { useRemoteRig } from "../remote/rig.ts";
 import { commit, type Rig } from "../support/crew-rig.ts";
 import { writeFile } from "../support/machine.ts";

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { parse } from "shell-quote";
 import { describe, expect, test } from "vitest";
-import { COMMAND_GROUPS } from "../../src/cli/catalog.ts";
-import type { CommandSpec } from "../../src/cli/command.ts";
-import { buildProgram } from "../../src/cli/program.ts";
+import { COMMAND_GROUPS } from "../../src/ui/cli/catalog.ts";
+import type { CommandSpec } from "../../src/ui/cli/command.ts";
+import { buildProgram } from "../../src/ui/cli/program.ts";
 import { useMachine } from "../support/use-machine.ts";
 
 /** These need --json. Every other command is taken to change something, and needs --dry-run. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { COMMAND_GROUPS } from "../../src/cli/catalog.ts";
-import { positionOf } from "../../src/cli/commands/completions/position.ts";
+import { COMMAND_GROUPS } from "../../src/ui/cli/catalog.ts";
+import { positionOf } from "../../src/ui/cli/commands/completions/position.ts";
 import { CREW_BIN, writeFile } from "../support/machine.ts";
 import { useUpkeepRig, worked } from "./worked-rig.ts";
 

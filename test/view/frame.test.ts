@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
-import { paragraph } from "../../src/cli/render/wrap.ts";
-import { frame } from "../../src/cli/watch/live/frame.ts";
-import { PAGES, type Scene } from "../../src/cli/watch/live/scene.ts";
+import { freshChecking } from "../../src/domain/round.ts";
+import { newRun, type Run } from "../../src/domain/run.ts";
 import { inboxOf } from "../../src/engine/inbox.ts";
 import type { Pass } from "../../src/engine/loop.ts";
 import { type CrewView, viewRun } from "../../src/engine/view.ts";
 import { viewChanges } from "../../src/engine/view-changes.ts";
-import { freshChecking } from "../../src/model/round.ts";
-import { newRun, type Run } from "../../src/model/run.ts";
+import { paragraph } from "../../src/ui/terminal/wrap.ts";
+import { frame } from "../../src/ui/tui/frame.ts";
+import { PAGES, type Scene } from "../../src/ui/tui/scene.ts";
 
 const BITS = [
   "word ",

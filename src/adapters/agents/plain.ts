@@ -1,5 +1,5 @@
-import type { Agent, AgentLaunch, AgentRequest } from "../../model/agent.ts";
-import type { Host } from "../../model/host.ts";
+import type { Agent, AgentLaunch, AgentRequest } from "../../domain/agent.ts";
+import type { Host } from "../../domain/host.ts";
 import { toAnswer } from "./common/answer.ts";
 import type { CommandLine } from "./common/command-line.ts";
 import { readText } from "./common/json.ts";

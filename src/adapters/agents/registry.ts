@@ -1,6 +1,6 @@
-import type { Agent } from "../../model/agent.ts";
-import type { ModelDefinition } from "../../model/config.ts";
-import type { Host } from "../../model/host.ts";
+import type { Agent } from "../../domain/agent.ts";
+import type { ModelDefinition } from "../../domain/config.ts";
+import type { Host } from "../../domain/host.ts";
 import { claudeAgent } from "./claude/agent.ts";
 import { codexAgent } from "./codex/agent.ts";
 import { type CommandLine, readCommandLine } from "./common/command-line.ts";

@@ -13,7 +13,7 @@ import {
   type Host,
   LOCAL_HOST,
   type ReadOptions,
-} from "../../model/host.ts";
+} from "../../domain/host.ts";
 import { endingDescendants } from "../../os/descendants.ts";
 import { replaceFile } from "../../os/files.ts";
 import { stateDir } from "../../os/paths.ts";

@@ -1,6 +1,6 @@
-import { CrewError } from "../../model/errors.ts";
-import type { Host } from "../../model/host.ts";
-import { RUNNER_NAME, type Runner, type RunnerConfig } from "../../model/runner.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { Host } from "../../domain/host.ts";
+import { RUNNER_NAME, type Runner, type RunnerConfig } from "../../domain/runner.ts";
 
 const PROVIDERS: Record<RunnerConfig["provider"], () => Promise<(config: RunnerConfig, local: Host) => Runner>> = {
   sprite: async () => (await import("./sprite.ts")).spriteRunner,
@@ -16,3 +16,5 @@ export async function openRunner(config: RunnerConfig, local: Host): Promise<Run
   }
   return (await PROVIDERS[config.provider]())(config, local);
 }
+
+export { localHost } from "./local.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { CrewError } from "../../model/errors.ts";
-import type { Host } from "../../model/host.ts";
-import type { Runner, RunnerConfig, RunnerSession } from "../../model/runner.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { Host } from "../../domain/host.ts";
+import type { Runner, RunnerConfig, RunnerSession } from "../../domain/runner.ts";
 import { describeFailure, execOrThrow } from "../../os/exec.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { reachThrough } from "./common/remote-host.ts";

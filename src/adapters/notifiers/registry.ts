@@ -1,6 +1,6 @@
-import type { NotificationsConfig } from "../../model/config.ts";
-import type { Host } from "../../model/host.ts";
-import type { Notifier } from "../../model/terminal.ts";
+import type { NotificationsConfig } from "../../domain/config.ts";
+import type { Host } from "../../domain/host.ts";
+import type { Notifier } from "../../domain/terminal.ts";
 import { notifyByCommand } from "./command.ts";
 import { notifyDesktop } from "./desktop.ts";
 

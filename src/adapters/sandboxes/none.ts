@@ -1,6 +1,6 @@
-import type { SandboxConfig } from "../../model/config.ts";
-import type { Host } from "../../model/host.ts";
-import type { Sandbox } from "../../model/sandbox.ts";
+import type { SandboxConfig } from "../../domain/config.ts";
+import type { Host } from "../../domain/host.ts";
+import type { Sandbox } from "../../domain/sandbox.ts";
 import { baseEnvironment } from "./common/environment.ts";
 
 /** With no proxy of crew's and the real HOME, the machine's own proxy and directories apply. */

@@ -1,6 +1,6 @@
-import type { SandboxConfig } from "../../model/config.ts";
-import type { Host } from "../../model/host.ts";
-import type { Sandbox } from "../../model/sandbox.ts";
+import type { SandboxConfig } from "../../domain/config.ts";
+import type { Host } from "../../domain/host.ts";
+import type { Sandbox } from "../../domain/sandbox.ts";
 import { openBubblewrap } from "./bubblewrap/bubblewrap.ts";
 import { openNone } from "./none.ts";
 import { openSafehouse } from "./safehouse/safehouse.ts";
@@ -12,3 +12,6 @@ export async function openSandbox(host: Host, config: SandboxConfig, hidden: rea
   const native = host.platform === "darwin" ? "safehouse" : "bubblewrap";
   return SANDBOXES[config.kind === "auto" ? native : config.kind](host, config, hidden);
 }
+
+export { CERTIFICATE_VARIABLES, TOOLCHAIN_VARIABLES } from "./common/environment.ts";
+export { UNOPENED } from "./unopened.ts";

@@ -1,4 +1,4 @@
-import type { Sandbox } from "../../model/sandbox.ts";
+import type { Sandbox } from "../../domain/sandbox.ts";
 
 function refuse(): never {
   throw new Error("This command was opened without a sandbox, so it can confine nothing");

@@ -1,15 +1,15 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CrewError } from "../../model/errors.ts";
-import type { ExecResult, Host } from "../../model/host.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { ExecResult, Host } from "../../domain/host.ts";
 import {
   SERVICE_MARK,
   type ServiceDefinition,
   type ServiceManager,
   type ServiceStatus,
   WITHOUT_A_SERVICE,
-} from "../../model/service.ts";
+} from "../../domain/service.ts";
 import { describeFailure, execOrThrow } from "../../os/exec.ts";
 import { shellLine } from "../../os/shell.ts";
 

@@ -1,5 +1,5 @@
-import type { Host } from "../../model/host.ts";
-import type { ServiceManager } from "../../model/service.ts";
+import type { Host } from "../../domain/host.ts";
+import type { ServiceManager } from "../../domain/service.ts";
 import { launchd } from "./launchd.ts";
 import { systemd } from "./systemd.ts";
 

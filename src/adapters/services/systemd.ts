@@ -1,14 +1,14 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { CrewError } from "../../model/errors.ts";
-import type { Host } from "../../model/host.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { Host } from "../../domain/host.ts";
 import {
   SERVICE_MARK,
   type ServiceDefinition,
   type ServiceManager,
   type ServiceStatus,
   WITHOUT_A_SERVICE,
-} from "../../model/service.ts";
+} from "../../domain/service.ts";
 import { describeFailure, execOrThrow } from "../../os/exec.ts";
 import { configDir } from "../../os/paths.ts";
 import { shellLine } from "../../os/shell.ts";

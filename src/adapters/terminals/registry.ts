@@ -1,6 +1,6 @@
-import { CrewError } from "../../model/errors.ts";
-import type { Host } from "../../model/host.ts";
-import type { Terminal } from "../../model/terminal.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { Host } from "../../domain/host.ts";
+import type { Terminal } from "../../domain/terminal.ts";
 import { isOnPath } from "../../os/on-path.ts";
 import { tmuxMissing } from "./tmux/client.ts";
 import { tmuxTerminal } from "./tmux/terminal.ts";

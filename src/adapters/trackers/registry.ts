@@ -1,7 +1,7 @@
-import type { ResolvedConfig } from "../../model/config.ts";
-import { CrewError } from "../../model/errors.ts";
-import type { Log } from "../../model/log.ts";
-import type { Tracker } from "../../model/tracker.ts";
+import type { ResolvedConfig } from "../../domain/config.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { Log } from "../../domain/log.ts";
+import type { Tracker } from "../../domain/tracker.ts";
 
 /** Loads only the configured adapter, and sends nothing. */
 export async function openTracker(

@@ -1,16 +1,16 @@
 import * as z from "zod";
-import type { QuotaMeter } from "../../model/agent.ts";
-import type { Check } from "../../model/check.ts";
-import type { ModelDefinition } from "../../model/config.ts";
-import { explain } from "../../model/errors.ts";
-import type { ExecResult, Host } from "../../model/host.ts";
+import type { QuotaMeter } from "../../domain/agent.ts";
+import type { Check } from "../../domain/check.ts";
+import type { ModelDefinition } from "../../domain/config.ts";
+import { explain } from "../../domain/errors.ts";
+import type { ExecResult, Host } from "../../domain/host.ts";
 import { describeFailure } from "../../os/exec.ts";
 import { isOnPath } from "../../os/on-path.ts";
 import { oneLine } from "../../os/text.ts";
 
 const TIMEOUT_MS = 20_000;
 const FRESH_MS = 60_000;
-const LONGEST_SESSION_MINUTES = 24 * 60;
+const MAX_SESSION_MINUTES = 24 * 60;
 
 type Account = NonNullable<ModelDefinition["usage"]>["codexbar"];
 type Reading = { use: number } | { use?: undefined; problem: string; remedy: string };
@@ -52,7 +52,7 @@ function parseReports(stdout: string): Report[] {
 function sessionWindow({ usage }: Report): Window | undefined {
   return [usage?.primary, usage?.secondary, usage?.tertiary].find((window, index): window is Window => {
     if (!window || window.isSyntheticPlaceholder) return false;
-    return window.windowMinutes ? window.windowMinutes <= LONGEST_SESSION_MINUTES : index === 0;
+    return window.windowMinutes ? window.windowMinutes <= MAX_SESSION_MINUTES : index === 0;
   });
 }
 

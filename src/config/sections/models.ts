@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { ModelDefinition } from "../../model/config.ts";
+import type { ModelDefinition } from "../../domain/config.ts";
 import { peek, section, template, text } from "../fields.ts";
 import type { Mistake } from "../mistakes.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { RemoteConfig } from "../../model/config.ts";
-import { LOCAL_HOST } from "../../model/host.ts";
-import { RUNNER_NAME } from "../../model/runner.ts";
+import type { RemoteConfig } from "../../domain/config.ts";
+import { LOCAL_HOST } from "../../domain/host.ts";
+import { RUNNER_NAME } from "../../domain/runner.ts";
 import { type Places, path, section, text } from "../fields.ts";
 import type { Config } from "../input.ts";
 import { DEFAULT_BUILD_SECRETS, withoutTrackerKey } from "./sandbox.ts";

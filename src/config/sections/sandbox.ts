@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { SandboxConfig } from "../../model/config.ts";
+import type { SandboxConfig } from "../../domain/config.ts";
 import { type Places, path, peek, section, text, variableName } from "../fields.ts";
 import type { Config } from "../input.ts";
 import type { Mistake } from "../mistakes.ts";

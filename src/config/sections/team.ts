@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { FINDING_SEVERITIES, MOST_ROUNDS } from "../../model/round.ts";
+import { FINDING_SEVERITIES, MAX_ROUNDS } from "../../domain/round.ts";
 import { duration, peek, section, text } from "../fields.ts";
 import type { Mistake } from "../mistakes.ts";
 import { definedModels } from "./models.ts";
@@ -19,7 +19,7 @@ export const teamSection = section({
   tester: role,
   reviewer: role,
   fixThreshold: z.enum(FINDING_SEVERITIES).default("major"),
-  maxRounds: z.int().min(1).max(MOST_ROUNDS).default(3),
+  maxRounds: z.int().min(1).max(MAX_ROUNDS).default(3),
   maxFeedbackTries: z.int().min(0).default(5),
   timeoutMinutes: duration(60_000).default(30),
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { LinearConfig } from "../../model/config.ts";
+import type { LinearConfig } from "../../domain/config.ts";
 import { type Places, path, peek, section, text } from "../fields.ts";
 import type { Config } from "../input.ts";
 import type { Mistake } from "../mistakes.ts";

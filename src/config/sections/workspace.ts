@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { WorkspaceConfig } from "../../model/config.ts";
+import type { WorkspaceConfig } from "../../domain/config.ts";
 import { type Places, path, section, text } from "../fields.ts";
 import type { Config } from "../input.ts";
 

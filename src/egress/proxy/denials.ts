@@ -1,5 +1,5 @@
 import { renameSync, writeFileSync } from "node:fs";
-import type { DeniedHost } from "../../model/sandbox.ts";
+import type { DeniedHost } from "../../domain/sandbox.ts";
 import { deniedFile } from "../layout.ts";
 import { followFile } from "./followed-file.ts";
 import { log } from "./log.ts";

@@ -11,7 +11,7 @@ import {
 } from "node:http";
 import { connect, isIPv6, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
-import { denialCause, explainDenial } from "../../model/denial.ts";
+import { denialCause, explainDenial } from "../../domain/denial.ts";
 import { portOf } from "../../os/npmrc.ts";
 import type { GrantFile } from "../layout.ts";
 import { normalizeHost } from "../rules.ts";

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import PQueue from "p-queue";
-import type { ActionOf } from "../../model/action.ts";
-import { LOCAL_HOST } from "../../model/host.ts";
-import { freshChecking } from "../../model/round.ts";
-import { holdsSlot, newRun, patched, type Run, type RunPatch } from "../../model/run.ts";
-import { runnerSettings } from "../../model/runner.ts";
+import type { ActionOf } from "../../domain/action.ts";
+import { LOCAL_HOST } from "../../domain/host.ts";
+import { freshChecking } from "../../domain/round.ts";
+import { holdsSlot, newRun, patched, type Run, type RunPatch } from "../../domain/run.ts";
+import { runnerSettings } from "../../domain/runner.ts";
 import { withLock } from "../../os/lock.ts";
 import { requestedTeam } from "../../plan/rounds/team.ts";
 import { standingOf } from "../../plan/standing.ts";

@@ -1,9 +1,9 @@
 import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
-import { LOCAL_HOST } from "../../model/host.ts";
-import { baseOf, worktreeOf } from "../../model/run.ts";
-import type { Site } from "../../model/site.ts";
-import type { Base } from "../../model/worktree.ts";
+import { LOCAL_HOST } from "../../domain/host.ts";
+import { baseOf, worktreeOf } from "../../domain/run.ts";
+import type { Site } from "../../domain/site.ts";
+import type { Base } from "../../domain/worktree.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { installEnvironment } from "../spares/environment.ts";
 import { halt } from "./halt.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { Run } from "../../model/run.ts";
-import type { Site } from "../../model/site.ts";
-import type { Removal, Worktree } from "../../model/worktree.ts";
+import type { Run } from "../../domain/run.ts";
+import type { Site } from "../../domain/site.ts";
+import type { Removal, Worktree } from "../../domain/worktree.ts";
 import { endProcesses } from "../../os/processes.ts";
 import { processToken } from "../launch/confine.ts";
 import { scheduleExpiry } from "../rescue/expiry.ts";
@@ -72,7 +72,7 @@ export async function cleanup(handle: RunHandle): Promise<void> {
   handle.update({ state: "failed", reason, cleanup: "blocked", removal });
 }
 
-export async function unmake(handle: RunHandle): Promise<void> {
+export async function rollBackStart(handle: RunHandle): Promise<void> {
   const removal = await removeAll(handle);
   if (removal?.leftBecause !== undefined) return handle.update({ worked: true });
   handle.update({ worktree: undefined, base: undefined, head: undefined, briefed: false, installed: false });

@@ -1,5 +1,5 @@
-import type { ActionOf } from "../../model/action.ts";
-import type { Message } from "../../model/run.ts";
+import type { ActionOf } from "../../domain/action.ts";
+import type { Message } from "../../domain/run.ts";
 import { canTypeNow, tagOf } from "../../plan/messages.ts";
 import { ending } from "../../plan/transitions.ts";
 import { observeHost } from "../observe/host.ts";

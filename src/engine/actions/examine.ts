@@ -1,7 +1,7 @@
-import { explain, isPassing } from "../../model/errors.ts";
-import { baseOf, worktreeOf } from "../../model/run.ts";
+import { explain, isTransient } from "../../domain/errors.ts";
+import { baseOf, worktreeOf } from "../../domain/run.ts";
+import { droppedCommits } from "../../git/outside-commits.ts";
 import { askPerson, withChecking } from "../../plan/rounds/changes.ts";
-import { droppedCommits } from "../../worktree/outside-commits.ts";
 import { freshBase } from "../launch/bases.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { joinCommit } from "./catch-up.ts";
@@ -42,7 +42,7 @@ export async function examine(handle: RunHandle): Promise<void> {
     await inspect(handle);
     await findDropped(handle);
   } catch (error) {
-    if (isPassing(error)) throw error;
+    if (isTransient(error)) throw error;
     handle.update(askPerson(handle.run, explain(error).replace(/\.$/, "")));
   }
 }

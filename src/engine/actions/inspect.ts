@@ -1,6 +1,6 @@
-import { explain, isPassing } from "../../model/errors.ts";
-import { baseOf, type Run, worktreeOf } from "../../model/run.ts";
-import type { Site } from "../../model/site.ts";
+import { explain, isTransient } from "../../domain/errors.ts";
+import { baseOf, type Run, worktreeOf } from "../../domain/run.ts";
+import type { Site } from "../../domain/site.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { askPerson, withChecking } from "../../plan/rounds/changes.ts";
@@ -9,7 +9,7 @@ import { findObjections } from "../outgoing/objections.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { sync } from "./sync.ts";
 
-const MOST_LINES = 50;
+const MAX_LINES = 50;
 
 // Gates run on the files, so those must be exactly the commit that would be delivered.
 const STATUS = `[ "$(git rev-parse HEAD)" = "$1" ] || echo "HEAD is not the tip of $2: bring the work there and check it out"
@@ -48,7 +48,7 @@ async function uncommittedWork(handle: RunHandle): Promise<string[]> {
   return (status || (await editedFiles(site, run)))
     .split("\n")
     .filter(Boolean)
-    .slice(0, MOST_LINES)
+    .slice(0, MAX_LINES)
     .map(handle.crew.redact);
 }
 
@@ -59,7 +59,7 @@ export async function inspect(handle: RunHandle): Promise<void> {
     const uncommitted = await uncommittedWork(handle);
     handle.update(withChecking(handle.run, { inspection: { commit: handle.run.head ?? "", uncommitted, objections } }));
   } catch (error) {
-    if (isPassing(error)) throw error;
+    if (isTransient(error)) throw error;
     handle.update(askPerson(handle.run, explain(error).replace(/\.$/, "")));
   }
 }

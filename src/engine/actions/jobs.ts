@@ -1,7 +1,8 @@
-import type { ActionOf } from "../../model/action.ts";
-import { explain, isPassing } from "../../model/errors.ts";
-import type { Job, JobKind } from "../../model/round.ts";
-import type { Run, RunPatch } from "../../model/run.ts";
+import type { ActionOf } from "../../domain/action.ts";
+import { explain, isTransient } from "../../domain/errors.ts";
+import type { Job, JobKind } from "../../domain/round.ts";
+import type { Run, RunPatch } from "../../domain/run.ts";
+import { detached, jobFiles, jobScript, stepEnding } from "../../jobs/script.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { endProcesses } from "../../os/processes.ts";
 import { shellCommand } from "../../os/shell.ts";
@@ -10,7 +11,6 @@ import { askPerson } from "../../plan/rounds/changes.ts";
 import { keepDenials } from "../denied.ts";
 import { baseGates, gates } from "../jobs/gates.ts";
 import { designer, judge, lead } from "../jobs/roles.ts";
-import { detached, jobFiles, jobScript, stepEnding } from "../jobs/script.ts";
 import type { JobContext, JobWork, StepResult } from "../jobs/work.ts";
 import { processToken, requireReady } from "../launch/confine.ts";
 import type { RunHandle } from "../run-handle.ts";
@@ -45,7 +45,7 @@ export async function writeJob(context: JobContext): Promise<string> {
 
 /** An error that will not pass is for a person: trying again would hold the run's slot for ever. */
 function stoppedBy(error: unknown, run: Run, kind: JobKind): RunPatch {
-  if (isPassing(error)) throw error;
+  if (isTransient(error)) throw error;
   const why = `the ${kind} could not run: ${explain(error).replace(/\.$/, "")}`;
   if (run.state === "verifying" || run.state === "needs-input") return askPerson(run, why);
   return { state: "failed", reason: `${why}; \`crew resume ${run.ticket.identifier}\` tries again` };

@@ -1,8 +1,8 @@
-import { type Agent, type AgentPlace, ROLES, type Role } from "../../model/agent.ts";
-import type { FileWrite } from "../../model/host.ts";
-import { worktreeOf } from "../../model/run.ts";
-import { agentPlace, runPaths } from "../../model/run-paths.ts";
-import { tallyNamePath, withReading } from "../../model/usage.ts";
+import { type Agent, type AgentPlace, ROLES, type Role } from "../../domain/agent.ts";
+import type { FileWrite } from "../../domain/host.ts";
+import { worktreeOf } from "../../domain/run.ts";
+import { agentPlace, runPaths } from "../../domain/run-paths.ts";
+import { tallyNamePath, withReading } from "../../domain/usage.ts";
 import type { RunHandle } from "../run-handle.ts";
 
 function agentNamePath({ inputDir }: AgentPlace): string {

@@ -1,8 +1,8 @@
-import type { Action, ActionOf } from "../../model/action.ts";
+import type { Action, ActionOf } from "../../domain/action.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { admit, start } from "./admit.ts";
 import { catchUp } from "./catch-up.ts";
-import { archive, cleanup, unmake } from "./cleanup.ts";
+import { archive, cleanup, rollBackStart } from "./cleanup.ts";
 import { deliver } from "./deliver.ts";
 import { examine } from "./examine.ts";
 import { halt } from "./halt.ts";
@@ -34,7 +34,7 @@ const PERFORMERS: Performers = {
   "end-job": endJob,
   publish,
   relay,
-  unmake,
+  "roll-back-start": rollBackStart,
   cleanup: (handle) => noteMerge(handle).then(() => cleanup(handle)),
   archive,
   move,

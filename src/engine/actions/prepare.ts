@@ -1,10 +1,10 @@
-import type { ActionOf } from "../../model/action.ts";
-import { explain, isPassing } from "../../model/errors.ts";
-import { hasStarted, isLaunched, type RunPatch } from "../../model/run.ts";
-import type { Ticket } from "../../model/ticket.ts";
-import { renderComment } from "../../plan/comment.ts";
+import type { ActionOf } from "../../domain/action.ts";
+import { explain, isTransient } from "../../domain/errors.ts";
+import { hasStarted, isLaunched, type RunPatch } from "../../domain/run.ts";
+import type { Ticket } from "../../domain/ticket.ts";
 import { owedGroundwork } from "../../plan/rounds/groundwork.ts";
 import { failed, paused } from "../../plan/transitions.ts";
+import { renderComment } from "../../text/comment.ts";
 import { requireAgent } from "../launch/agent.ts";
 import { freshBase } from "../launch/bases.ts";
 import { briefFor, known } from "../launch/brief.ts";
@@ -54,7 +54,7 @@ async function bringToLaunch(handle: RunHandle, { ticket, baseNotBefore }: Actio
 function afterError(handle: RunHandle, error: unknown): RunPatch {
   const { crew, run } = handle;
   const now = Date.now();
-  if (isPassing(error) && hasStarted(run)) {
+  if (isTransient(error) && hasStarted(run)) {
     return { state: "waiting", reason: explain(error), retryAt: error.retryAt ?? now + UNANSWERED_RETRY_MS };
   }
   return failed(run, explain(error), crew.config.orchestrator, now);

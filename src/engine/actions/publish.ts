@@ -1,20 +1,20 @@
-import type { ActionOf } from "../../model/action.ts";
-import { CrewError, explain, isPassing } from "../../model/errors.ts";
-import { isCleared } from "../../model/round.ts";
-import { baseOf, type RunPatch, worktreeOf } from "../../model/run.ts";
-import type { Ticket } from "../../model/ticket.ts";
+import type { ActionOf } from "../../domain/action.ts";
+import { CrewError, explain, isTransient } from "../../domain/errors.ts";
+import { isCleared } from "../../domain/round.ts";
+import { baseOf, type RunPatch, worktreeOf } from "../../domain/run.ts";
+import type { Ticket } from "../../domain/ticket.ts";
+import { History } from "../../git/history.ts";
+import { foreignCommits, pushBranch } from "../../git/remote-branch.ts";
 import { askPerson, withChecking } from "../../plan/rounds/changes.ts";
 import { inReview } from "../../plan/rounds/hand-over.ts";
 import { askAboutObjections, notOverruled } from "../../plan/rounds/objections.ts";
-import { pullRequestText } from "../../plan/rounds/pull-request.ts";
 import { heedTicket, isMovedBack } from "../../plan/standing.ts";
-import { History } from "../../worktree/history.ts";
-import { foreignCommits, pushBranch } from "../../worktree/remote-branch.ts";
+import { pullRequestText } from "../../text/pull-request.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { branchAtHome, catchUp, fetchBaseTip, joinCommit } from "./catch-up.ts";
 import { measure } from "./measure.ts";
 
-const MOST_DELIVERY_TRIES = 4;
+const MAX_DELIVERY_TRIES = 4;
 const MAX_STRAYS_NAMED = 50;
 const REREAD_TICKET_MS = 5000;
 
@@ -62,7 +62,7 @@ async function heedFreshTicket(handle: RunHandle): Promise<RunPatch | undefined>
   try {
     ticket = await (await crew.tracker()).read(run.ticket);
   } catch (error) {
-    if (!isPassing(error)) throw error;
+    if (!isTransient(error)) throw error;
     // However long the tracker is away, that is no failure of the delivery.
     const reason = `the ticket must be read before the push: ${explain(error)}`;
     return { reason, retryAt: error.retryAt ?? readAt + REREAD_TICKET_MS };
@@ -132,9 +132,9 @@ export async function publish(handle: RunHandle, { commit }: ActionOf<"publish">
     const { crew, run } = handle;
     const deliveryFailures = run.checking.deliveryFailures + 1;
     const why = `delivery failed: ${explain(error).replace(/\.$/, "")}`;
-    const limitedUntil = isPassing(error) ? error.retryAt : undefined;
+    const limitedUntil = isTransient(error) ? error.retryAt : undefined;
     if (limitedUntil !== undefined) return { reason: why, retryAt: limitedUntil };
-    if (deliveryFailures >= MOST_DELIVERY_TRIES) return askPerson(run, why);
+    if (deliveryFailures >= MAX_DELIVERY_TRIES) return askPerson(run, why);
     const retryAt = Date.now() + crew.config.orchestrator.retryDelaySeconds * 1000 * 2 ** run.checking.deliveryFailures;
     return { reason: why, retryAt, ...withChecking(run, { deliveryFailures }) };
   });

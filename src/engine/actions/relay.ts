@@ -1,10 +1,10 @@
-import type { ActionOf, Feedback } from "../../model/action.ts";
+import type { ActionOf, Feedback } from "../../domain/action.ts";
 import { sendBack, withChecking } from "../../plan/rounds/changes.ts";
-import { checkSection, commentSection, conflictSection, feedbackMessage } from "../../plan/rounds/send-back.ts";
+import { checkSection, commentSection, conflictSection, feedbackMessage } from "../../text/send-back.ts";
 import { freshBase } from "../launch/bases.ts";
 import type { RunHandle } from "../run-handle.ts";
 
-const MOST_ITEMS_A_MESSAGE = 30;
+const MAX_ITEMS_A_MESSAGE = 30;
 
 async function sectionFor(handle: RunHandle, item: Feedback): Promise<string> {
   const { crew, run } = handle;
@@ -20,7 +20,7 @@ async function sectionFor(handle: RunHandle, item: Feedback): Promise<string> {
 
 /** The message and the note that its items were sent are one write, so each item is sent once whatever crashes. */
 export async function relay(handle: RunHandle, { feedback }: ActionOf<"relay">): Promise<void> {
-  const items = feedback.slice(0, MOST_ITEMS_A_MESSAGE);
+  const items = feedback.slice(0, MAX_ITEMS_A_MESSAGE);
   const sections = await Promise.all(items.map((item) => sectionFor(handle, item)));
   const { crew, run } = handle;
   const { relayed, feedbackTries } = run.checking;

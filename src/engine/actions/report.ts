@@ -1,12 +1,12 @@
-import type { ActionOf } from "../../model/action.ts";
-import { CrewError } from "../../model/errors.ts";
-import { holdsSlot, type Reported, type Run } from "../../model/run.ts";
-import type { Claimant } from "../../model/tracker.ts";
-import { renderComment, renderHold } from "../../plan/comment.ts";
+import type { ActionOf } from "../../domain/action.ts";
+import { CrewError } from "../../domain/errors.ts";
+import { holdsSlot, type Reported, type Run } from "../../domain/run.ts";
+import type { Claimant } from "../../domain/tracker.ts";
 import { isSettled } from "../../plan/reflect.ts";
 import { caveatsOf } from "../../plan/rounds/caveats.ts";
 import { mayMove } from "../../plan/standing.ts";
 import { claimantId } from "../../store/claimant.ts";
+import { renderComment, renderHold } from "../../text/comment.ts";
 import type { Crew } from "../crew.ts";
 import { terminalLabel } from "../launch/open.ts";
 import type { RunHandle } from "../run-handle.ts";

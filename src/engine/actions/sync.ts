@@ -1,4 +1,4 @@
-import { baseOf, worktreeOf } from "../../model/run.ts";
+import { baseOf, worktreeOf } from "../../domain/run.ts";
 import type { RunHandle } from "../run-handle.ts";
 
 export async function sync(handle: RunHandle): Promise<void> {

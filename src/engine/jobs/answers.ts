@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { FINDING_SEVERITIES } from "../../model/round.ts";
+import { FINDING_SEVERITIES } from "../../domain/round.ts";
 
-const MOST_FINDINGS = 200;
-const MOST_CANDIDATES = 200;
+const MAX_FINDINGS = 200;
+const MAX_CANDIDATES = 200;
 
 const words = (longest: number): z.ZodType<string> =>
   z
@@ -21,7 +21,7 @@ const finding = z.object({
 
 export const verdictAnswer = z.object({
   summary: words(4000).default(""),
-  findings: z.array(finding).max(MOST_FINDINGS),
+  findings: z.array(finding).max(MAX_FINDINGS),
 });
 export const leadAnswer = z.union([
   z.object({ question: words(4000).refine(Boolean) }),
@@ -35,7 +35,7 @@ function closingObject(text: string): unknown {
   // An answer that was cut short.
   if (text.includes("{", end)) return undefined;
   const starts = [...text.slice(0, end).matchAll(/\{\s*"/g)].map(({ index }) => index).reverse();
-  for (const start of starts.slice(0, MOST_FINDINGS + MOST_CANDIDATES)) {
+  for (const start of starts.slice(0, MAX_FINDINGS + MAX_CANDIDATES)) {
     try {
       return JSON.parse(text.slice(start, end));
     } catch {

@@ -1,7 +1,8 @@
-import type { Command } from "../../model/host.ts";
-import type { GateResult } from "../../model/round.ts";
-import { baseOf, type Run, worktreeOf } from "../../model/run.ts";
-import { runPaths } from "../../model/run-paths.ts";
+import type { Command } from "../../domain/host.ts";
+import type { GateResult } from "../../domain/round.ts";
+import { baseOf, type Run, worktreeOf } from "../../domain/run.ts";
+import { runPaths } from "../../domain/run-paths.ts";
+import type { JobStep } from "../../jobs/script.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { inert } from "../../os/text.ts";
 import { lastRoundWith, withChecking } from "../../plan/rounds/changes.ts";
@@ -9,7 +10,6 @@ import { INSTALL_STEP, whyGateCannotRun } from "../../plan/rounds/gates.ts";
 import { isWorktreeGone } from "../actions/checkout.ts";
 import { confine, outboundNetwork } from "../launch/confine.ts";
 import type { RunHandle } from "../run-handle.ts";
-import type { JobStep } from "./script.ts";
 import type { JobContext, JobWork, StepResult } from "./work.ts";
 
 const FAILED_TAIL_BYTES = 8000;

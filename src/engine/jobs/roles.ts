@@ -1,19 +1,19 @@
 import type * as z from "zod";
-import { CrewError } from "../../model/errors.ts";
-import type { Checking, JudgeRole, TeamRole } from "../../model/round.ts";
-import { changeOf, type Run, worktreeOf } from "../../model/run.ts";
-import { agentPlace, runPaths } from "../../model/run-paths.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { Checking, JudgeRole, TeamRole } from "../../domain/round.ts";
+import { changeOf, type Run, worktreeOf } from "../../domain/run.ts";
+import { agentPlace, runPaths } from "../../domain/run-paths.ts";
 import { lastLines, oneLine } from "../../os/text.ts";
 import { lastRoundWith, withChecking } from "../../plan/rounds/changes.ts";
+import { type Player, roleOf } from "../../plan/rounds/team.ts";
+import { waitingForQuota } from "../../plan/transitions.ts";
 import {
   type Assignment,
   designerPrompt,
   judgePrompt,
   leadPrompt,
-  MOST_LEAD_QUESTIONS,
-} from "../../plan/rounds/role-prompts.ts";
-import { type Player, roleOf } from "../../plan/rounds/team.ts";
-import { waitingForQuota } from "../../plan/transitions.ts";
+  MAX_LEAD_QUESTIONS,
+} from "../../text/role-prompts.ts";
 import { agentNameFile, measureRole } from "../actions/measure.ts";
 import { requireAgent } from "../launch/agent.ts";
 import { readTask } from "../launch/brief.ts";
@@ -138,7 +138,7 @@ export const lead: JobWork = roleWork({
   take: ({ checking: { leadExchanges } }, answer) => {
     if ("criteria" in answer)
       return { changes: answer, summary: `wrote ${answer.criteria.length} acceptance criteria` };
-    if (leadExchanges.length >= MOST_LEAD_QUESTIONS)
+    if (leadExchanges.length >= MAX_LEAD_QUESTIONS)
       return { changes: { criteria: [] }, summary: "is out of questions" };
     return { changes: { leadExchanges: [...leadExchanges, answer] }, summary: "has a question" };
   },

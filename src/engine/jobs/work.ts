@@ -1,9 +1,9 @@
-import type { FileWrite } from "../../model/host.ts";
-import type { Job } from "../../model/round.ts";
-import type { RunPatch } from "../../model/run.ts";
-import type { Site } from "../../model/site.ts";
+import type { FileWrite } from "../../domain/host.ts";
+import type { Job } from "../../domain/round.ts";
+import type { RunPatch } from "../../domain/run.ts";
+import type { Site } from "../../domain/site.ts";
+import type { JobStep } from "../../jobs/script.ts";
 import type { RunHandle } from "../run-handle.ts";
-import type { JobStep } from "./script.ts";
 
 export interface JobContext {
   handle: RunHandle;

@@ -1,7 +1,7 @@
-import type { Agent } from "../../model/agent.ts";
-import { CrewError } from "../../model/errors.ts";
-import { LOCAL_HOST } from "../../model/host.ts";
-import type { Site } from "../../model/site.ts";
+import type { Agent } from "../../domain/agent.ts";
+import { CrewError } from "../../domain/errors.ts";
+import { LOCAL_HOST } from "../../domain/host.ts";
+import type { Site } from "../../domain/site.ts";
 
 const FRESH_MS = 2000;
 

@@ -1,9 +1,9 @@
-import type { Site } from "../../model/site.ts";
-import type { Base } from "../../model/worktree.ts";
+import type { Site } from "../../domain/site.ts";
+import type { Base } from "../../domain/worktree.ts";
 
 const FRESH_FOR_MS = 10_000;
 /** A fetch begun this long before the tracker's answer could lack a merge that the answer already tells of. */
-const LONGEST_HEAD_START_MS = 2000;
+const MAX_HEAD_START_MS = 2000;
 
 interface Fetch {
   startedAt: number;
@@ -39,7 +39,7 @@ function isFresh({ startedAt, endedAt, wanted }: Fetch, notBefore: number): bool
   const now = Date.now();
   // One that is yet to start shows that the clock was set back.
   if (startedAt < notBefore || startedAt > now) return false;
-  return wanted ? now - (endedAt ?? now) < FRESH_FOR_MS : now - startedAt < LONGEST_HEAD_START_MS;
+  return wanted ? now - (endedAt ?? now) < FRESH_FOR_MS : now - startedAt < MAX_HEAD_START_MS;
 }
 
 /** The repository's base, from a fetch begun after `notBefore`, so that the tickets of one pass share one. */

@@ -1,13 +1,13 @@
-import { CrewError } from "../../model/errors.ts";
-import type { FileWrite } from "../../model/host.ts";
-import type { Run } from "../../model/run.ts";
-import { runPaths } from "../../model/run-paths.ts";
-import type { Site } from "../../model/site.ts";
-import type { Ticket } from "../../model/ticket.ts";
-import { renderBrief } from "../../plan/prompt.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { FileWrite } from "../../domain/host.ts";
+import type { Run } from "../../domain/run.ts";
+import { runPaths } from "../../domain/run-paths.ts";
+import type { Site } from "../../domain/site.ts";
+import type { Ticket } from "../../domain/ticket.ts";
+import { renderBrief } from "../../text/prompt.ts";
 import type { RunHandle } from "../run-handle.ts";
 
-const LONGEST_BRIEF = 64 * 1024 * 1024;
+const MAX_BRIEF = 64 * 1024 * 1024;
 
 export interface Brief {
   text: string;
@@ -26,7 +26,7 @@ function taskPath(site: Site, run: Run): string {
 
 /** The ticket's own words as they were when the attempt began, for the roles. */
 export async function readTask(site: Site, run: Run): Promise<string> {
-  return (await site.host.read(taskPath(site, run), { limit: LONGEST_BRIEF }))?.content.toString() ?? run.ticket.title;
+  return (await site.host.read(taskPath(site, run), { limit: MAX_BRIEF }))?.content.toString() ?? run.ticket.title;
 }
 
 /** The attempt's first prompt. It is kept on the host, so that a relaunch needs no tracker. */
@@ -34,7 +34,7 @@ export async function briefFor(handle: RunHandle, site: Site, found: Ticket | un
   const { crew, run } = handle;
   const paths = runPaths(site.host.stateDir, run.name);
   const path = `${paths.control}/brief`;
-  const kept = run.briefed ? await site.host.read(path, { limit: LONGEST_BRIEF }) : undefined;
+  const kept = run.briefed ? await site.host.read(path, { limit: MAX_BRIEF }) : undefined;
   if (kept) return { text: kept.content.toString(), files: [] };
 
   const ticket = known(found);

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { requirePass } from "../../model/check.ts";
-import type { Command, PreparedCommand } from "../../model/host.ts";
-import { type Run, worktreeOf } from "../../model/run.ts";
-import { runPaths } from "../../model/run-paths.ts";
-import type { GrantRequest, NetworkGrant } from "../../model/sandbox.ts";
-import type { Site } from "../../model/site.ts";
+import { requirePass } from "../../domain/check.ts";
+import type { Command, PreparedCommand } from "../../domain/host.ts";
+import { type Run, worktreeOf } from "../../domain/run.ts";
+import { runPaths } from "../../domain/run-paths.ts";
+import type { GrantRequest, NetworkGrant } from "../../domain/sandbox.ts";
+import type { Site } from "../../domain/site.ts";
 
 /** Marks a run's processes. It is derived, so that they can be found even when the record is lost. */
 export function processToken(site: Site, run: string): string {

@@ -1,22 +1,22 @@
+import type { Agent } from "../../domain/agent.ts";
+import { type Launch, type Run, type RunState, worktreeOf } from "../../domain/run.ts";
+import { agentPlace, runPaths } from "../../domain/run-paths.ts";
+import type { Site } from "../../domain/site.ts";
+import type { TerminalLabel } from "../../domain/terminal.ts";
 import { grantDirectories } from "../../egress/layout.ts";
-import type { Agent } from "../../model/agent.ts";
-import { type Launch, type Run, type RunState, worktreeOf } from "../../model/run.ts";
-import { agentPlace, runPaths } from "../../model/run-paths.ts";
-import type { Site } from "../../model/site.ts";
-import type { TerminalLabel } from "../../model/terminal.ts";
+import { launchFiles, launchScript } from "../../jobs/launch-script.ts";
 import { shellCommand } from "../../os/shell.ts";
-import { launchPrompt, messagesToCarry } from "../../plan/prompt.ts";
+import { launchPrompt, messagesToCarry } from "../../text/prompt.ts";
 import { agentNameFile } from "../actions/measure.ts";
 import type { Crew } from "../crew.ts";
 import { askedQuestions } from "../questions.ts";
 import type { RunHandle } from "../run-handle.ts";
 import type { Brief } from "./brief.ts";
 import { confine, grantNetwork, grantRequest } from "./confine.ts";
-import { launchFiles, launchScript } from "./script.ts";
 
 const UNKNOWN_MODEL_COLOR = "#808080";
 
-export function terminalLabel({ config }: Crew, run: Run, state: RunState): TerminalLabel {
+export function terminalLabel({ config }: Crew, run: Run, state: RunState = run.state): TerminalLabel {
   const color = config.models.definitions[run.model]?.color ?? UNKNOWN_MODEL_COLOR;
   return { title: run.ticket.identifier, state, model: run.model, color };
 }

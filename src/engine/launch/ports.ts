@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import type { OrchestratorConfig } from "../../model/config.ts";
-import { CrewError } from "../../model/errors.ts";
-import type { PortBlock } from "../../model/sandbox.ts";
+import type { OrchestratorConfig } from "../../domain/config.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { PortBlock } from "../../domain/sandbox.ts";
 import { isPortFree } from "../../os/resources.ts";
 
-const MOST_BLOCKS = 1000;
+const MAX_BLOCKS = 1000;
 const LAST_PORT = 65_535;
 
 /**
@@ -17,7 +17,7 @@ export async function freePortBlock(
   seed: string,
 ): Promise<PortBlock> {
   const stride = perRun + 1;
-  const blocks = Math.min(MOST_BLOCKS, Math.floor((LAST_PORT - first + 1) / stride));
+  const blocks = Math.min(MAX_BLOCKS, Math.floor((LAST_PORT - first + 1) / stride));
   const start = createHash("sha256").update(seed).digest().readUInt32BE(0);
   for (let step = 0; step < blocks; step += 1) {
     const from = first + ((start + step) % blocks) * stride;

@@ -1,12 +1,12 @@
-import type { Run } from "../../model/run.ts";
-import type { Ticket } from "../../model/ticket.ts";
-import type { Followed, TicketMessage } from "../../model/tracker.ts";
-import type { BoardObservation } from "../../model/world.ts";
+import type { Run } from "../../domain/run.ts";
+import type { Ticket } from "../../domain/ticket.ts";
+import type { Followed, TicketMessage } from "../../domain/tracker.ts";
+import type { BoardObservation } from "../../domain/world.ts";
 import type { Crew } from "../crew.ts";
 import { Source } from "./source.ts";
 
 const FIRST_RETRY_MS = 2000;
-const LONGEST_RETRY_MS = 60_000;
+const MAX_RETRY_MS = 60_000;
 
 function followedBy(runs: readonly Run[]): Followed[] {
   return runs.map((run) => ({ ticketId: run.ticket.id, commentId: run.claim?.commentId, since: run.createdAt }));
@@ -42,7 +42,7 @@ export class BoardWatch {
     const { source } = this;
     if (source.pending || (source.settledAt !== undefined && (!again || this.named))) return;
     if (source.failures > 0) {
-      const pause = Math.min(FIRST_RETRY_MS * 2 ** (source.failures - 1), LONGEST_RETRY_MS);
+      const pause = Math.min(FIRST_RETRY_MS * 2 ** (source.failures - 1), MAX_RETRY_MS);
       if (source.age(now) < pause || source.isLimited(now)) return;
     }
     const last = source.value;

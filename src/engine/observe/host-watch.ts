@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { LOCAL_HOST } from "../../model/host.ts";
-import { isLaunched, type Run } from "../../model/run.ts";
-import { isAtRest, type Runner } from "../../model/runner.ts";
-import type { RunObservation } from "../../model/world.ts";
+import { LOCAL_HOST } from "../../domain/host.ts";
+import { isLaunched, type Run } from "../../domain/run.ts";
+import { isAtRest, type Runner } from "../../domain/runner.ts";
+import type { RunObservation } from "../../domain/world.ts";
 import type { Crew } from "../crew.ts";
 import { listTerminals, observeHost } from "./host.ts";
 import { Rest } from "./rest.ts";

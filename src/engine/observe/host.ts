@@ -1,16 +1,16 @@
-import type { AgentReport } from "../../model/agent.ts";
-import { CrewError } from "../../model/errors.ts";
-import type { Job } from "../../model/round.ts";
-import { isLaunched, type Launch, type Run, worktreeOf } from "../../model/run.ts";
-import { agentPlace, runPaths } from "../../model/run-paths.ts";
-import type { Site } from "../../model/site.ts";
-import type { TerminalListing } from "../../model/terminal.ts";
-import type { LaunchObservation, RunObservation } from "../../model/world.ts";
+import type { AgentReport } from "../../domain/agent.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { Job } from "../../domain/round.ts";
+import { isLaunched, type Launch, type Run, worktreeOf } from "../../domain/run.ts";
+import { agentPlace, runPaths } from "../../domain/run-paths.ts";
+import type { Site } from "../../domain/site.ts";
+import type { TerminalListing } from "../../domain/terminal.ts";
+import type { LaunchObservation, RunObservation } from "../../domain/world.ts";
+import { launchFiles, parseNotes } from "../../jobs/launch-script.ts";
+import { readRecording } from "../../jobs/recording.ts";
+import { hasEnded, jobFiles } from "../../jobs/script.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { closingQuestion } from "../../plan/last-words.ts";
-import { hasEnded, jobFiles } from "../jobs/script.ts";
-import { readRecording } from "../launch/recording.ts";
-import { launchFiles, parseNotes } from "../launch/script.ts";
 
 export interface Freshness {
   /** An older listing of terminals is asked for again. */

@@ -1,9 +1,9 @@
-import type { Needs, Policy } from "../../model/action.ts";
-import { explain } from "../../model/errors.ts";
-import type { PullRequest } from "../../model/forge.ts";
-import { LOCAL_HOST } from "../../model/host.ts";
-import type { Run } from "../../model/run.ts";
-import type { Disk, ModelObservation, Resources, World } from "../../model/world.ts";
+import type { Needs, Policy } from "../../domain/action.ts";
+import { explain } from "../../domain/errors.ts";
+import type { PullRequest } from "../../domain/forge.ts";
+import { LOCAL_HOST } from "../../domain/host.ts";
+import type { Run } from "../../domain/run.ts";
+import type { Disk, ModelObservation, Resources, World } from "../../domain/world.ts";
 import { whyDiskIsFull, whyDiskIsLow } from "../../plan/disks.ts";
 import type { Crew } from "../crew.ts";
 import { isInstalled } from "../launch/agent.ts";

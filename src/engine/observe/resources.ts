@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
-import { runnerSettings } from "../../model/runner.ts";
-import type { Disk, Resources } from "../../model/world.ts";
+import { runnerSettings } from "../../domain/runner.ts";
+import type { Disk, Resources } from "../../domain/world.ts";
 import { freeDiskMegabytes, freeMemoryMegabytes } from "../../os/resources.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { whyDiskIsFull } from "../../plan/disks.ts";

@@ -1,7 +1,7 @@
 import { existsSync, type FSWatcher, watch } from "node:fs";
-import { isLaunched, type Run, worktreeOf } from "../../model/run.ts";
-import { runPaths } from "../../model/run-paths.ts";
-import type { TerminalListing } from "../../model/terminal.ts";
+import { isLaunched, type Run, worktreeOf } from "../../domain/run.ts";
+import { runPaths } from "../../domain/run-paths.ts";
+import type { TerminalListing } from "../../domain/terminal.ts";
 
 /** Longer than any wait after which an agent's adapter reads the same screen differently. */
 const REST_AFTER_MS = 30_000;
@@ -16,7 +16,7 @@ function terminalMark(run: Run, listing: TerminalListing | undefined): string | 
 }
 
 /** Where a script's notes and either side's commits show, each with how the names that matter there begin. */
-function telltales(run: Run, stateDir: string): [directory: string, prefix: string][] {
+function watchedPaths(run: Run, stateDir: string): [directory: string, prefix: string][] {
   const { control, gitStore } = runPaths(stateDir, run.name);
   const { clone, branch } = worktreeOf(run);
   const hasReftable = existsSync(`${clone}/.git/reftable`);
@@ -85,7 +85,7 @@ export class Rest {
       this.onWoken();
     };
     try {
-      for (const [directory, prefix] of telltales(run, this.stateDir)) {
+      for (const [directory, prefix] of watchedPaths(run, this.stateDir)) {
         const watcher = watch(
           directory,
           { persistent: false },

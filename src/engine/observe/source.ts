@@ -1,4 +1,4 @@
-import { CrewError } from "../../model/errors.ts";
+import { CrewError } from "../../domain/errors.ts";
 
 /** Something that takes time to ask. A pass takes its last answer and never waits, so one slow source holds up no other. */
 export class Source<T> {

@@ -1,10 +1,10 @@
 import { appendFileSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { CopiedFile } from "../../git/outgoing/copies.ts";
 import { listIfPresent, readIfPresent } from "../../os/files.ts";
 import { type Finder, type Fingerprint, finderOf, fingerprintsOf } from "../../os/secret-search.ts";
 import type { Secret } from "../../os/secret-values.ts";
 import type { RunStore } from "../../store/runs.ts";
-import type { CopiedFile } from "../../worktree/outgoing/copies.ts";
 
 /** A reopened ticket continues its branch, so what an ended run was given still matters for a while. */
 const KEEP_MS = 7 * 24 * 60 * 60_000;

@@ -1,10 +1,10 @@
-import type { Agent, AgentLaunch, AgentRequest } from "../../model/agent.ts";
-import type { Environment } from "../../model/host.ts";
-import { runPaths } from "../../model/run-paths.ts";
-import type { Site } from "../../model/site.ts";
+import type { Agent, AgentLaunch, AgentRequest } from "../../domain/agent.ts";
+import type { Environment } from "../../domain/host.ts";
+import { runPaths } from "../../domain/run-paths.ts";
+import type { Site } from "../../domain/site.ts";
+import { readCopies } from "../../git/outgoing/copies.ts";
 import { once } from "../../os/memo.ts";
 import { type Secret, secretsInFile, secretsInVariables } from "../../os/secret-values.ts";
-import { readCopies } from "../../worktree/outgoing/copies.ts";
 import type { Crew } from "../crew.ts";
 
 const SETTINGS_FILE = /\.(json|toml|ya?ml|env)$/;

@@ -1,14 +1,14 @@
-import { ROLES } from "../../model/agent.ts";
-import { CrewError, explain, isPassing } from "../../model/errors.ts";
-import { LOCAL_HOST } from "../../model/host.ts";
-import type { Objection } from "../../model/round.ts";
-import { baseOf, changeOf, worktreeOf } from "../../model/run.ts";
-import { agentPlace, runPaths } from "../../model/run-paths.ts";
+import { ROLES } from "../../domain/agent.ts";
+import { CrewError, explain, isTransient } from "../../domain/errors.ts";
+import { LOCAL_HOST } from "../../domain/host.ts";
+import type { Objection } from "../../domain/round.ts";
+import { baseOf, changeOf, worktreeOf } from "../../domain/run.ts";
+import { agentPlace, runPaths } from "../../domain/run-paths.ts";
+import { readCopies } from "../../git/outgoing/copies.ts";
+import { alreadyPublished } from "../../git/outgoing/known.ts";
+import { searchOutgoing } from "../../git/outgoing/search.ts";
 import { looksGenerated, type Secret, secretsInVariables } from "../../os/secret-values.ts";
 import { roleOf } from "../../plan/rounds/team.ts";
-import { readCopies } from "../../worktree/outgoing/copies.ts";
-import { alreadyPublished } from "../../worktree/outgoing/known.ts";
-import { searchOutgoing } from "../../worktree/outgoing/search.ts";
 import type { RunHandle } from "../run-handle.ts";
 
 async function loginSecrets(handle: RunHandle): Promise<Secret[]> {
@@ -74,7 +74,7 @@ async function search(handle: RunHandle): Promise<Objection[]> {
 /** The secrets and large files in the commits that the remote lacks. A search that cannot be completed throws. */
 export function findObjections(handle: RunHandle): Promise<Objection[]> {
   return search(handle).catch((cause: unknown) => {
-    if (isPassing(cause)) throw cause;
+    if (isTransient(cause)) throw cause;
     throw new CrewError(`the commits could not be searched for secrets, so nothing was pushed: ${explain(cause)}`, {
       cause,
     });

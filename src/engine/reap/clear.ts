@@ -1,9 +1,9 @@
-import { explain } from "../../model/errors.ts";
-import { runPaths } from "../../model/run-paths.ts";
-import type { Site } from "../../model/site.ts";
-import type { Removal, Worktree } from "../../model/worktree.ts";
+import { explain } from "../../domain/errors.ts";
+import { runPaths } from "../../domain/run-paths.ts";
+import type { Site } from "../../domain/site.ts";
+import type { Removal, Worktree } from "../../domain/worktree.ts";
+import { layoutOf } from "../../git/layout.ts";
 import { endProcesses } from "../../os/processes.ts";
-import { layoutOf } from "../../worktree/layout.ts";
 import { tearDown } from "../actions/cleanup.ts";
 import type { Crew } from "../crew.ts";
 import { RunHandle } from "../run-handle.ts";

@@ -1,8 +1,8 @@
-import type { Host } from "../../model/host.ts";
+import type { Host } from "../../domain/host.ts";
+import { LONG_TIMEOUT_MS } from "../../git/script.ts";
+import { DELETE_FUNCTIONS } from "../../git/scripts/delete.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { shellCommand } from "../../os/shell.ts";
-import { LONG_TIMEOUT_MS } from "../../worktree/script.ts";
-import { DELETE_FUNCTIONS } from "../../worktree/scripts/delete.ts";
 
 const KILOBYTES = `unset BLOCKSIZE BLOCK_SIZE LS_BLOCK_SIZE
 find "$@" \\( -type d -o -links 1 \\) -exec ls -dskq {} + 2>/dev/null | awk '{ sum += $1 } END { printf "%.0f", sum }'`;

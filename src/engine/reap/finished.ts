@@ -1,7 +1,7 @@
-import type { Action } from "../../model/action.ts";
-import type { Run } from "../../model/run.ts";
-import { runPaths } from "../../model/run-paths.ts";
-import type { World } from "../../model/world.ts";
+import type { Action } from "../../domain/action.ts";
+import type { Run } from "../../domain/run.ts";
+import { runPaths } from "../../domain/run-paths.ts";
+import type { World } from "../../domain/world.ts";
 import { cleanUp } from "../../plan/intents.ts";
 import { nextMessage } from "../../plan/messages.ts";
 import type { Crew } from "../crew.ts";

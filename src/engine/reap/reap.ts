@@ -1,6 +1,6 @@
 import PQueue from "p-queue";
-import { CrewError } from "../../model/errors.ts";
-import { LOCAL_HOST } from "../../model/host.ts";
+import { CrewError } from "../../domain/errors.ts";
+import { LOCAL_HOST } from "../../domain/host.ts";
 import { tryLock, withLock } from "../../os/lock.ts";
 import type { Crew } from "../crew.ts";
 import { bulkyLeftovers, expireLeftovers } from "../rescue/expiry.ts";

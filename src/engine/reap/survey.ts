@@ -1,8 +1,8 @@
-import { runPaths } from "../../model/run-paths.ts";
-import type { Site } from "../../model/site.ts";
-import type { Worktree } from "../../model/worktree.ts";
+import { runPaths } from "../../domain/run-paths.ts";
+import type { Site } from "../../domain/site.ts";
+import type { Worktree } from "../../domain/worktree.ts";
+import { answers, hostScript, outputOf, sh } from "../../git/script.ts";
 import { processesAlive } from "../../os/processes.ts";
-import { answers, hostScript, outputOf, sh } from "../../worktree/script.ts";
 import { processToken } from "../launch/confine.ts";
 
 /** What is on one host under one run's name, whether or not the run has a record. */

@@ -1,7 +1,7 @@
 import { chmodSync, constants, lstatSync, mkdirSync, readlinkSync, symlinkSync, utimesSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { join } from "node:path";
-import { displayed, type FileOnDisk, onDisk, parentOf, walk } from "../../worktree/kept-paths.ts";
+import { displayed, type FileOnDisk, onDisk, parentOf, walk } from "../../git/kept-paths.ts";
 
 const PERMISSIONS = 0o777;
 const OWNER_READS = 0o400;

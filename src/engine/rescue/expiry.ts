@@ -2,10 +2,10 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { chmod, lstat, rmdir, unlink } from "node:fs/promises";
 import { join, relative } from "node:path";
 import * as z from "zod";
-import { explain } from "../../model/errors.ts";
+import { explain } from "../../domain/errors.ts";
+import { ancestorsOf, bulkyListOf, onDisk, splitPaths } from "../../git/kept-paths.ts";
 import { listIfPresent, readIfPresent, replaceFile, unlessMissing } from "../../os/files.ts";
 import { tryLock } from "../../os/lock.ts";
-import { ancestorsOf, bulkyListOf, onDisk, splitPaths } from "../../worktree/kept-paths.ts";
 import { type Crew, record } from "../crew.ts";
 
 const DAY_MS = 86_400_000;

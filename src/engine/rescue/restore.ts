@@ -1,8 +1,8 @@
 import { lstatSync } from "node:fs";
 import { basename } from "node:path";
-import { explain } from "../../model/errors.ts";
-import type { Host } from "../../model/host.ts";
-import { answers, hostScript, LONG_TIMEOUT_MS, outputOf, sh } from "../../worktree/script.ts";
+import { explain } from "../../domain/errors.ts";
+import type { Host } from "../../domain/host.ts";
+import { answers, hostScript, LONG_TIMEOUT_MS, outputOf, sh } from "../../git/script.ts";
 import type { Crew } from "../crew.ts";
 import { copyKept } from "./copy-kept.ts";
 import { cloneOf, type KeptFiles, type SavedRef, type SavedWork } from "./saved.ts";

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Host } from "../../model/host.ts";
+import type { Host } from "../../domain/host.ts";
+import { displayed, walk } from "../../git/kept-paths.ts";
+import { RESCUE_REFS } from "../../git/layout.ts";
+import { listRescues } from "../../git/rescues.ts";
+import { hostScript, outputOf } from "../../git/script.ts";
 import { listIfPresent } from "../../os/files.ts";
-import { displayed, walk } from "../../worktree/kept-paths.ts";
-import { RESCUE_REFS } from "../../worktree/layout.ts";
-import { listRescues } from "../../worktree/rescues.ts";
-import { hostScript, outputOf } from "../../worktree/script.ts";
 import type { Crew } from "../crew.ts";
 import { type BulkyLeftovers, bulkyLeftovers } from "./expiry.ts";
 

@@ -1,4 +1,4 @@
-import type { Site } from "../../model/site.ts";
+import type { Site } from "../../domain/site.ts";
 import type { Crew } from "../crew.ts";
 
 /** All that the config lets an install see. Only its digest is stored. */

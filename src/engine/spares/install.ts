@@ -1,13 +1,13 @@
-import { CrewError } from "../../model/errors.ts";
-import type { NetworkGrant, PortBlock } from "../../model/sandbox.ts";
-import type { Site } from "../../model/site.ts";
-import type { SparePlace } from "../../model/worktree.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { NetworkGrant, PortBlock } from "../../domain/sandbox.ts";
+import type { Site } from "../../domain/site.ts";
+import type { SparePlace } from "../../domain/worktree.ts";
+import { type JobFiles, jobScript, stepEnding } from "../../jobs/script.ts";
 import { GIVE_WAY } from "../../os/priority.ts";
 import { endProcesses } from "../../os/processes.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { decodeText, inert, lastLines } from "../../os/text.ts";
 import type { Crew } from "../crew.ts";
-import { type JobFiles, jobScript, stepEnding } from "../jobs/script.ts";
 import { processToken } from "../launch/confine.ts";
 import { freePortBlock } from "../launch/ports.ts";
 

@@ -1,6 +1,6 @@
-import { explain } from "../../model/errors.ts";
-import type { Site } from "../../model/site.ts";
-import type { Base, Spare, Spares } from "../../model/worktree.ts";
+import { explain } from "../../domain/errors.ts";
+import type { Site } from "../../domain/site.ts";
+import type { Base, Spare, Spares } from "../../domain/worktree.ts";
 import { freeDiskMegabytes, freeMemoryMegabytes } from "../../os/resources.ts";
 import { type Crew, record } from "../crew.ts";
 import { requireReady } from "../launch/confine.ts";
@@ -12,7 +12,7 @@ const MINUTE_MS = 60_000;
 const UNUSED_AFTER_MS = 7 * 24 * 60 * MINUTE_MS;
 const FETCH_EVERY_MS = 15 * MINUTE_MS;
 const FIRST_BACKOFF_MS = 5 * MINUTE_MS;
-const LONGEST_BACKOFF_MS = 6 * 60 * MINUTE_MS;
+const MAX_BACKOFF_MS = 6 * 60 * MINUTE_MS;
 
 interface Known {
   base?: Base;
@@ -144,7 +144,7 @@ export class Keeper {
   }
 
   private backOff(repository: string, known: Known, error: unknown): void {
-    const wait = Math.min(FIRST_BACKOFF_MS * 2 ** known.failures, LONGEST_BACKOFF_MS);
+    const wait = Math.min(FIRST_BACKOFF_MS * 2 ** known.failures, MAX_BACKOFF_MS);
     Object.assign(known, { base: undefined, failures: known.failures + 1, notBefore: performance.now() + wait });
     this.crew.log.warn(`No spare of ${repository}; trying again in ${wait / MINUTE_MS} min: ${explain(error)}`);
   }

@@ -1,5 +1,5 @@
-import { isCleared, type Round } from "../../model/round.ts";
-import type { Run } from "../../model/run.ts";
+import { isCleared, type Round } from "../../domain/round.ts";
+import type { Run } from "../../domain/run.ts";
 import { describeObjections } from "./objections.ts";
 
 const GATE_SOURCES = /^(\.crew\.yaml|package\.json|pyproject\.toml|Makefile|\.github\/workflows\/.*)$/;

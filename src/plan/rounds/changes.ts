@@ -1,5 +1,5 @@
-import type { Checking, Round } from "../../model/round.ts";
-import type { ReasonCode, Run, RunPatch } from "../../model/run.ts";
+import type { Checking, Round } from "../../domain/round.ts";
+import type { ReasonCode, Run, RunPatch } from "../../domain/run.ts";
 import { queued } from "../transitions.ts";
 
 export function withChecking(run: Run, changes: Partial<Checking>): { checking: Checking } {

@@ -1,7 +1,7 @@
-import type { Feedback } from "../../model/action.ts";
-import type { PullRequest } from "../../model/forge.ts";
-import type { Run, RunPatch } from "../../model/run.ts";
-import type { World } from "../../model/world.ts";
+import type { Feedback } from "../../domain/action.ts";
+import type { PullRequest } from "../../domain/forge.ts";
+import type { Run, RunPatch } from "../../domain/run.ts";
+import type { World } from "../../domain/world.ts";
 import { nextMessage } from "../messages.ts";
 import type { Rule } from "../situation.ts";
 import { change, ending, paused } from "../transitions.ts";

@@ -1,11 +1,11 @@
-import type { Action } from "../../model/action.ts";
-import type { GateResult, Round } from "../../model/round.ts";
-import type { Run } from "../../model/run.ts";
+import type { Action } from "../../domain/action.ts";
+import type { GateResult, Round } from "../../domain/round.ts";
+import type { Run } from "../../domain/run.ts";
+import { gatesMessage } from "../../text/send-back.ts";
 import type { Situation } from "../situation.ts";
 import { change } from "../transitions.ts";
 import { askPerson, lastRoundWith } from "./changes.ts";
 import { failRound, startJob } from "./round.ts";
-import { gatesMessage } from "./send-back.ts";
 import { gatesOf } from "./team.ts";
 
 /** Stands among a round's gates for an install that had to run first, and failed. */

@@ -1,10 +1,10 @@
-import type { ResolvedConfig } from "../../model/config.ts";
-import type { Run } from "../../model/run.ts";
+import type { ResolvedConfig } from "../../domain/config.ts";
+import type { Run } from "../../domain/run.ts";
 import { type Rule, withSlot } from "../situation.ts";
 import { change } from "../transitions.ts";
 import { withChecking } from "./changes.ts";
 import { roleOf } from "./team.ts";
-import { MOST_MISFIRES } from "./verify.ts";
+import { MAX_MISFIRES } from "./verify.ts";
 
 /** The role that must do its work before the developer starts. */
 export function owedGroundwork({ checking, introduced }: Run, config: ResolvedConfig): "lead" | "designer" | undefined {
@@ -44,7 +44,7 @@ export const groundwork: Rule = (situation) => {
     });
   }
   const misfires = run.checking.misfires[role] ?? [];
-  if (misfires.length < MOST_MISFIRES) return [{ type: "start-job", kind: role }];
+  if (misfires.length < MAX_MISFIRES) return [{ type: "start-job", kind: role }];
   const reason = `the ${role} gave no answer: ${misfires.at(-1)}; \`crew resume ${run.ticket.identifier}\` tries again`;
   return change({ state: "failed", reason, ...withChecking(run, { misfires: {} }) });
 };

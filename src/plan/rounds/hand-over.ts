@@ -1,6 +1,6 @@
-import type { Action } from "../../model/action.ts";
-import type { Round } from "../../model/round.ts";
-import type { Run, RunPatch } from "../../model/run.ts";
+import type { Action } from "../../domain/action.ts";
+import type { Round } from "../../domain/round.ts";
+import type { Run, RunPatch } from "../../domain/run.ts";
 import type { Situation } from "../situation.ts";
 import { change } from "../transitions.ts";
 import { askPerson, withChecking } from "./changes.ts";

@@ -1,7 +1,7 @@
-import type { Action } from "../../model/action.ts";
-import type { ResolvedConfig } from "../../model/config.ts";
-import type { Job } from "../../model/round.ts";
-import type { Run } from "../../model/run.ts";
+import type { Action } from "../../domain/action.ts";
+import type { ResolvedConfig } from "../../domain/config.ts";
+import type { Job } from "../../domain/round.ts";
+import type { Run } from "../../domain/run.ts";
 import type { Rule } from "../situation.ts";
 import { roleOf } from "./team.ts";
 

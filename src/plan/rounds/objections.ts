@@ -1,6 +1,6 @@
-import type { Objection } from "../../model/round.ts";
-import { changeOf, type Run, type RunPatch } from "../../model/run.ts";
-import { fenced } from "../fence.ts";
+import type { Objection } from "../../domain/round.ts";
+import { changeOf, type Run, type RunPatch } from "../../domain/run.ts";
+import { fenced } from "../../text/fence.ts";
 import { askPerson, sendBack } from "./changes.ts";
 
 const MAX_TRIES = 2;

@@ -1,6 +1,6 @@
-import type { Action } from "../../model/action.ts";
-import type { JobKind } from "../../model/round.ts";
-import type { Run } from "../../model/run.ts";
+import type { Action } from "../../domain/action.ts";
+import type { JobKind } from "../../domain/round.ts";
+import type { Run } from "../../domain/run.ts";
 import type { Situation } from "../situation.ts";
 import { change } from "../transitions.ts";
 import { askPerson, lastRoundWith, sendBack } from "./changes.ts";

@@ -1,6 +1,6 @@
-import type { ResolvedConfig, RoleConfig } from "../../model/config.ts";
-import { MOST_ROUNDS, type TeamRequest, type TeamRole } from "../../model/round.ts";
-import type { Run } from "../../model/run.ts";
+import type { ResolvedConfig, RoleConfig } from "../../domain/config.ts";
+import { MAX_ROUNDS, type TeamRequest, type TeamRole } from "../../domain/round.ts";
+import type { Run } from "../../domain/run.ts";
 
 export type Player = RoleConfig & { agent: string };
 
@@ -32,7 +32,7 @@ export function requestedTeam(description: string): TeamRequest {
   const rounds = Number(/rounds=(\d+)/.exec(line)?.[1]);
   return {
     reviewer: /reviewer=([\w.-]+)/.exec(line)?.[1],
-    rounds: rounds > 0 ? Math.min(rounds, MOST_ROUNDS) : undefined,
+    rounds: rounds > 0 ? Math.min(rounds, MAX_ROUNDS) : undefined,
     design: /[ ,]design\b/.test(line) || undefined,
   };
 }

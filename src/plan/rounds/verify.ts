@@ -1,5 +1,6 @@
-import type { Action } from "../../model/action.ts";
-import { clearedAs, isAtLeast, isCleared, JUDGE_ROLES, type Round } from "../../model/round.ts";
+import type { Action } from "../../domain/action.ts";
+import { clearedAs, isAtLeast, isCleared, JUDGE_ROLES, type Round } from "../../domain/round.ts";
+import { findingsMessage, uncommittedMessage } from "../../text/send-back.ts";
 import { nextMessage } from "../messages.ts";
 import { type Rule, type Situation, withSlot } from "../situation.ts";
 import { change } from "../transitions.ts";
@@ -8,12 +9,11 @@ import { checkGates } from "./gates.ts";
 import { handOver } from "./hand-over.ts";
 import { object } from "./objections.ts";
 import { failRound, startJob } from "./round.ts";
-import { findingsMessage, uncommittedMessage } from "./send-back.ts";
 import { roleOf } from "./team.ts";
 
-export const MOST_MISFIRES = 2;
-const MOST_REMINDERS = 2;
-const MOST_VOID_ROUNDS = 5;
+export const MAX_MISFIRES = 2;
+const MAX_REMINDERS = 2;
+const MAX_VOID_ROUNDS = 5;
 const ROUNDS_KEPT = 20;
 
 function checkVerdicts(situation: Situation, round: Round): Action[] | undefined {
@@ -24,7 +24,7 @@ function checkVerdicts(situation: Situation, round: Round): Action[] | undefined
   );
   for (const role of owed) {
     const misfires = run.checking.misfires[role] ?? [];
-    if (misfires.length >= MOST_MISFIRES)
+    if (misfires.length >= MAX_MISFIRES)
       return change(askPerson(run, `the ${role} gave no verdict: ${misfires.at(-1)}`));
   }
   if (owed.length > 0) return owed.flatMap((role) => startJob(run, role));
@@ -47,8 +47,8 @@ function checkVerdicts(situation: Situation, round: Round): Action[] | undefined
 function beginRound({ run, world }: Situation, commit: string): Action[] {
   const { rounds } = run.checking;
   const earlier = rounds.map((round): Round => ({ ...round, outcome: round.outcome ?? "void" }));
-  if (earlier.filter(({ outcome, at }) => outcome === "void" && at >= run.since).length >= MOST_VOID_ROUNDS) {
-    const why = `the branch got a new commit during each of ${MOST_VOID_ROUNDS} rounds, as it does when a gate commits`;
+  if (earlier.filter(({ outcome, at }) => outcome === "void" && at >= run.since).length >= MAX_VOID_ROUNDS) {
+    const why = `the branch got a new commit during each of ${MAX_VOID_ROUNDS} rounds, as it does when a gate commits`;
     return change(askPerson(run, why));
   }
   const round = { number: (rounds.at(-1)?.number ?? 0) + 1, commit, at: world.now, verdicts: [] };
@@ -75,7 +75,7 @@ export const verify: Rule = (situation) => {
   if (run.state !== "verifying" || nextMessage(run) !== undefined) return [];
   if (inspection?.dropped === undefined || inspection.commit !== run.head) return [{ type: "inspect" }];
   if (inspection.uncommitted.length > 0) {
-    if (reminders >= MOST_REMINDERS)
+    if (reminders >= MAX_REMINDERS)
       return change(askPerson(run, "the agent keeps leaving work uncommitted, so nothing was pushed"));
     const message = uncommittedMessage(inspection.uncommitted);
     return change(sendBack(run, "sent back: uncommitted work", message, { reminders: reminders + 1 }, world.now));

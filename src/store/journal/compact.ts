@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { CrewError } from "../../model/errors.ts";
+import { CrewError } from "../../domain/errors.ts";
 import { listIfPresent, replaceFile } from "../../os/files.ts";
 import { readKey, withAppendLock, withUpkeepLock } from "./anchor.ts";
 import {

@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import type { JournalEntry } from "../../model/event.ts";
+import type { JournalEntry } from "../../domain/event.ts";
 
 const VERSION = 1;
 const MAC_OPENING = ',"mac":"';

@@ -1,5 +1,5 @@
-import { CrewError, explain } from "../../model/errors.ts";
-import type { CrewEvent, Journal, JournalEntry } from "../../model/event.ts";
+import { CrewError, explain } from "../../domain/errors.ts";
+import type { CrewEvent, Journal, JournalEntry } from "../../domain/event.ts";
 import { queryEntries } from "./query.ts";
 import { journalDir } from "./segments.ts";
 import { type TimedEvent, writeEvents } from "./writer.ts";

@@ -1,5 +1,5 @@
-import { CrewError } from "../../model/errors.ts";
-import type { CrewEvent, Journal } from "../../model/event.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { CrewEvent, Journal } from "../../domain/event.ts";
 import { withUpkeepLock } from "./anchor.ts";
 import type { Priority } from "./filter.ts";
 import { requireEntry } from "./query.ts";

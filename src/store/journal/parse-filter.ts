@@ -1,5 +1,5 @@
-import { CrewError } from "../../model/errors.ts";
-import { ACTORS, EVENT_TYPES, SEVERITIES } from "../../model/event.ts";
+import { CrewError } from "../../domain/errors.ts";
+import { ACTORS, EVENT_TYPES, SEVERITIES } from "../../domain/event.ts";
 import { type JournalFilter, PRIORITIES } from "./filter.ts";
 
 /** Each string may hold several values with commas between. */

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, statSync, truncateSync } from "node:fs";
 import { open } from "node:fs/promises";
-import type { CrewEvent, JournalEntry } from "../../model/event.ts";
+import type { CrewEvent, JournalEntry } from "../../domain/event.ts";
 import { createKey, headClaimsEntries, readHead, readKey, withAppendLock, writeHead } from "./anchor.ts";
 import { isSealed, LOST_MAC, ORIGIN, parseLine, seal, type Tip, tipAfter } from "./format.ts";
 import { blocksBackward, journalDir, listSegments, type Segment, segmentPath } from "./segments.ts";

@@ -1,5 +1,5 @@
-import type { AgentPlace, AgentRequest, HeadlessRequest } from "../../../model/agent.ts";
-import type { Environment, Host } from "../../../model/host.ts";
+import type { AgentPlace, AgentRequest, HeadlessRequest } from "../../../domain/agent.ts";
+import type { Environment, Host } from "../../../domain/host.ts";
 import { expandHome } from "../../../os/paths.ts";
 import { type CommandLine, hasOption, unlessGiven } from "../common/command-line.ts";
 import { type Fields, fields, readText } from "../common/json.ts";

@@ -1,6 +1,6 @@
 import { dirname } from "node:path/posix";
-import type { AgentPlace, AgentRequest, TokenUsage } from "../../../model/agent.ts";
-import type { Host } from "../../../model/host.ts";
+import type { AgentPlace, AgentRequest, TokenUsage } from "../../../domain/agent.ts";
+import type { Host } from "../../../domain/host.ts";
 import { quote } from "../../../os/shell.ts";
 import { resultObject } from "../common/answer.ts";
 import { amount, type Fields, fields, parseFields, readText, text } from "../common/json.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Environment, Host } from "../../../model/host.ts";
+import type { Environment, Host } from "../../../domain/host.ts";
 import type { CommandLine } from "../common/command-line.ts";
 import { type Fields, fields, list, readUserJson, text } from "../common/json.ts";
 import { combine, pickVariables, type Setup } from "../common/launch-script.ts";

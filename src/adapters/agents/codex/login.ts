@@ -1,4 +1,4 @@
-import type { Host } from "../../../model/host.ts";
+import type { Host } from "../../../domain/host.ts";
 import { shellLine } from "../../../os/shell.ts";
 import type { CommandLine } from "../common/command-line.ts";
 import { amount, type Fields, fields, parseFields, text } from "../common/json.ts";

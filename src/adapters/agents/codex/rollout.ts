@@ -1,4 +1,4 @@
-import type { Activity } from "../../../model/agent.ts";
+import type { Activity } from "../../../domain/agent.ts";
 import { amount, fields, parseLines, text } from "../common/json.ts";
 import { failedTurn } from "../common/quota-stop.ts";
 import { type LineReader, modelAndDay } from "../common/usage-ledger.ts";

@@ -1,5 +1,5 @@
-import type { AgentPlace, HeadlessRequest } from "../../../model/agent.ts";
-import type { Host } from "../../../model/host.ts";
+import type { AgentPlace, HeadlessRequest } from "../../../domain/agent.ts";
+import type { Host } from "../../../domain/host.ts";
 import { type CommandLine, unlessGiven } from "../common/command-line.ts";
 import { readText, readUserJson } from "../common/json.ts";
 import { combine, endpointHosts, hostsOf, pickVariables, type Setup } from "../common/launch-script.ts";

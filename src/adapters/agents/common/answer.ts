@@ -1,4 +1,4 @@
-import type { HeadlessAnswer } from "../../../model/agent.ts";
+import type { HeadlessAnswer } from "../../../domain/agent.ts";
 import { lastLines } from "../../../os/text.ts";
 import { clip } from "./closing-message.ts";
 import { type Fields, parseFields, parseLines, sessionIdOf, text } from "./json.ts";

@@ -1,8 +1,8 @@
-import type { Activity } from "../../../model/agent.ts";
-import { markedQuestion, withoutCodeBlocks } from "../../../model/question.ts";
+import type { Activity } from "../../../domain/agent.ts";
+import { markedQuestion, withoutCodeBlocks } from "../../../domain/question.ts";
 import { inert } from "../../../os/text.ts";
 
-const LONGEST_MESSAGE = 8000;
+const MAX_MESSAGE = 8000;
 
 const BLOCKED =
   /\b(before I (can )?(proceed|continue|start|begin|go|implement|make|change)|(can ?not|can't|unable to) (proceed|continue)|I('m| am) blocked|I('ll| will)? need (you to|your|to know|more (info|detail|context)|clarification)|(waiting for|awaiting) your|please (confirm|clarify|advise|choose|specify|provide|tell me)|(tell me|let me know) (which|what|whether|where|how you))/i;
@@ -18,7 +18,7 @@ const LIST_ITEM = /^\s*([-*•]|\d+[.)]|\(?[a-z]\))\s/i;
 
 export function clip(message: string): string {
   const shown = inert(message).trim();
-  return shown.length > LONGEST_MESSAGE ? `${shown.slice(0, LONGEST_MESSAGE)}…` : shown;
+  return shown.length > MAX_MESSAGE ? `${shown.slice(0, MAX_MESSAGE)}…` : shown;
 }
 
 /** The last paragraph, with the one that leads into it when it is a list or a short sign-off. */
@@ -46,7 +46,7 @@ function needsAnswer(prose: string): boolean {
 
 /** Whether the message that ended a turn waits for an answer. An offer of more after finished work does not. */
 export function readClosingMessage(message: string): Activity {
-  const tail = inert(message).slice(-LONGEST_MESSAGE);
+  const tail = inert(message).slice(-MAX_MESSAGE);
   const question = markedQuestion(tail);
   if (question !== undefined) return { kind: "asking", question: clip(question), dialog: false };
   const prose = withoutCodeBlocks(tail)

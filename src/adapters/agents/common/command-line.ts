@@ -1,7 +1,7 @@
 import { basename } from "node:path/posix";
 import { parse } from "shell-quote";
-import { CrewError } from "../../../model/errors.ts";
-import type { Environment, HostFacts } from "../../../model/host.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { Environment, HostFacts } from "../../../domain/host.ts";
 import { expandHome } from "../../../os/paths.ts";
 
 /** What a model's `cmd` runs. */

@@ -1,5 +1,5 @@
-import type { Activity, AgentReport, ObserveRequest } from "../../../model/agent.ts";
-import type { Host } from "../../../model/host.ts";
+import type { Activity, AgentReport, ObserveRequest } from "../../../domain/agent.ts";
+import type { Host } from "../../../domain/host.ts";
 import { clip, readClosingMessage } from "./closing-message.ts";
 import { type Fields, fields, list, text } from "./json.ts";
 import { dialogOn, showsBusy, showsInput, showsInterruption } from "./screen.ts";

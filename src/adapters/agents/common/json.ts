@@ -1,5 +1,5 @@
-import { CrewError } from "../../../model/errors.ts";
-import type { Host, ReadOptions } from "../../../model/host.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { Host, ReadOptions } from "../../../domain/host.ts";
 import { decodeText } from "../../../os/text.ts";
 
 // Agents' files and output are untrusted and change shape between versions, so each field is checked as it is read.

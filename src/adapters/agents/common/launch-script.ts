@@ -1,10 +1,10 @@
-import { type AgentLaunch, type AgentRequest, MESSAGE_TAG_PATTERN } from "../../../model/agent.ts";
-import type { Environment, FileWrite, Host } from "../../../model/host.ts";
+import { type AgentLaunch, type AgentRequest, MESSAGE_TAG_PATTERN } from "../../../domain/agent.ts";
+import type { Environment, FileWrite, Host } from "../../../domain/host.ts";
 import { quote, shellLine } from "../../../os/shell.ts";
 import { type CommandLine, WORKTREE_VARIABLE } from "./command-line.ts";
 
 /** Linux takes 131,071 bytes in one argument; the rest is room for an option's name. */
-const LONGEST_ARGUMENT = 131_000;
+const MAX_ARGUMENT = 131_000;
 
 /** What an agent needs around it, whatever it is asked to do. */
 export interface Setup {
@@ -66,7 +66,7 @@ export function tagsIn(text: string): string[] {
 
 function promptArgument(request: AgentRequest): string {
   const path = promptPath(request);
-  if (Buffer.byteLength(request.prompt) <= LONGEST_ARGUMENT && !request.prompt.includes("\0")) {
+  if (Buffer.byteLength(request.prompt) <= MAX_ARGUMENT && !request.prompt.includes("\0")) {
     // The full stop keeps the shell from dropping final newlines.
     return `crew_prompt=$(cat ${quote(path)} && echo .) || exit 126\ncrew_prompt=\${crew_prompt%.}`;
   }

@@ -1,6 +1,6 @@
 import { relative } from "node:path/posix";
-import type { Agent, AgentLaunch, AgentPlace } from "../../../model/agent.ts";
-import { type Environment, type Host, LOCAL_HOST } from "../../../model/host.ts";
+import type { Agent, AgentLaunch, AgentPlace } from "../../../domain/agent.ts";
+import { type Environment, type Host, LOCAL_HOST } from "../../../domain/host.ts";
 import { readText } from "./json.ts";
 import { historyFile } from "./shared-login.ts";
 

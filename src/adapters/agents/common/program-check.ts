@@ -1,7 +1,7 @@
-import type { Agent } from "../../../model/agent.ts";
-import type { Check } from "../../../model/check.ts";
-import { explain } from "../../../model/errors.ts";
-import type { Host } from "../../../model/host.ts";
+import type { Agent } from "../../../domain/agent.ts";
+import type { Check } from "../../../domain/check.ts";
+import { explain } from "../../../domain/errors.ts";
+import type { Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { shellCommand } from "../../../os/shell.ts";
 import { oneLine } from "../../../os/text.ts";

@@ -1,4 +1,4 @@
-import type { Activity } from "../../../model/agent.ts";
+import type { Activity } from "../../../domain/agent.ts";
 import { inert } from "../../../os/text.ts";
 import { clip } from "./closing-message.ts";
 

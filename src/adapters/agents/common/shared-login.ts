@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path/posix";
-import type { Agent, AgentReport } from "../../../model/agent.ts";
-import { type Command, type Environment, type Host, LOCAL_HOST } from "../../../model/host.ts";
+import type { Agent, AgentReport } from "../../../domain/agent.ts";
+import { type Command, type Environment, type Host, LOCAL_HOST } from "../../../domain/host.ts";
 import { execOrThrow } from "../../../os/exec.ts";
 import { quote, shellCommand } from "../../../os/shell.ts";
 import { decodeText } from "../../../os/text.ts";

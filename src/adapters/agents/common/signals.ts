@@ -1,5 +1,5 @@
-import type { AgentPlace, AgentRequest } from "../../../model/agent.ts";
-import type { Host } from "../../../model/host.ts";
+import type { AgentPlace, AgentRequest } from "../../../domain/agent.ts";
+import type { Host } from "../../../domain/host.ts";
 import { quote, shellLine } from "../../../os/shell.ts";
 import { decodeText } from "../../../os/text.ts";
 import { type Fields, fields, list, parseFields, readText, sessionIdOf, text } from "./json.ts";

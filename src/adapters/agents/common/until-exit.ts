@@ -1,4 +1,4 @@
-import type { AgentReport } from "../../../model/agent.ts";
+import type { AgentReport } from "../../../domain/agent.ts";
 import { tagsIn } from "./launch-script.ts";
 
 /** The report of an agent that says nothing until it exits. */

@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
-import type { AgentPlace, TokenUsage } from "../../../model/agent.ts";
-import type { FileSlice, Host } from "../../../model/host.ts";
-import { tallyNamePath } from "../../../model/usage.ts";
+import type { AgentPlace, TokenUsage } from "../../../domain/agent.ts";
+import type { FileSlice, Host } from "../../../domain/host.ts";
+import { tallyNamePath } from "../../../domain/usage.ts";
 import { shellCommand } from "../../../os/shell.ts";
 import { decodeText, oneLine } from "../../../os/text.ts";
 import { type Fields, parseFields, parseLines, readText, text } from "./json.ts";
 
 const CHUNK = 4 * 1024 * 1024;
-const MOST_FILES = 2000;
+const MAX_FILES = 2000;
 /** Of one call, so that an agent cannot keep crew reading. The next call goes on from there. */
-const MOST_CHUNKS = 128;
+const MAX_CHUNKS = 128;
 
 /** What a reader must remember between the lines of one transcript. */
 export type Memo = Record<string, string | number | undefined>;
@@ -37,7 +37,7 @@ export function modelAndDay(model: unknown, timestamp: unknown): Pick<TokenUsage
 
 /** The regular files under a directory of the agent's, none reached through a link. */
 export async function findFiles(host: Host, directory: string, pattern: string): Promise<string[]> {
-  const script = `find "$1" -type f -name "$2" 2>/dev/null | head -n ${MOST_FILES}`;
+  const script = `find "$1" -type f -name "$2" 2>/dev/null | head -n ${MAX_FILES}`;
   const { stdout } = await host.exec(shellCommand(script, directory, pattern));
   return stdout.split("\n").filter((path) => path.startsWith(`${directory}/`));
 }
@@ -86,7 +86,7 @@ export async function transcriptUsage(
   for (const transcript of transcripts) {
     const cursor = ledger.cursors[transcript] ?? { offset: 0, memo: {} };
     ledger.cursors[transcript] = cursor;
-    while (chunks < MOST_CHUNKS) {
+    while (chunks < MAX_CHUNKS) {
       const file = await host.read(transcript, { offset: cursor.offset, limit: CHUNK, within: place.stateDir });
       if (file === undefined) break;
       if (isRewritten(cursor, file)) {

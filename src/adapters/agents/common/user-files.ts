@@ -1,5 +1,5 @@
 import { basename, dirname, resolve } from "node:path/posix";
-import type { Host } from "../../../model/host.ts";
+import type { Host } from "../../../domain/host.ts";
 import { execOrThrow } from "../../../os/exec.ts";
 import { expandHome } from "../../../os/paths.ts";
 import { quote, shellCommand, shellLine } from "../../../os/shell.ts";

@@ -1,6 +1,6 @@
 import { basename, dirname, join, relative } from "node:path/posix";
-import type { Agent, AgentLaunch, AgentReport, AgentRequest } from "../../../model/agent.ts";
-import type { Host } from "../../../model/host.ts";
+import type { Agent, AgentLaunch, AgentReport, AgentRequest } from "../../../domain/agent.ts";
+import type { Host } from "../../../domain/host.ts";
 import { quote } from "../../../os/shell.ts";
 import { decodeText } from "../../../os/text.ts";
 import { toAnswer } from "../common/answer.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Activity, AgentReport, ObserveRequest } from "../../../model/agent.ts";
+import type { Activity, AgentReport, ObserveRequest } from "../../../domain/agent.ts";
 import { readClosingMessage } from "../common/closing-message.ts";
 import { tagsIn } from "../common/launch-script.ts";
 import { OUT_OF_QUOTA, quotaStop } from "../common/quota-stop.ts";
@@ -9,7 +9,7 @@ import { dialogOn, screenLines, showsBusy } from "../common/screen.ts";
 const QUIET_MS = 3000;
 /** An agent that is still loading is quiet too. */
 const START_MS = 15_000;
-const MOST_WATCHES = 500;
+const MAX_WATCHES = 500;
 const WORKING: Activity = { kind: "working" };
 /** The input box, and the hints and status lines around it. */
 const FURNITURE =
@@ -42,7 +42,7 @@ function look(key: string, sequence: number, screen: string): Watch {
   watches.delete(key);
   watches.set(key, watch);
   const [oldest = key] = watches.keys();
-  if (watches.size > MOST_WATCHES) watches.delete(oldest);
+  if (watches.size > MAX_WATCHES) watches.delete(oldest);
   return watch;
 }
 

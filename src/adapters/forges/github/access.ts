@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { Check } from "../../../model/check.ts";
-import { CrewError } from "../../../model/errors.ts";
-import type { ForgeRepository } from "../../../model/forge.ts";
-import type { Host } from "../../../model/host.ts";
+import type { Check } from "../../../domain/check.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { ForgeRepository } from "../../../domain/forge.ts";
+import type { Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { type Answer, ask, INSTALL_REMEDY, read } from "./gh.ts";
 

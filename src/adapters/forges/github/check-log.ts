@@ -1,5 +1,5 @@
-import type { FailingCheck, ForgeRepository } from "../../../model/forge.ts";
-import type { Host } from "../../../model/host.ts";
+import type { FailingCheck, ForgeRepository } from "../../../domain/forge.ts";
+import type { Host } from "../../../domain/host.ts";
 import { shellCommand } from "../../../os/shell.ts";
 import { inert } from "../../../os/text.ts";
 import { fullName } from "./access.ts";

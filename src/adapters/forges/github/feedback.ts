@@ -1,4 +1,4 @@
-import type { FailingCheck, ReviewComment } from "../../../model/forge.ts";
+import type { FailingCheck, ReviewComment } from "../../../domain/forge.ts";
 import { inert, oneLine } from "../../../os/text.ts";
 import { clip } from "./body.ts";
 import type { Context, Remark, Thread } from "./shapes.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { CrewError } from "../../../model/errors.ts";
-import type { PullRequest, PullRequestRef } from "../../../model/forge.ts";
-import type { Host } from "../../../model/host.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { PullRequest, PullRequestRef } from "../../../domain/forge.ts";
+import type { Host } from "../../../domain/host.ts";
 import { byServer, repositoryField } from "./access.ts";
 import { failingChecks, standingRequests, trustedComments } from "./feedback.ts";
 import { type Answer, ask, type Request, read } from "./gh.ts";

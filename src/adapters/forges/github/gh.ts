@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { CrewError } from "../../../model/errors.ts";
-import type { Environment, ExecResult, Host } from "../../../model/host.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { Environment, ExecResult, Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { oneLine } from "../../../os/text.ts";
 

@@ -1,5 +1,5 @@
-import type { Forge } from "../../../model/forge.ts";
-import type { Host } from "../../../model/host.ts";
+import type { Forge } from "../../../domain/forge.ts";
+import type { Host } from "../../../domain/host.ts";
 import { checkAccess } from "./access.ts";
 import { checkLog } from "./check-log.ts";
 import { follow } from "./follow.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { ForgeRepository } from "../../../model/forge.ts";
-import type { Host } from "../../../model/host.ts";
+import type { ForgeRepository } from "../../../domain/forge.ts";
+import type { Host } from "../../../domain/host.ts";
 import { decodeText } from "../../../os/text.ts";
 
 const URL_STYLE = /^(https?|git|ssh|git\+ssh|ssh\+git):\/\/(?:[^/]*@)?(\w[\w.-]*)(:\d*)?\/(.*)$/;

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { ForgeRepository, NewPullRequest, PullRequestRef } from "../../../model/forge.ts";
-import type { Host } from "../../../model/host.ts";
+import type { ForgeRepository, NewPullRequest, PullRequestRef } from "../../../domain/forge.ts";
+import type { Host } from "../../../domain/host.ts";
 import { oneLine } from "../../../os/text.ts";
 import { accessRemedy, fullName } from "./access.ts";
 import { clip, withCrewPart } from "./body.ts";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
-import { CrewError } from "../../../model/errors.ts";
+import { CrewError } from "../../../domain/errors.ts";
 import {
   DEFAULT_READ_LIMIT,
   DEFAULT_TIMEOUT_MS,
@@ -10,7 +10,7 @@ import {
   type FileWrite,
   type HostFacts,
   type ReadOptions,
-} from "../../../model/host.ts";
+} from "../../../domain/host.ts";
 import { quote, shellLine } from "../../../os/shell.ts";
 import { oneLine } from "../../../os/text.ts";
 import type { RemoteShell } from "./shell.ts";

@@ -1,5 +1,5 @@
-import { CrewError } from "../../../model/errors.ts";
-import type { Environment, HostFacts } from "../../../model/host.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { Environment, HostFacts } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { stateDir } from "../../../os/paths.ts";
 import { runScript } from "./calls.ts";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { Command, Host, HostFacts } from "../../../model/host.ts";
-import type { GitSource, Runner } from "../../../model/runner.ts";
+import type { Command, Host, HostFacts } from "../../../domain/host.ts";
+import type { GitSource, Runner } from "../../../domain/runner.ts";
 import { execScript, quote, shellCommand, shellLine } from "../../../os/shell.ts";
 import { claimDirectory, readFile, runScript, writeFiles } from "./calls.ts";
 import { gatherFacts } from "./facts.ts";

@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { CrewError, explain } from "../../../model/errors.ts";
+import { CrewError, explain } from "../../../domain/errors.ts";
 import { oneLine } from "../../../os/text.ts";
 import { SHELL_FUNCTIONS, START_SHELL } from "./shell-functions.ts";
 import type { Link, Transport } from "./transport.ts";

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
-import type { Environment } from "../../../model/host.ts";
+import type { Environment } from "../../../domain/host.ts";
 import { lastLines } from "../../../os/text.ts";
 
 /** A way to something far off, which may still be opening. */

@@ -1,7 +1,7 @@
 import type { ServerHostKeyAlgorithm } from "ssh2";
-import { CrewError } from "../../../model/errors.ts";
-import type { Host } from "../../../model/host.ts";
-import type { RunnerConfig } from "../../../model/runner.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { Host } from "../../../domain/host.ts";
+import type { RunnerConfig } from "../../../domain/runner.ts";
 import { shellCommand, shellLine } from "../../../os/shell.ts";
 import { type SshSettings, sshAsTyped } from "./settings.ts";
 

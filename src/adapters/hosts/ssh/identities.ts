@@ -1,5 +1,5 @@
 import ssh2, { type AnyAuthMethod, type BaseAgent, type ParsedKey } from "ssh2";
-import type { Host } from "../../../model/host.ts";
+import type { Host } from "../../../domain/host.ts";
 import type { SshSettings } from "./settings.ts";
 
 async function readKeys(local: Host, paths: string[]): Promise<ParsedKey[]> {

@@ -1,8 +1,8 @@
 import { connect } from "node:net";
 import { Duplex } from "node:stream";
 import ssh2, { type ClientErrorExtensions } from "ssh2";
-import type { Host } from "../../../model/host.ts";
-import type { RunnerConfig } from "../../../model/runner.ts";
+import type { Host } from "../../../domain/host.ts";
+import type { RunnerConfig } from "../../../domain/runner.ts";
 import { type Link, processLink } from "../common/transport.ts";
 import { readHostKeys } from "./host-keys.ts";
 import { readIdentities } from "./identities.ts";

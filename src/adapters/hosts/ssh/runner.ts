@@ -1,6 +1,6 @@
-import { CrewError } from "../../../model/errors.ts";
-import type { Host } from "../../../model/host.ts";
-import type { Runner, RunnerConfig, RunnerSession } from "../../../model/runner.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { Host } from "../../../domain/host.ts";
+import type { Runner, RunnerConfig, RunnerSession } from "../../../domain/runner.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { shellLine } from "../../../os/shell.ts";
 import { base64 } from "../common/calls.ts";

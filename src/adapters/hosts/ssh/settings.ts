@@ -1,7 +1,7 @@
 import { hostname as localName } from "node:os";
-import { CrewError } from "../../../model/errors.ts";
-import type { Host } from "../../../model/host.ts";
-import type { RunnerConfig } from "../../../model/runner.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { Host } from "../../../domain/host.ts";
+import type { RunnerConfig } from "../../../domain/runner.ts";
 import { describeFailure } from "../../../os/exec.ts";
 
 /** What the user's ssh config says about a runner. */

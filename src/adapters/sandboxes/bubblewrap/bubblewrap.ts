@@ -1,6 +1,6 @@
-import type { SandboxConfig } from "../../../model/config.ts";
-import type { Command, Host, PreparedCommand } from "../../../model/host.ts";
-import type { Sandbox, SandboxPolicy } from "../../../model/sandbox.ts";
+import type { SandboxConfig } from "../../../domain/config.ts";
+import type { Command, Host, PreparedCommand } from "../../../domain/host.ts";
+import type { Sandbox, SandboxPolicy } from "../../../domain/sandbox.ts";
 import { expandHome } from "../../../os/paths.ts";
 import { quote, shellCommand, shellLine } from "../../../os/shell.ts";
 import { isWithin, takeLease, withConfiguredPaths } from "../common/access.ts";

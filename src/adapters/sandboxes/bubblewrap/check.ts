@@ -1,5 +1,5 @@
-import type { Check } from "../../../model/check.ts";
-import type { Command, Host } from "../../../model/host.ts";
+import type { Check } from "../../../domain/check.ts";
+import type { Command, Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { FILTERED_ARCHITECTURES } from "./seccomp.ts";
 import type { Survey } from "./survey.ts";

@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path/posix";
-import type { SandboxPolicy } from "../../../model/sandbox.ts";
+import type { SandboxPolicy } from "../../../domain/sandbox.ts";
 import { quote, shellLine } from "../../../os/shell.ts";
 import { isWithin } from "../common/access.ts";
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { NetworkGrant } from "../../../model/sandbox.ts";
+import type { NetworkGrant } from "../../../domain/sandbox.ts";
 import { grantPaths, PROXY_SOCKET } from "../../../os/grant-paths.ts";
 import { quote } from "../../../os/shell.ts";
 import type { Mount } from "./mounts.ts";

@@ -1,4 +1,4 @@
-import type { HostFacts } from "../../../model/host.ts";
+import type { HostFacts } from "../../../domain/host.ts";
 import { isWithin } from "../common/access.ts";
 import { globalNpmrcPaths } from "../common/npm-settings.ts";
 import { inPlace, type Mount, type Surroundings } from "./mounts.ts";

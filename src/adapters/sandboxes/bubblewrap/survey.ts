@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path/posix";
-import { CrewError } from "../../../model/errors.ts";
-import type { Host } from "../../../model/host.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { shellCommand, shellLine } from "../../../os/shell.ts";
 

@@ -1,5 +1,5 @@
 import { basename, dirname, resolve } from "node:path/posix";
-import type { HostFacts } from "../../../model/host.ts";
+import type { HostFacts } from "../../../domain/host.ts";
 import { isWithin } from "../common/access.ts";
 import { CERTIFICATE_VARIABLES, TOOLCHAIN_VARIABLES } from "../common/environment.ts";
 import type { Survey } from "./survey.ts";

@@ -1,5 +1,5 @@
-import type { SandboxConfig } from "../../../model/config.ts";
-import type { NetworkGrant, PathAccess } from "../../../model/sandbox.ts";
+import type { SandboxConfig } from "../../../domain/config.ts";
+import type { NetworkGrant, PathAccess } from "../../../domain/sandbox.ts";
 import { grantPaths } from "../../../os/grant-paths.ts";
 import { expandHome } from "../../../os/paths.ts";
 import { quote } from "../../../os/shell.ts";

@@ -1,5 +1,5 @@
-import type { Environment, HostFacts } from "../../../model/host.ts";
-import type { NetworkGrant } from "../../../model/sandbox.ts";
+import type { Environment, HostFacts } from "../../../domain/host.ts";
+import type { NetworkGrant } from "../../../domain/sandbox.ts";
 import { registryVariable } from "../../../os/npmrc.ts";
 
 /** Each names a file or directory of certificates. */

@@ -1,4 +1,4 @@
-import type { Environment, Host, HostFacts } from "../../../model/host.ts";
+import type { Environment, Host, HostFacts } from "../../../domain/host.ts";
 import {
   expandReferences,
   npmRegistries,

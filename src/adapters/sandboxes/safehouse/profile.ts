@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path/posix";
-import type { SandboxPolicy } from "../../../model/sandbox.ts";
+import type { SandboxPolicy } from "../../../domain/sandbox.ts";
 
 /** Under HOME. Safehouse grants these by default, and they hold logins. */
 const LOGINS = [

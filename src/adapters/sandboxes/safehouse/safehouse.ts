@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import type { Check } from "../../../model/check.ts";
-import type { SandboxConfig } from "../../../model/config.ts";
-import type { Command, FileWrite, Host, PreparedCommand } from "../../../model/host.ts";
-import type { NetworkGrant, Sandbox, SandboxPolicy } from "../../../model/sandbox.ts";
+import type { Check } from "../../../domain/check.ts";
+import type { SandboxConfig } from "../../../domain/config.ts";
+import type { Command, FileWrite, Host, PreparedCommand } from "../../../domain/host.ts";
+import type { NetworkGrant, Sandbox, SandboxPolicy } from "../../../domain/sandbox.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { grantPaths } from "../../../os/grant-paths.ts";
 import { quote, shellCommand, shellLine } from "../../../os/shell.ts";

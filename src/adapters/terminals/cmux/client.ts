@@ -1,5 +1,5 @@
-import { CrewError } from "../../../model/errors.ts";
-import type { ExecResult, Host } from "../../../model/host.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { ExecResult, Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { shellCommand } from "../../../os/shell.ts";
 

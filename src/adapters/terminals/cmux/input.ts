@@ -1,4 +1,4 @@
-import type { Host } from "../../../model/host.ts";
+import type { Host } from "../../../domain/host.ts";
 import { quote, shellLine } from "../../../os/shell.ts";
 import { octalEscaped } from "../common/text.ts";
 import { cmux, cmuxFailure, cmuxOrThrow, isUnknownVerb } from "./client.ts";

@@ -1,7 +1,7 @@
-import type { Check } from "../../../model/check.ts";
-import { CrewError } from "../../../model/errors.ts";
-import type { Host } from "../../../model/host.ts";
-import type { Terminal, TerminalLabel, TerminalListing } from "../../../model/terminal.ts";
+import type { Check } from "../../../domain/check.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { Host } from "../../../domain/host.ts";
+import type { Terminal, TerminalLabel, TerminalListing } from "../../../domain/terminal.ts";
 import { oneLine } from "../../../os/text.ts";
 import { crewMarks, stamp } from "../common/marks.ts";
 import { messageParts, noTerminal, notListening, plainScreen } from "../common/text.ts";

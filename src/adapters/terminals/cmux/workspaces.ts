@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { CrewError } from "../../../model/errors.ts";
-import type { ExecResult, Host } from "../../../model/host.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { ExecResult, Host } from "../../../domain/host.ts";
 import { batched } from "../../../os/batch.ts";
 import { appGeneration, cmux, cmuxFailure, cmuxOrThrow, isAppGone, isTargetGone, isUnknownVerb } from "./client.ts";
 

@@ -1,4 +1,4 @@
-import { CrewError } from "../../../model/errors.ts";
+import { CrewError } from "../../../domain/errors.ts";
 import { inert, oneLine } from "../../../os/text.ts";
 
 /** What is typed and what is pasted, with nothing left that could end the paste or act as a key. */

@@ -1,5 +1,5 @@
-import { CrewError } from "../../../model/errors.ts";
-import type { Environment, ExecResult, Host } from "../../../model/host.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { Environment, ExecResult, Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { octalEscaped } from "../common/text.ts";
 

@@ -1,4 +1,4 @@
-import type { TerminalLabel } from "../../../model/terminal.ts";
+import type { TerminalLabel } from "../../../domain/terminal.ts";
 import { quote, shellLine } from "../../../os/shell.ts";
 import { oneLine } from "../../../os/text.ts";
 import { octalEscaped } from "../common/text.ts";

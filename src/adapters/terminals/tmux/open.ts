@@ -1,4 +1,4 @@
-import type { ExecResult, Host } from "../../../model/host.ts";
+import type { ExecResult, Host } from "../../../domain/host.ts";
 import { READ_COMMANDS, tmux, tmuxFailure } from "./client.ts";
 import { adoptWindow, createUnlessPresent, HOLD_SERVER, type Opening, removePanes, respawn } from "./commands.ts";
 import { type Pane, parseSurvey, SURVEY_COMMANDS } from "./panes.ts";

@@ -1,4 +1,4 @@
-import type { Host } from "../../../model/host.ts";
+import type { Host } from "../../../domain/host.ts";
 import { isServerGone, tmux, tmuxFailure, word } from "./client.ts";
 
 /** The window option that holds the run's mark. */

@@ -1,7 +1,7 @@
-import type { Check } from "../../../model/check.ts";
-import { explain } from "../../../model/errors.ts";
-import type { Command, Host } from "../../../model/host.ts";
-import type { Terminal, TerminalListing } from "../../../model/terminal.ts";
+import type { Check } from "../../../domain/check.ts";
+import { explain } from "../../../domain/errors.ts";
+import type { Command, Host } from "../../../domain/host.ts";
+import type { Terminal, TerminalListing } from "../../../domain/terminal.ts";
 import { batched } from "../../../os/batch.ts";
 import { crewMarks, stamp } from "../common/marks.ts";
 import { messageParts, noTerminal, notListening, plainScreen } from "../common/text.ts";

@@ -1,4 +1,4 @@
-import type { Command, Host } from "../../../model/host.ts";
+import type { Command, Host } from "../../../domain/host.ts";
 import { shellCommand } from "../../../os/shell.ts";
 import { crewMarks } from "../common/marks.ts";
 import { MARKED_COMMAND } from "./panes.ts";

@@ -1,5 +1,5 @@
-import type { Check } from "../../../model/check.ts";
-import { CrewError } from "../../../model/errors.ts";
+import type { Check } from "../../../domain/check.ts";
+import { CrewError } from "../../../domain/errors.ts";
 
 export function failedCheck(name: string, error: unknown): Check {
   const remedy = (error instanceof CrewError && error.remedy) || "Try again in a moment.";

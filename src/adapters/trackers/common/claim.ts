@@ -1,5 +1,5 @@
-import type { Ticket } from "../../../model/ticket.ts";
-import type { Claimant, ClaimResult, RunComment } from "../../../model/tracker.ts";
+import type { Ticket } from "../../../domain/ticket.ts";
+import type { Claimant, ClaimResult, RunComment } from "../../../domain/tracker.ts";
 import { digest } from "./digest.ts";
 
 /** How one tracker keeps the run comments of one ticket. */

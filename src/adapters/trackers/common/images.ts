@@ -1,5 +1,5 @@
-import { explain } from "../../../model/errors.ts";
-import type { TicketImage } from "../../../model/tracker.ts";
+import { explain } from "../../../domain/errors.ts";
+import type { TicketImage } from "../../../domain/tracker.ts";
 
 export const IMAGE_BYTE_LIMIT = 25 * 1024 * 1024;
 const IMAGE_COUNT_LIMIT = 20;

@@ -1,4 +1,4 @@
-import { MAX_ANCESTORS } from "../../../model/ticket.ts";
+import { MAX_ANCESTORS } from "../../../domain/ticket.ts";
 import type { LinearClient } from "./client.ts";
 import { ANCESTORS_PAGE } from "./queries.ts";
 import type { AncestorNode, IssueNode } from "./shapes.ts";

@@ -1,6 +1,6 @@
-import type { LinearConfig } from "../../../model/config.ts";
-import { agentLabels, type Ticket } from "../../../model/ticket.ts";
-import type { Board, Followed } from "../../../model/tracker.ts";
+import type { LinearConfig } from "../../../domain/config.ts";
+import { agentLabels, type Ticket } from "../../../domain/ticket.ts";
+import type { Board, Followed } from "../../../domain/tracker.ts";
 import { readClaimMarker } from "../common/claim.ts";
 import { ancestorsOf } from "./ancestors.ts";
 import type { LinearClient } from "./client.ts";

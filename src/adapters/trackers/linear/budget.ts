@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { CrewError } from "../../../model/errors.ts";
+import { CrewError } from "../../../domain/errors.ts";
 
 const HOUR_MS = 3_600_000;
-const SHORTEST_PROBE_DELAY_MS = 5000;
+const MIN_PROBE_DELAY_MS = 5000;
 /** Of each hourly limit. With the full polls, an idle crew stays within 30%. */
 const PROBE_SHARE = 0.28;
 const BLIND_WAIT_MS = 60_000;
@@ -42,9 +42,9 @@ export class Budget {
     const delays = Object.entries({ requests: 1, complexity: this.#probeComplexity }).map(([name, cost]) => {
       const limit = Number(this.#headers[`x-ratelimit-${name}-limit`]);
       const left = Number(this.#headers[`x-ratelimit-${name}-remaining`]) / limit;
-      const steady = Math.max(SHORTEST_PROBE_DELAY_MS, (HOUR_MS * cost) / (limit * PROBE_SHARE));
+      const steady = Math.max(MIN_PROBE_DELAY_MS, (HOUR_MS * cost) / (limit * PROBE_SHARE));
       // The user's other tools share the limit, so slow down once half of it is gone.
-      return steady * Math.min(Math.max(1, 0.5 / left), 20) || SHORTEST_PROBE_DELAY_MS;
+      return steady * Math.min(Math.max(1, 0.5 / left), 20) || MIN_PROBE_DELAY_MS;
     });
     return Math.ceil(Math.max(...delays, this.#blockedUntil - Date.now()));
   }

@@ -1,5 +1,5 @@
-import type { Check } from "../../../model/check.ts";
-import type { LinearConfig } from "../../../model/config.ts";
+import type { Check } from "../../../domain/check.ts";
+import type { LinearConfig } from "../../../domain/config.ts";
 import { failedCheck } from "../common/check.ts";
 import { readViewer } from "./account.ts";
 import type { LinearClient } from "./client.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Log } from "../../../model/log.ts";
-import type { ClaimResult, Tracker } from "../../../model/tracker.ts";
+import type { Log } from "../../../domain/log.ts";
+import type { ClaimResult, Tracker } from "../../../domain/tracker.ts";
 import { batched } from "../../../os/batch.ts";
 import { type ClaimStore, takeClaim, withClaimMarker } from "../common/claim.ts";
 import type { LinearClient } from "./client.ts";

@@ -1,4 +1,4 @@
-import { CrewError } from "../../../model/errors.ts";
+import { CrewError } from "../../../domain/errors.ts";
 import { Budget } from "./budget.ts";
 import { classify, type GraphqlError, isRateLimit } from "./errors.ts";
 import { exchange, type HttpResponse } from "./http.ts";

@@ -1,4 +1,4 @@
-import { CrewError } from "../../../model/errors.ts";
+import { CrewError } from "../../../domain/errors.ts";
 import { oneLine } from "../../../os/text.ts";
 import { NEW_KEY_REMEDY } from "./key.ts";
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Tracker } from "../../../model/tracker.ts";
+import type { Tracker } from "../../../domain/tracker.ts";
 import { batched } from "../../../os/batch.ts";
 import { digest } from "../common/digest.ts";
 import type { LinearClient } from "./client.ts";

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { CrewError } from "../../../model/errors.ts";
+import { CrewError } from "../../../domain/errors.ts";
 
 export interface HttpRequest {
   headers: Record<string, string>;

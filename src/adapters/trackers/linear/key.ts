@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { CrewError } from "../../../model/errors.ts";
+import { CrewError } from "../../../domain/errors.ts";
 import { unlessMissing } from "../../../os/files.ts";
 import { quote } from "../../../os/shell.ts";
 import { decodeText } from "../../../os/text.ts";

@@ -1,4 +1,4 @@
-import type { Followed, TicketMessage } from "../../../model/tracker.ts";
+import type { Followed, TicketMessage } from "../../../domain/tracker.ts";
 import { addressedText } from "../common/address.ts";
 import { readClaimMarker } from "../common/claim.ts";
 import { withReplacements } from "./comment-ids.ts";

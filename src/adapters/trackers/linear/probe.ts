@@ -1,4 +1,4 @@
-import type { Followed } from "../../../model/tracker.ts";
+import type { Followed } from "../../../domain/tracker.ts";
 import type { LinearClient } from "./client.ts";
 import { PROBE, PROBE_WITH_CLAIMS, RECENT_COUNT } from "./queries.ts";
 import type { Recent, Version } from "./shapes.ts";

@@ -1,5 +1,5 @@
-import type { LinearConfig } from "../../../model/config.ts";
-import { CrewError } from "../../../model/errors.ts";
+import type { LinearConfig } from "../../../domain/config.ts";
+import { CrewError } from "../../../domain/errors.ts";
 import type { LinearClient } from "./client.ts";
 import { STATES_PAGE, TEAMS_PAGE } from "./queries.ts";
 import type { ProjectNode, TeamNode } from "./shapes.ts";

@@ -1,6 +1,6 @@
-import type { LinearConfig } from "../../../model/config.ts";
-import { CrewError } from "../../../model/errors.ts";
-import type { TargetStatus, TicketStatus } from "../../../model/ticket.ts";
+import type { LinearConfig } from "../../../domain/config.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { TargetStatus, TicketStatus } from "../../../domain/ticket.ts";
 import type { StateNode } from "./shapes.ts";
 
 type Statuses = LinearConfig["statuses"];

@@ -1,6 +1,6 @@
-import type { LinearConfig } from "../../../model/config.ts";
-import { explain } from "../../../model/errors.ts";
-import { AGENT_LABEL_PREFIX, type Ticket } from "../../../model/ticket.ts";
+import type { LinearConfig } from "../../../domain/config.ts";
+import { explain } from "../../../domain/errors.ts";
+import { AGENT_LABEL_PREFIX, type Ticket } from "../../../domain/ticket.ts";
 import { ancestorsOf, completeAncestors } from "./ancestors.ts";
 import type { LinearClient } from "./client.ts";
 import { LABELS_PAGE, LONG_LISTS, LONG_LISTS_COUNT, RELATIONS_PAGE } from "./queries.ts";

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import type { LinearConfig } from "../../../model/config.ts";
-import { CrewError } from "../../../model/errors.ts";
-import type { Log } from "../../../model/log.ts";
-import type { TargetStatus, Ticket, TicketRef } from "../../../model/ticket.ts";
-import type { Board, NewTicket, Tracker } from "../../../model/tracker.ts";
+import type { LinearConfig } from "../../../domain/config.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { Log } from "../../../domain/log.ts";
+import type { TargetStatus, Ticket, TicketRef } from "../../../domain/ticket.ts";
+import type { Board, NewTicket, Tracker } from "../../../domain/tracker.ts";
 import { batched } from "../../../os/batch.ts";
 import { collectImages } from "../common/images.ts";
 import { readViewer } from "./account.ts";

@@ -1,4 +1,4 @@
-import { CrewError } from "../../../model/errors.ts";
+import { CrewError } from "../../../domain/errors.ts";
 import { IMAGE_BYTE_LIMIT, type ImageSource, type LoadedImage } from "../common/images.ts";
 import type { LinearClient } from "./client.ts";
 import { exchange } from "./http.ts";

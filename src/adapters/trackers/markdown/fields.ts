@@ -1,6 +1,6 @@
-import { CrewError } from "../../../model/errors.ts";
-import { proseLines } from "../../../model/prose.ts";
-import type { TicketStatus } from "../../../model/ticket.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import { proseLines } from "../../../domain/prose.ts";
+import type { TicketStatus } from "../../../domain/ticket.ts";
 import { readFrontMatter } from "./front-matter.ts";
 
 /** What a ticket's file says. */

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
-import { CrewError } from "../../../model/errors.ts";
+import { CrewError } from "../../../domain/errors.ts";
 import { decodeText } from "../../../os/text.ts";
 import { digest } from "../common/digest.ts";
 import { type Fields, readFields, statusNamed } from "./fields.ts";

@@ -1,5 +1,5 @@
 import { parseDocument } from "yaml";
-import { CrewError } from "../../../model/errors.ts";
+import { CrewError } from "../../../domain/errors.ts";
 
 // The byte-order mark is matched as three Latin-1 characters, which is how `withStatus` sees it.
 const OPENING = /^(?:\xEF\xBB\xBF)?\s*?---[ \t]*(?:\r\n|\r|\n)/;

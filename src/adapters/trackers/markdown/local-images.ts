@@ -1,7 +1,7 @@
 import { readFile, realpath, stat } from "node:fs/promises";
 import { extname, join, resolve } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
-import { CrewError } from "../../../model/errors.ts";
+import { CrewError } from "../../../domain/errors.ts";
 import { IMAGE_BYTE_LIMIT, type ImageSource, type LoadedImage } from "../common/images.ts";
 
 export function localImages(directory: string): ImageSource {

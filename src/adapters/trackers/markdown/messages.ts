@@ -1,5 +1,5 @@
-import { proseLines } from "../../../model/prose.ts";
-import type { TicketMessage } from "../../../model/tracker.ts";
+import { proseLines } from "../../../domain/prose.ts";
+import type { TicketMessage } from "../../../domain/tracker.ts";
 import { addressedText } from "../common/address.ts";
 import { digest } from "../common/digest.ts";
 

@@ -1,5 +1,5 @@
-import type { Ticket } from "../../../model/ticket.ts";
-import type { Followed } from "../../../model/tracker.ts";
+import type { Ticket } from "../../../domain/ticket.ts";
+import type { Followed } from "../../../domain/tracker.ts";
 import { oneLine } from "../../../os/text.ts";
 import { readClaimMarker } from "../common/claim.ts";
 import { statusNamed } from "./fields.ts";

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Ancestor, type Blocker, MAX_ANCESTORS, type Ticket, type TicketStatus } from "../../../model/ticket.ts";
+import { type Ancestor, type Blocker, MAX_ANCESTORS, type Ticket, type TicketStatus } from "../../../domain/ticket.ts";
 import { statusNamed } from "./fields.ts";
 import { identifierOf, type ReadFile } from "./folder.ts";
 

@@ -1,9 +1,9 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Check } from "../../../model/check.ts";
-import { CrewError } from "../../../model/errors.ts";
-import { agentLabels, type Ticket, type TicketRef } from "../../../model/ticket.ts";
-import type { Board, Followed, NewTicket, TicketMessage, Tracker } from "../../../model/tracker.ts";
+import type { Check } from "../../../domain/check.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import { agentLabels, type Ticket, type TicketRef } from "../../../domain/ticket.ts";
+import type { Board, Followed, NewTicket, TicketMessage, Tracker } from "../../../domain/tracker.ts";
 import { replaceFile } from "../../../os/files.ts";
 import { decodeText, oneLine } from "../../../os/text.ts";
 import { failedCheck } from "../common/check.ts";

@@ -1,0 +1,1 @@
+export { codexbarMeter } from "./codexbar.ts";

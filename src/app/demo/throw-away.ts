@@ -1,0 +1,113 @@
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import type { Config } from "../../config/input.ts";
+import { resolveConfig } from "../../config/schema.ts";
+import type { ResolvedConfig } from "../../domain/config.ts";
+import type { Crew } from "../../engine/crew.ts";
+import { Loop } from "../../engine/loop.ts";
+import { ask } from "../../engine/steer.ts";
+import { execOrThrow } from "../../os/exec.ts";
+import { replaceFile } from "../../os/files.ts";
+import { shellCommand } from "../../os/shell.ts";
+import { cleanUp } from "../../plan/intents.ts";
+import { localHost } from "../../wiring.ts";
+import { type CrewOptions, openCrew } from "../open.ts";
+import { privateDirectories } from "../sites.ts";
+
+const REPOSITORY = "shop";
+
+export interface SampleTicket {
+  identifier: string;
+  title: string;
+  /** It must name the repository, `shop`. */
+  description: string;
+  blockedBy?: string;
+}
+
+/** A sample repository with its remote, Markdown tickets, a state directory and a tmux server, all of its own. */
+export interface ThrowAway {
+  root: string;
+  clone: string;
+  /** Runs git commands in the clone, apart from the user's own git settings. Gives their output. */
+  git(script: string, ...args: string[]): Promise<string>;
+  addTicket(ticket: SampleTicket, model: string): void;
+  /** Each call opens a crew on the same state. With `real`, it runs the user's own agents, as `real.own` sets them. */
+  open(config: Partial<Config>, print: CrewOptions["print"], real?: { own?: ResolvedConfig }): Crew;
+  /** Ends the runs, and removes everything. */
+  dispose(crew: Crew | undefined): Promise<void>;
+}
+
+const CREATE = `git init --quiet --bare --initial-branch=main ../../remote.git && git init --quiet --initial-branch=main &&
+git remote add origin "$1/remote.git" && git add --all && git commit --quiet --message "Start the shop" &&
+git push --quiet origin main`;
+
+const GIT_ENV = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_AUTHOR_NAME: "crew",
+  GIT_AUTHOR_EMAIL: "crew@example.com",
+  GIT_COMMITTER_NAME: "crew",
+  GIT_COMMITTER_EMAIL: "crew@example.com",
+};
+
+export async function createThrowAway(files: Record<string, string>): Promise<ThrowAway> {
+  // Directly under /tmp, because the path of tmux's socket must be short.
+  const root = realpathSync(mkdtempSync("/tmp/crew-demo-"));
+  const projectDir = join(root, "dev");
+  const clone = join(projectDir, REPOSITORY);
+  const { TMUX: _socket, TMUX_PANE: _pane, ...inherited } = process.env;
+  const PATH = [inherited.PATH, dirname(process.execPath)].join(delimiter);
+  const env = { ...inherited, PATH, TMUX_TMPDIR: root, XDG_STATE_HOME: join(root, "state") };
+  const host = localHost(env);
+  const git: ThrowAway["git"] = (script, ...args) =>
+    execOrThrow(
+      host,
+      { ...shellCommand(script, ...args), cwd: clone, env: GIT_ENV },
+      "git failed in the sample repository",
+    );
+
+  for (const [path, content] of Object.entries(files)) replaceFile(join(clone, path), content, { mode: 0o644 });
+  await git(CREATE, root);
+
+  return {
+    root,
+    clone,
+    git,
+    addTicket: ({ identifier, title, description, blockedBy = "" }, model) => {
+      const front = `status: Todo\nlabels: [agent-${model}]\nblockers: [${blockedBy}]`;
+      replaceFile(join(root, "tickets", `${identifier}.md`), `---\n${front}\n---\n# ${title}\n\n${description}\n`);
+    },
+    open: (config, print, real) => {
+      const written: Config = {
+        ...config,
+        linear: undefined,
+        tickets: { directory: join(root, "tickets") },
+        workspace: { projectDir, knownRepositories: [REPOSITORY] },
+        workspaceKind: "tmux",
+        notifications: { desktop: false },
+        orchestrator: {
+          pollIntervalMilliseconds: 500,
+          minimumFreeMemoryMegabytes: 0,
+          minimumFreeDiskMegabytes: 0,
+          ...config.orchestrator,
+        },
+      };
+      const resolved = resolveConfig(written, { directory: root, home: host.home, env });
+      const { models, sandbox } = real?.own ?? resolved;
+      // A refresh token works once, so real agents share the login that the user's runs share, and never have a copy.
+      const user = localHost();
+      const beside = real && { secretDir: user.secretDir, hidden: privateDirectories(user, real.own ?? resolved) };
+      return openCrew({ ...resolved, models, sandbox }, { env, print, beside });
+    },
+    dispose: async (crew) => {
+      if (crew) {
+        // An ordinary cleanup, which ends the agents and whatever they started.
+        crew.queue.holdLaunches(true);
+        await Promise.all(crew.runs.list().runs.map((run) => ask(crew, run, cleanUp)));
+        await new Loop(crew, { tracker: false, perform: ["cleanup"] }).run();
+        await crew.journal.flush();
+      }
+      await host.exec({ argv: ["tmux", "kill-server"] });
+      rmSync(root, { recursive: true, force: true, maxRetries: 10 });
+    },
+  };
+}

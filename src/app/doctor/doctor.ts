@@ -1,0 +1,92 @@
+import { loadConfig } from "../../config/load.ts";
+import type { Check } from "../../domain/check.ts";
+import type { ResolvedConfig, SandboxConfig } from "../../domain/config.ts";
+import { explain } from "../../domain/errors.ts";
+import type { Host } from "../../domain/host.ts";
+import type { Crew } from "../../engine/crew.ts";
+import { runnerChecks } from "../../remote/checks.ts";
+import { localHost, openSandbox, openTerminal } from "../../wiring.ts";
+import { openCrew } from "../open.ts";
+import { agentsOn, openLocalSite, privateDirectories } from "../sites.ts";
+import { checkGitIdentity, checkGitVersion } from "./git.ts";
+import { modelChecks } from "./models.ts";
+import { forgeChecks, identityCheck, repositoryChecks } from "./repositories.ts";
+import { trackerChecks } from "./tracker.ts";
+import { failure, trying } from "./trying.ts";
+
+export interface CheckOptions {
+  /** Leaves out whatever would use the network. */
+  offline?: boolean;
+}
+
+const DEFAULT_SANDBOX: SandboxConfig = { kind: "auto", readable: [], writable: [], env: [], allowHosts: [] };
+
+async function recordChecks(crew: Crew): Promise<Check[]> {
+  return crew.runs.list().damaged.map(({ name, problem }) => ({
+    name: "run records",
+    result: "fail",
+    detail: problem,
+    remedy: `\`crew cleanup ${name}\` saves its work and clears it.`,
+  }));
+}
+
+/** These can be tried without a config. */
+function machineChecks(host: Host, config?: ResolvedConfig): Promise<Check[]>[] {
+  const hidden = config ? privateDirectories(host, config) : [];
+  return [
+    trying("terminal", async () => (await openTerminal(host, config?.workspaceKind ?? "auto")).check()),
+    trying("sandbox", async () => (await openSandbox(host, config?.sandbox ?? DEFAULT_SANDBOX, hidden)).check()),
+    trying("git", () => checkGitVersion(host)),
+  ];
+}
+
+export async function crewChecks(crew: Crew, { offline = false }: CheckOptions = {}): Promise<Check[]> {
+  const { config } = crew;
+  const host = localHost();
+  const agents = agentsOn(host, config);
+  // A terminal or sandbox that cannot be opened must not hide what else is wrong.
+  const site = openLocalSite(
+    host,
+    { ...config, workspaceKind: "auto", sandbox: { ...config.sandbox, kind: "none" } },
+    process.env,
+  );
+  const checks = await Promise.all([
+    trying(config.linear ? "Linear key" : "Tickets", () => trackerChecks(crew, agents, offline)),
+    ...machineChecks(host, config),
+    trying("git identity", () => identityCheck(crew, host)),
+    config.sandbox.kind === "none" ? [] : trying("network", async () => (await site).egress.check()),
+    trying("repositories", async () => repositoryChecks(crew, await site, offline)),
+    trying("gh", () => forgeChecks(crew, host, offline)),
+    modelChecks(config, agents, offline),
+    offline ? [] : trying("usage", () => crew.meter.check()),
+    offline ? [] : trying("runners", () => runnerChecks(crew)),
+    trying("run records", () => recordChecks(crew)),
+  ]);
+  return checks.flat().map((check) => ({ ...check, detail: crew.redact(check.detail) }));
+}
+
+async function configuredChecks(config: ResolvedConfig, options: CheckOptions): Promise<Check[]> {
+  const quiet = { logToFile: false, print: () => {} };
+  try {
+    return crewChecks(openCrew(config, quiet), options);
+  } catch (error) {
+    if (config.linear?.apiKeyFile === undefined) throw error;
+    // A key file that cannot be read stops a crew from opening, so the rest is tried without it.
+    const crew = openCrew({ ...config, linear: { ...config.linear, apiKeyFile: undefined } }, quiet);
+    const detail = `${config.linear.apiKeyFile} cannot be read: ${explain(error)}`;
+    const remedy = "Set linear.apiKeyFile to a file of your own that holds the key.";
+    return [{ name: "Linear key file", result: "fail", detail, remedy }, ...(await crewChecks(crew, options))];
+  }
+}
+
+/** Everything that `crew doctor` tries. */
+export async function allChecks(options: CheckOptions = {}): Promise<Check[]> {
+  try {
+    const { config, path } = await loadConfig();
+    return [{ name: "config", result: "pass", detail: path }, ...(await configuredChecks(config, options))];
+  } catch (error) {
+    const host = localHost();
+    const others = await Promise.all([...machineChecks(host), checkGitIdentity(host, ["/"])]);
+    return [failure("config", error), ...others.flat()];
+  }
+}

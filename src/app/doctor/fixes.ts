@@ -1,0 +1,105 @@
+import { chmodSync, existsSync, mkdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { createMissingLabels, openAccount } from "../../adapters/trackers/linear/account.ts";
+import { loadConfig } from "../../config/load.ts";
+import type { ResolvedConfig } from "../../domain/config.ts";
+import { CrewError, explain } from "../../domain/errors.ts";
+import type { Host } from "../../domain/host.ts";
+import { isOnPath } from "../../os/on-path.ts";
+import { packageRoot } from "../../os/paths.ts";
+import { localHost } from "../../wiring.ts";
+import { openCrew } from "../open.ts";
+import { agentsOn } from "../sites.ts";
+import { installedModels } from "./models.ts";
+import { forgeRepositories } from "./repositories.ts";
+import { missingLabels } from "./tracker.ts";
+
+interface Fix {
+  /** Follows "would", as in "make the folder ~/tickets". */
+  action: string;
+  apply(): unknown;
+}
+
+export interface FixOutcome {
+  action: string;
+  result: "planned" | "done" | "failed";
+  problem?: string;
+}
+
+function keyFileFixes({ linear }: ResolvedConfig): Fix[] {
+  const file = linear?.apiKeyFile;
+  const stats = file === undefined ? undefined : statSync(file, { throwIfNoEntry: false });
+  if (file === undefined || !stats?.isFile() || (stats.mode & 0o777) === 0o600 || (stats.mode & 0o777) === 0o400)
+    return [];
+  return [{ action: `make ${file} private (mode 0600)`, apply: () => chmodSync(file, 0o600) }];
+}
+
+function folderFixes({ tickets, workspace }: ResolvedConfig): Fix[] {
+  return [workspace.projectDir, ...(tickets ? [tickets.directory] : [])]
+    .filter((folder) => !existsSync(folder))
+    .map((folder) => ({ action: `make the folder ${folder}`, apply: () => mkdirSync(folder, { recursive: true }) }));
+}
+
+async function labelFixes(host: Host, config: ResolvedConfig): Promise<Fix[]> {
+  if (config.linear === undefined) return [];
+  const account = openAccount(config.linear, process.env);
+  const labels = await missingLabels(account, await installedModels(config, agentsOn(host, config)));
+  if (labels.length === 0) return [];
+  return [
+    { action: `create the Linear labels ${labels.join(", ")}`, apply: () => createMissingLabels(account, labels) },
+  ];
+}
+
+async function neededPrograms(host: Host, config: ResolvedConfig | undefined): Promise<string[]> {
+  const terminal = config?.workspaceKind ?? "auto";
+  const usesTmux = terminal === "tmux" || (terminal === "auto" && !(await isOnPath(host, "cmux")));
+  const usesBubblewrap = host.platform === "linux" && ["auto", "bubblewrap"].includes(config?.sandbox.kind ?? "auto");
+  const onForge = config ? await forgeRepositories(openCrew(config, { logToFile: false, print: () => {} })) : [];
+  return [
+    "git",
+    "ps",
+    ...(usesTmux ? ["tmux"] : []),
+    ...(usesBubblewrap ? ["bwrap", "socat"] : []),
+    ...(onForge.length > 0 ? ["gh"] : []),
+  ];
+}
+
+async function programFixes(host: Host, config: ResolvedConfig | undefined): Promise<Fix[]> {
+  const needed = await neededPrograms(host, config);
+  const present = await Promise.all(needed.map((program) => isOnPath(host, program)));
+  const missing = needed.filter((_, index) => !present[index]);
+  if (missing.length === 0) return [];
+  async function apply(): Promise<void> {
+    // It has the terminal, to ask before it uses sudo, and prints only to stderr.
+    const script = join(packageRoot(), "scripts/setup-tools.sh");
+    const options = { stdio: "inherit", reject: false, env: host.env, extendEnv: false } as const;
+    if ((await execa("/bin/sh", [script, ...missing], options)).failed) throw new CrewError("see the lines above");
+  }
+  return [{ action: `install ${missing.join(", ")} with the system's package manager`, apply }];
+}
+
+/** Mends what can be mended without losing anything. What cannot even be looked at is left for the checks to report. */
+export async function mend(options: { offline?: boolean; dryRun?: boolean }): Promise<FixOutcome[]> {
+  const host = localHost();
+  const config = (await loadConfig().catch(() => undefined))?.config;
+  // In turn: labels can be read only once the key file is private.
+  const finders = [
+    async () => (config ? keyFileFixes(config) : []),
+    async () => (config ? folderFixes(config) : []),
+    async () => (options.offline ? [] : programFixes(host, config)),
+    async () => (options.offline || !config ? [] : labelFixes(host, config)),
+  ];
+  const outcomes: FixOutcome[] = [];
+  for (const find of finders) {
+    for (const { action, apply } of await find().catch(() => [])) {
+      try {
+        if (!options.dryRun) await apply();
+        outcomes.push({ action, result: options.dryRun ? "planned" : "done" });
+      } catch (error) {
+        outcomes.push({ action, result: "failed", problem: explain(error) });
+      }
+    }
+  }
+  return outcomes;
+}

@@ -1,0 +1,94 @@
+import type { ResolvedConfig } from "./config.ts";
+import type { Actor } from "./event.ts";
+import type { FailingCheck, ReviewComment } from "./forge.ts";
+import type { JobKind } from "./round.ts";
+import type { RunPatch } from "./run.ts";
+import type { TargetStatus, Ticket, TicketRef } from "./ticket.ts";
+
+/** How many runs may hold a slot for this one to get one too; undefined when a person asked for it by name. */
+type SlotLimit = { slotLimit: number | undefined };
+
+export type Feedback = { id: string } & (
+  | { kind: "check"; check: FailingCheck }
+  | { kind: "comment"; comment: ReviewComment }
+  | { kind: "conflict" }
+);
+
+export type Action =
+  /** Begins an attempt at a ticket: takes a slot, then prepares. */
+  | ({ type: "start"; ticket: Ticket; model: string; repository: string; host: string; warnings: string[] } & SlotLimit)
+  /** Gives a slot back to a run that holds none. */
+  | ({ type: "admit"; patch: RunPatch } & SlotLimit)
+  /** Does whatever is left between a slot and an open terminal: claim, worktree, prompt, launch. */
+  | { type: "prepare"; ticket: Ticket | undefined; baseNotBefore: number }
+  | { type: "change"; patch: RunPatch; actor?: Actor }
+  /** Ends whatever is left of the launch, and keeps its last words. */
+  | { type: "halt" }
+  | { type: "sync" }
+  | { type: "measure" }
+  | { type: "deliver"; messageId: string }
+  /** Imports the agent's commits and looks for work that it left uncommitted. */
+  | { type: "inspect" }
+  /** Brings in what others have pushed to the run's branch. */
+  | { type: "catch-up"; head?: string }
+  | { type: "start-job"; kind: JobKind; gates?: Record<string, string> }
+  | { type: "end-job"; id: number; collect: boolean }
+  /** Pushes the commit and opens its pull request. */
+  | { type: "publish"; commit: string }
+  /** Passes a pull request's feedback to the agent. */
+  | { type: "relay"; feedback: Feedback[] }
+  /** Takes back what a failed start made. */
+  | { type: "roll-back-start" }
+  | { type: "cleanup" }
+  | { type: "archive" }
+  /** Moves the ticket, unless someone has put it where crew does not expect it. */
+  | { type: "move"; status: TargetStatus }
+  | { type: "comment" }
+  | { type: "link" }
+  | { type: "label" }
+  | { type: "notify" }
+  | { type: "note-hold"; reason: string | undefined };
+
+export type ActionOf<Type extends Action["type"]> = Extract<Action, { type: Type }>;
+
+/** One ticket's actions, performed in order under its lock. */
+export interface Work {
+  ticket: TicketRef;
+  /** The run's name, whether or not it has a record yet. */
+  name: string;
+  /** Of the record that this was planned on; undefined when there was none. */
+  revision: number | undefined;
+  actions: Action[];
+}
+
+export interface Wait {
+  ticket: TicketRef & { title: string; url: string };
+  reason: string;
+  /** Only a person can end this wait. */
+  held: boolean;
+  /** It waits for slots that tickets with no run here all hold. */
+  crowdedOut?: boolean;
+}
+
+/** What a plan would have liked to know. It costs processes, so it is observed only when a ticket hangs on it. */
+export interface Needs {
+  models: Set<string>;
+  hosts: Set<string>;
+}
+
+export interface Plan {
+  work: Work[];
+  waits: Wait[];
+  needs: Needs;
+}
+
+export interface Policy {
+  config: ResolvedConfig;
+  /** `user@machine`, as comments name this crew. */
+  machine: string;
+  /** Of this loop. A start that failed before then is tried again without waiting out its backoff. */
+  startedAt: number;
+  watching: boolean;
+  /** Confines the plan to one run. With a ticket, that ticket starts whatever its label, status and the cap. */
+  only?: { name: string; ticket?: Ticket };
+}

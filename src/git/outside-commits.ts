@@ -1,0 +1,57 @@
+import type { Host } from "../domain/host.ts";
+import type { Objection } from "../domain/round.ts";
+import type { Worktree } from "../domain/worktree.ts";
+import { History } from "./history.ts";
+import { answers, hostScript, outputOf } from "./script.ts";
+import { OUTSIDE_MOVES } from "./scripts/sync.ts";
+
+const MAX_NAMED = 50;
+
+/**
+ * The commits from outside the sandbox that the branch had and has no more, each kept under a ref. One that was only
+ * rebased, or that a person took out, is not among them. `broughtIn` came from the remote branch.
+ */
+export async function droppedCommits(
+  host: Host,
+  { run, clone, branch }: Worktree,
+  known: { hasStore: boolean; bases: readonly string[]; broughtIn: readonly string[] },
+): Promise<Objection[]> {
+  const history = new History(host, clone);
+  const ref = `refs/heads/${branch}`;
+  const script = hostScript(
+    { clone, ref },
+    `${OUTSIDE_MOVES}\noutside_moves "$1" | sed 's/^/move /'`,
+    known.hasStore ? "yes" : "",
+  );
+  const moves = answers(outputOf(await host.exec(script), `Could not read the history of ${branch}`), "move");
+  const outside = new Set(known.broughtIn);
+  for (const [to = "", from] of moves.reverse().map((move) => move.split(" "))) {
+    for (const commit of from ? await history.only(from, [to]) : []) outside.delete(commit);
+    for (const commit of await history.only(to, [from, ...known.bases])) outside.add(commit);
+  }
+  if (outside.size === 0) return [];
+
+  const gone = await history.git(
+    ["rev-list", "--topo-order", "--ignore-missing", "--stdin", "--"],
+    [...outside, `^${ref}`],
+  );
+  const dropped = new Map<string, string>();
+  const seen = new Set<string>();
+  for (const tip of gone.filter((commit) => outside.has(commit))) {
+    if (seen.has(tip)) continue;
+    for (const commit of await history.only(tip, [ref])) seen.add(commit);
+    const unmatched = await history.git(["rev-list", "--cherry-pick", "--right-only", `${ref}...${tip}`, "--"]);
+    const lost = unmatched.filter((commit) => outside.has(commit));
+    const kept = lost.length > 0 ? await history.keep(run, tip) : "";
+    for (const commit of lost) dropped.set(commit, kept);
+  }
+  if (dropped.size === 0) return [];
+  const subjects = await history.subjects([...dropped.keys()].slice(0, MAX_NAMED));
+  return [...subjects].map(([commit, what]) => ({
+    kind: "dropped",
+    id: `dropped ${commit}`,
+    commit,
+    place: dropped.get(commit) ?? "",
+    what,
+  }));
+}

@@ -1,0 +1,78 @@
+import type { GitConfig } from "../domain/config.ts";
+import { CrewError, explain } from "../domain/errors.ts";
+import type { Host } from "../domain/host.ts";
+import type { Sandbox } from "../domain/sandbox.ts";
+import type { Removal, Worktree } from "../domain/worktree.ts";
+import { oneLine } from "../os/text.ts";
+import { fetchTip } from "./fetch-base.ts";
+import { launcherFiles } from "./launchers.ts";
+import { layoutOf } from "./layout.ts";
+import { keepLeftovers } from "./leftovers/keep.ts";
+import type { WayHome } from "./leftovers/move.ts";
+import { describeRescue } from "./rescues.ts";
+import { answers, hostScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
+import { DISCARD, REMOTE_TIPS, SAVE } from "./scripts/remove.ts";
+import { SURVEY } from "./scripts/survey.ts";
+
+interface RemoteState {
+  base: string;
+  tips: string;
+}
+
+const NOTHING_KNOWN: RemoteState = { base: "", tips: "" };
+
+/** A remote that does not answer has nothing, so everything is saved. */
+async function askRemote(host: Host, git: GitConfig, { clone, branch }: Worktree): Promise<RemoteState> {
+  const [base, tips] = await Promise.all([
+    fetchTip(host, git, clone).then(
+      ({ commit }) => commit,
+      () => "",
+    ),
+    host.exec(hostScript({ clone, branch, remote: git.remote }, REMOTE_TIPS), {
+      timeoutMs: git.fetchTimeoutSeconds * 1000,
+    }),
+  ]);
+  return { base, tips: `${base}\n${tips.exitCode === 0 ? tips.stdout : ""}` };
+}
+
+export async function removeWorktree(
+  { host, sandbox, git, wayHome }: { host: Host; sandbox: Sandbox; git: GitConfig; wayHome?: WayHome },
+  worktree: Worktree,
+  keepDir: string | undefined,
+): Promise<Removal> {
+  const layout = layoutOf(host.stateDir, worktree);
+  const timeoutMs = LONG_TIMEOUT_MS;
+  const failure = `Could not save the work in ${worktree.path}`;
+  const removal: Removal = { saved: [], keptFiles: [], leftBecause: undefined };
+  let tip: string;
+  try {
+    await host.write(launcherFiles(sandbox, layout));
+    const report = outputOf(await host.exec(hostScript(layout, SURVEY), { timeoutMs }), failure);
+    const nested = [...new Set(answers(report, "nested"))].map(oneLine);
+    if (nested.length > 0) {
+      throw new CrewError(
+        `${worktree.path} has submodules or nested repositories with work of their own: ${nested.join(", ")}`,
+        {
+          remedy: "Push or delete that work, then clean up again.",
+        },
+      );
+    }
+    tip = answers(report, "tip")[0] ?? "";
+    const work = [...new Set(answers(report, "work"))].map((line) => line.replace(" ", "-"));
+    if (work.length > 0) {
+      const hasCommits = work.some((piece) => piece.startsWith("commits-"));
+      const { base, tips } = hasCommits ? await askRemote(host, git, worktree) : NOTHING_KNOWN;
+      const saving = await host.exec(hostScript({ ...layout, base }, SAVE, ...work), { input: tips, timeoutMs });
+      removal.saved = answers(saving.stdout, "saved").map((ref) => describeRescue(worktree.clone, ref));
+      outputOf(saving, failure);
+    }
+    if (keepDir !== undefined && answers(report, "files").length > 0) {
+      Object.assign(removal, await keepLeftovers({ host, wayHome }, layout, keepDir));
+    }
+  } catch (error) {
+    if (error instanceof CrewError && error.kind === "unavailable") throw error;
+    return { ...removal, leftBecause: explain(error) };
+  }
+  outputOf(await host.exec(hostScript({ ...layout, tip }, DISCARD)), `Could not remove ${worktree.path}`);
+  return removal;
+}

@@ -1,0 +1,88 @@
+import { distance } from "fastest-levenshtein";
+import * as z from "zod";
+import { CrewError } from "../../domain/errors.ts";
+import { decodeText, oneLine } from "../../os/text.ts";
+
+const MAX_BYTES = 64 * 1024;
+const MAX_ALIASES = 100;
+const NO_INSTALL = /^(none|false|no|off)?$/i;
+
+const install = z
+  .union([z.string(), z.literal(false), z.null()], "must be a command, or false for none")
+  .transform((value) => (typeof value === "string" && !NO_INSTALL.test(value.trim()) ? value.trim() : false));
+
+const copyPattern = z
+  .string("must be a path or a glob")
+  .trim()
+  .min(1, "must not be empty")
+  .refine((path) => !/^(\/|~\/)|(^|\/)(\.\.|\.git)(\/|$)|\p{Cc}/iu.test(path), {
+    error: "must be a relative path inside the clone, without .. or .git",
+  });
+
+const gateName = z.string().regex(/^\p{L}[\p{L}\p{N} _:.-]{0,63}$/u);
+const gateCommand = z
+  .string("must be a command (put quotes around one that YAML reads as something else)")
+  .trim()
+  .min(1, "must be a command");
+
+/** A key that is left out is detected; one that is written empty means none. */
+export const repositoryFileSchema = z.strictObject(
+  {
+    install: install.optional(),
+    copy: z
+      .preprocess(
+        (value) => (typeof value === "string" ? [value] : (value ?? [])),
+        z.array(copyPattern, "must be a list of paths"),
+      )
+      .optional(),
+    gates: z
+      .preprocess(
+        (value) => value || {},
+        z.record(gateName, gateCommand, "must map names to commands, as in test: npm test"),
+      )
+      .optional(),
+  },
+  "must be a mapping with the keys install, copy and gates",
+);
+
+export type RepositoryFile = z.output<typeof repositoryFileSchema>;
+
+function describeIssue(issue: z.core.$ZodIssue): string[] {
+  if (issue.code === "unrecognized_keys") {
+    const known = Object.keys(repositoryFileSchema.shape);
+    return issue.keys.map((key) => {
+      const near = known.find((name) => distance(key.toLowerCase(), name) <= 2);
+      return `${key}: unknown key; ${near ? `did you mean ${near}?` : `the keys are ${known.join(", ")}`}`;
+    });
+  }
+  const message =
+    issue.code === "invalid_key"
+      ? "a name starts with a letter and has at most 64 letters, digits, spaces and _:.-"
+      : issue.message;
+  return [`${issue.path.join(".") || "the file"}: ${message}`];
+}
+
+/** Reports all mistakes together. `name` is what the error calls the file. */
+export async function parseRepositoryFile(text: string, name = ".crew.yaml"): Promise<RepositoryFile> {
+  const invalid = (problems: string[]): CrewError =>
+    new CrewError(`${name} is not valid:\n${problems.map((problem) => `  ${oneLine(problem)}`).join("\n")}`, {
+      kind: "input",
+      remedy: "Correct it and push it to the base branch.",
+    });
+  const bytes = Buffer.from(text);
+  if (bytes.length > MAX_BYTES) throw invalid([`it is larger than ${MAX_BYTES / 1024} KiB`]);
+  if (/[\0\ufffd]/.test(text)) throw invalid(["it is not saved as UTF-8"]);
+  // Pasted from a web page, it looks like a space but joins a command's words into one.
+  const pasted = text.split("\n").findIndex((line) => /^[^#]*\u00a0/.test(line));
+  if (pasted >= 0) throw invalid([`line ${pasted + 1} has a no-break space; type a plain one`]);
+  const { parse } = await import("yaml");
+  let content: unknown;
+  try {
+    content = parse(decodeText(bytes).replace(/\r\n?/g, "\n"), { maxAliasCount: MAX_ALIASES, logLevel: "error" });
+  } catch (error) {
+    throw invalid([(error as Error).message.replace(/:?\n[\s\S]*/, "")]);
+  }
+  const result = repositoryFileSchema.safeParse(content ?? {});
+  if (!result.success) throw invalid(result.error.issues.flatMap(describeIssue));
+  return result.data;
+}

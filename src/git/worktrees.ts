@@ -1,0 +1,140 @@
+import { availableParallelism } from "node:os";
+import { posix } from "node:path";
+import type { Check } from "../domain/check.ts";
+import type { GitConfig } from "../domain/config.ts";
+import { CrewError } from "../domain/errors.ts";
+import type { Command, ExecResult, Host } from "../domain/host.ts";
+import { runPaths } from "../domain/run-paths.ts";
+import type { Sandbox } from "../domain/sandbox.ts";
+import type { Base, Created, Removal, Synced, Worktree, Worktrees } from "../domain/worktree.ts";
+import { fetchBase } from "./fetch-base.ts";
+import { fingerprint } from "./fingerprint.ts";
+import { launcherFiles, restoreLaunchers } from "./launchers.ts";
+import { branchName, type Layout, layoutOf, pathAccess } from "./layout.ts";
+import { NOTE_INSTALL } from "./leftovers/listing.ts";
+import type { WayHome } from "./leftovers/move.ts";
+import { answers, hostScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
+import { CREATE } from "./scripts/create.ts";
+import { SYNC } from "./scripts/sync.ts";
+import { settingsStamp, shelfOf } from "./spares/inputs.ts";
+
+export { listRescues } from "./rescues.ts";
+
+interface WorktreesOptions {
+  host: Host;
+  sandbox: Sandbox;
+  projectDir: string;
+  git: GitConfig;
+  branchPrefix: string;
+  /** For a runner. */
+  wayHome?: WayHome;
+}
+
+export function openWorktrees(options: WorktreesOptions): Worktrees {
+  const { host, sandbox, projectDir, git, branchPrefix } = options;
+  const fetches = new Map<string, Promise<Base>>();
+  let creating = 0;
+  const cloneOf = (repository: string): string => posix.join(projectDir, repository);
+  const layout = (worktree: Worktree): Layout => layoutOf(host.stateDir, worktree);
+  const syncCommand = (worktree: Worktree): Command => hostScript(layout(worktree), SYNC);
+
+  function sharedFetch(repository: string): Promise<Base> {
+    const fetch =
+      fetches.get(repository) ?? fetchBase(host, git, cloneOf(repository)).finally(() => fetches.delete(repository));
+    fetches.set(repository, fetch);
+    return fetch;
+  }
+
+  async function runCreate(variables: Layout, copy: readonly string[]): Promise<ExecResult> {
+    creating += 1;
+    try {
+      if (sandbox.canMount) await host.write(launcherFiles(sandbox, variables));
+      // Parallel checkout costs a quarter more work, which only idle cores make up for. 0 is all of the host's.
+      const workers = creating === 1 ? 0 : Math.ceil(availableParallelism() / creating);
+      const now = Math.floor(Date.now() / 1000);
+      return await host.exec(hostScript({ ...variables, workers, now }, CREATE, ...copy), {
+        timeoutMs: LONG_TIMEOUT_MS,
+      });
+    } finally {
+      creating -= 1;
+    }
+  }
+
+  return {
+    locate(repository, run): Worktree {
+      const clone = cloneOf(repository);
+      return { run, clone, path: `${clone}-${run}`, branch: branchName(branchPrefix, run) };
+    },
+
+    fetchBase: sharedFetch,
+
+    async create(worktree, { remote, branch, commit, settings }, wish, from = ""): Promise<Created> {
+      const { home, input } = runPaths(host.stateDir, worktree.run);
+      const variables = {
+        ...layout(worktree),
+        home,
+        input,
+        remote,
+        commit,
+        from,
+        base_ref: `refs/remotes/${remote}/${branch}`,
+        private: sandbox.canMount ? "yes" : "",
+        shelf: wish ? shelfOf(host.stateDir, worktree.clone) : "",
+        settings: wish ? settingsStamp(settings, wish.environment) : "",
+      };
+      const result = await runCreate(variables, settings.copy);
+      const output = outputOf(result, `Could not make the worktree ${worktree.path}`);
+      const [holds] = answers(output, "spare");
+      return {
+        continued: answers(output, "continued").length > 0,
+        untouched: answers(output, "untouched").length > 0,
+        warnings: answers(output, "warning"),
+        anonymous: answers(output, "anonymous").length > 0 || undefined,
+        spare: holds === undefined ? undefined : { installed: holds === "whole" },
+      };
+    },
+
+    aroundInstall(worktree): { before: Command; after: Command } {
+      const { control } = layout(worktree);
+      const note = (moment: string): Command => hostScript({ worktree: worktree.path, control, moment }, NOTE_INSTALL);
+      return { before: note("before"), after: note("after") };
+    },
+
+    spares: async () => (await import("./spares/spares.ts")).openSpares(options),
+
+    access: (worktree, mode) => pathAccess(layout(worktree), sandbox.canMount, mode),
+
+    fingerprint: (worktree) => fingerprint(host, layout(worktree)),
+
+    async sync(worktree): Promise<Synced> {
+      let result = await host.exec(syncCommand(worktree));
+      if (result.exitCode !== 0 && (await restoreLaunchers(host, sandbox, layout(worktree)))) {
+        result = await host.exec(syncCommand(worktree));
+      }
+      const output = outputOf(result, `Could not import the commits of ${worktree.branch}`);
+      return { commit: answers(output, "commit")[0] ?? "", divergedRef: answers(output, "diverged")[0] };
+    },
+
+    syncCommand,
+
+    async remove(worktree, keepDir): Promise<Removal> {
+      const { removeWorktree } = await import("./remove.ts");
+      return removeWorktree(options, worktree, keepDir);
+    },
+
+    async check(repository): Promise<Check[]> {
+      const name = `repository ${repository}`;
+      try {
+        const { remote, branch, settings } = await sharedFetch(repository);
+        const gates = Object.keys(settings.gates).join(", ") || "none";
+        const detail = `${cloneOf(repository)}, base ${remote}/${branch}, install: ${settings.install ?? "none"}, gates: ${gates}`;
+        return [{ name, result: "pass", detail }];
+      } catch (error) {
+        if (!(error instanceof CrewError)) throw error;
+        return [
+          { name, result: "fail", detail: error.message, remedy: error.remedy ?? "Check that the host answers." },
+        ];
+      }
+    },
+  };
+}

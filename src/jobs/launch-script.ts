@@ -1,0 +1,129 @@
+import type { Command, FileWrite, Host } from "../domain/host.ts";
+import { runPaths } from "../domain/run-paths.ts";
+import type { Terminal } from "../domain/terminal.ts";
+import type { Progress } from "../domain/world.ts";
+import { execScript, quote, shellLine } from "../os/shell.ts";
+import { AGENT_PART_BYTES, INSTALL_PART_BYTES, MARKS, RECORDER_SCRIPT, type Recording } from "./recording.ts";
+
+export interface LaunchFiles {
+  script: string;
+  /** The script appends a line here at each stage. No sandbox can reach it, so it is fact, not a claim. */
+  notes: string;
+  /** The part of the script that is recorded: from the start of the agent on. */
+  agentScript: string;
+  recorder: string;
+  recordings: { install: Recording; agent: Recording };
+  /** They hold secrets, and remove themselves as they start. */
+  steps: { install: string; agent: string };
+}
+
+export function launchFiles(host: Host, run: string, sequence: number): LaunchFiles {
+  const { control } = runPaths(host.stateDir, run);
+  // A step may print its secrets, so where those are kept off the disk, its output is too.
+  const stem = host.secretDir.startsWith(`${host.stateDir}/`) ? `${control}/` : `${host.secretDir}/${run}.`;
+  return {
+    script: `${control}/launch-${sequence}.sh`,
+    notes: `${control}/launch-${sequence}.notes`,
+    agentScript: `${control}/launch-${sequence}.agent`,
+    recorder: `${control}/record`,
+    recordings: {
+      install: { path: `${stem}install.log`, partBytes: INSTALL_PART_BYTES },
+      agent: { path: `${stem}agent-${sequence}.log`, partBytes: AGENT_PART_BYTES },
+    },
+    steps: { install: `${host.secretDir}/${run}.install`, agent: `${host.secretDir}/${run}.agent` },
+  };
+}
+
+export interface LaunchSteps {
+  /** To make before anything is mounted. */
+  directories: readonly string[];
+  install: Command | undefined;
+  /** On the host, however the install step ends. */
+  aroundInstall: { before: Command; after: Command };
+  agent: Command;
+  /** On the host, once the agent has exited. */
+  afterwards: Command;
+  keepAwake?: Command;
+  record: Terminal["record"];
+}
+
+/** A script's line that starts the command, if there is one, and goes on. */
+export function inBackground(command: Command | undefined): string {
+  return command ? `(${execScript(command)}) </dev/null >/dev/null 2>&1 &\n` : "";
+}
+
+export function stepFile(path: string, command: Command): FileWrite {
+  return { path, content: `/bin/rm -f "$0"\n${execScript(command)}` };
+}
+
+export function runStep(path: string): string {
+  return `/usr/bin/env -i TERM="\${TERM:-xterm-256color}" \${COLORTERM:+COLORTERM="$COLORTERM"} /bin/sh ${quote(path)}`;
+}
+
+function onHost(command: Command): string {
+  return `(${execScript(command)}) </dev/null >/dev/null 2>&1`;
+}
+
+function recorderOf({ recorder }: LaunchFiles, { path, partBytes }: Recording): string[] {
+  return ["/bin/sh", recorder, path, String(partBytes)];
+}
+
+function installLines(files: LaunchFiles, { aroundInstall }: LaunchSteps): string {
+  const { steps } = files;
+  const recorder = shellLine([...recorderOf(files, files.recordings.install), "show"]);
+  return `note installing
+${onHost(aroundInstall.before)}
+code=$({ { ${runStep(steps.install)} 3>&- 4>&-; echo $? >&3; } </dev/null 2>&1 | ${recorder} >&4 3>&-; } 3>&1)
+${onHost(aroundInstall.after)}
+if [ "$code" != 0 ]; then
+  rm -f ${quote(steps.agent)}
+  note install-failed "\${code:-130}"
+  exit 1
+fi`;
+}
+
+/** The script that a terminal runs. It needs no crew process, so a launch outlives the command that began it. */
+export function launchScript(host: Host, files: LaunchFiles, steps: LaunchSteps): FileWrite[] {
+  const preamble = `#!/bin/sh
+PATH=${quote(host.env.PATH ?? "/usr/bin:/bin")}
+note() { echo "$*" >>${quote(files.notes)}; }
+# Ctrl-C is the step's to handle. A handler, unlike ignoring the signal, is not inherited.
+trap : INT QUIT`;
+  const recording = quote(files.recordings.agent.path);
+  const script = `${preamble}
+note opened
+${inBackground(steps.keepAwake)}${shellLine(["mkdir", "-p", ...steps.directories])}
+${steps.install ? `{\n${installLines(files, steps)}\n} 4>&1` : ""}
+${steps.record(files.agentScript, recorderOf(files, files.recordings.agent))}
+`;
+  const agentScript = `${preamble}
+printf %s ${quote(MARKS.start)}
+note running
+${runStep(files.steps.agent)}
+code=$?
+printf %s ${quote(MARKS.end)}
+${onHost(steps.afterwards)}
+# The exit is noted only once the agent's last words are in the recording, or five seconds on.
+tries=50
+until grep -qsF ${quote(MARKS.end)} ${recording} ${recording}.* || [ $((tries -= 1)) = 0 ]; do sleep 0.1; done
+note exited $code
+exit $code
+`;
+  return [
+    ...(steps.install ? [stepFile(files.steps.install, steps.install)] : []),
+    stepFile(files.steps.agent, steps.agent),
+    { path: files.recorder, content: RECORDER_SCRIPT },
+    { path: files.agentScript, content: agentScript },
+    { path: files.script, content: script, mode: 0o700 },
+  ];
+}
+
+const STAGES: readonly Progress["stage"][] = ["opened", "installing", "install-failed", "running", "exited"];
+
+export function parseNotes(notes: string): Progress {
+  // Only whole lines count: the last may be half written.
+  const [word, code] = notes.split("\n").at(-2)?.split(" ") ?? [];
+  const stage = STAGES.find((each) => each === word) ?? "none";
+  const ended = stage === "exited" || stage === "install-failed";
+  return { stage, exitCode: ended ? Number(code) : undefined };
+}

@@ -1,0 +1,20 @@
+import type { RunnerSettings } from "../domain/config.ts";
+import type { Host } from "../domain/host.ts";
+import type { Runner } from "../domain/runner.ts";
+import type { Crew } from "../engine/crew.ts";
+
+/** What the parts of a runner's site are made from. */
+export interface RunnerContext {
+  crew: Crew;
+  settings: RunnerSettings;
+  runner: Runner;
+  host: Host;
+  local: Host;
+  /** This machine's, with nothing withheld. */
+  env: NodeJS.ProcessEnv;
+  /** For a command that only reads, or a dry run. */
+  readOnly: boolean;
+  /** Absolute, on the runner. */
+  repoRoot: string;
+  worktreeRoot: string;
+}

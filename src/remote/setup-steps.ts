@@ -1,0 +1,169 @@
+import { homedir } from "node:os";
+import { join, posix } from "node:path";
+import { CrewError } from "../domain/errors.ts";
+import type { Command, Host } from "../domain/host.ts";
+import { type Runner, runnerSettings } from "../domain/runner.ts";
+import type { Crew } from "../engine/crew.ts";
+import { freePortBlock } from "../engine/launch/ports.ts";
+import { execOrThrow } from "../os/exec.ts";
+import { readIfPresent } from "../os/files.ts";
+import { shellCommand, shellLine } from "../os/shell.ts";
+import { type McpServer, parseMcpServer } from "./mcp-servers.ts";
+
+const INSTALL_TIMEOUT_MS = 10 * 60_000;
+const SETUP_GRANT = "+setup";
+
+const PREPARE = 'mkdir -p "$1" "$2" && (umask 077; mkdir -p "$3")';
+const INSTALL_GH = "sudo -n apt-get update -qq && sudo -n env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq gh";
+// The local clone's URL is often an ssh one, and this login is good for https only.
+const USE_GH = `gh auth setup-git --hostname github.com || exit
+for form in git@github.com: ssh://git@github.com/; do
+  git config --global --get-all url.https://github.com/.insteadOf | grep -qxF "$form" ||
+    git config --global --add url.https://github.com/.insteadOf "$form" || exit
+done`;
+// One that is there with the same address stays, and so keeps its sign-in.
+const ADD_MCP = `claude mcp get "$1" 2>/dev/null | tr -s ' ' '\\n' | grep -qxF "$2" && exit
+claude mcp remove --scope user "$1" >/dev/null 2>&1
+claude mcp add --transport http --scope user "$1" "$2"`;
+
+export interface SetupChoices {
+  claude?: boolean;
+  codex?: boolean;
+  copyLocalCodexAuth?: boolean;
+  github?: boolean;
+  gitName?: string;
+  gitEmail?: string;
+  mcp?: string[];
+  skipMcpAuth?: boolean;
+}
+
+export interface SetupStep {
+  what: string;
+  /** Safe to repeat. May give something more to tell the person. */
+  perform(): Promise<string | undefined>;
+}
+
+async function hasProgram(host: Host, program: string): Promise<boolean> {
+  return (await host.exec(shellCommand('command -v "$1"', program))).exitCode === 0;
+}
+
+function localCodexLogin(): string {
+  const path = join(process.env.CODEX_HOME || join(homedir(), ".codex"), "auth.json");
+  const login = readIfPresent(path);
+  if (login?.trim()) return login;
+  throw new CrewError(`There is no Codex login at ${path}`, {
+    kind: "input",
+    remedy: "Run `codex login` here, or use --codex to sign in on the runner. A login in the keyring cannot be copied.",
+  });
+}
+
+/** Bad input is refused here, before any step is performed. `converse` gives a command the person's terminal. */
+export function setupSteps(
+  crew: Crew,
+  runner: Runner,
+  choices: SetupChoices,
+  converse: (command: Command) => Promise<number>,
+): SetupStep[] {
+  const { name, provider, repoRoot, worktreeRoot } = runnerSettings(crew.config.remote, runner.config.name);
+  const servers = (choices.mcp ?? []).map(parseMcpServer);
+  const codexLogin = choices.copyLocalCodexAuth ? localCodexLogin() : undefined;
+
+  async function run(
+    failure: string,
+    command: Command,
+    options: Parameters<typeof execOrThrow>[3] = {},
+  ): Promise<undefined> {
+    await execOrThrow(await runner.connect(), command, `${failure} on ${name}`, options);
+  }
+
+  async function requireProgram(program: string): Promise<void> {
+    if (await hasProgram(await runner.connect(), program)) return;
+    throw new CrewError(`${program} is not installed on ${name}`, { remedy: "Install it there, then run this again." });
+  }
+
+  async function signIn(login: [string, ...string[]], status?: string[]): Promise<string | undefined> {
+    await requireProgram(login[0]);
+    const host = await runner.connect();
+    const isSignedIn = async (argv: string[]): Promise<boolean> => (await host.exec({ argv })).exitCode === 0;
+    if (status && (await isSignedIn(status))) return "It is already signed in.";
+    const code = await converse(host.interactive({ argv: login }));
+    if (status ? await isSignedIn(status) : code === 0) return undefined;
+    throw new CrewError(`\`${shellLine(login)}\` did not sign in on ${name}`, {
+      remedy: "Run this again to try once more.",
+    });
+  }
+
+  async function prepare(): Promise<undefined> {
+    const host = await runner.connect();
+    const roots = [repoRoot, worktreeRoot].map((root) => posix.resolve(host.home, root));
+    await run("Could not make the directories", shellCommand(PREPARE, ...roots, host.stateDir));
+    if (choices.github && provider === "sprite" && !(await hasProgram(host, "gh"))) {
+      const remedy = "If the network policy refused a host, `crew allow` it and run this again.";
+      await run("Could not install gh", shellCommand(INSTALL_GH), { timeoutMs: INSTALL_TIMEOUT_MS, remedy });
+    }
+  }
+
+  async function applyPolicy(): Promise<undefined> {
+    const hosts = servers.map(({ url }) => new URL(url).hostname);
+    const ports = await freePortBlock(crew.config.orchestrator.ports, [], SETUP_GRANT);
+    await (await crew.site(name)).egress.grant({ run: SETUP_GRANT, ticket: "setup", hosts, ports });
+  }
+
+  async function copyCodexLogin(content: string): Promise<string> {
+    await requireProgram("codex");
+    const host = await runner.connect();
+    await host.write([{ path: `${host.env.CODEX_HOME || `${host.home}/.codex`}/auth.json`, content }]);
+    // Its output may quote the login, so none is shown.
+    if ((await host.exec({ argv: ["codex", "login", "status"] })).exitCode !== 0) {
+      throw new CrewError(`\`codex login status\` does not accept the copy on ${name}`, {
+        remedy: "Use --codex to sign in there.",
+      });
+    }
+    return "Both machines now share one login, so a refresh on one can log the other out. --codex gives the runner its own.";
+  }
+
+  async function signInToGithub(): Promise<string | undefined> {
+    const on = ["--hostname", "github.com"];
+    const note = await signIn(
+      ["gh", "auth", "login", ...on, "--git-protocol", "https", "--web"],
+      ["gh", "auth", "status", ...on],
+    );
+    await run("Could not make git use gh's login", shellCommand(USE_GH));
+    return note;
+  }
+
+  async function addServer(server: McpServer): Promise<undefined> {
+    await requireProgram("claude");
+    await run(`Could not add ${server.name}`, shellCommand(ADD_MCP, server.name, server.url));
+  }
+
+  const step = (wanted: unknown, what: string, perform: SetupStep["perform"]): SetupStep[] =>
+    wanted ? [{ what, perform }] : [];
+  const configure = (key: string, value: string | undefined): SetupStep[] =>
+    step(value, `set git's ${key} to ${value}`, () =>
+      run("Could not configure git", { argv: ["git", "config", "--global", "--", key, value ?? ""] }),
+    );
+  return [
+    ...step(provider === "sprite", "create the Sprite, unless it exists", async () =>
+      (await runner.create()) ? "Created." : undefined,
+    ),
+    ...step(true, "prepare the directories", prepare),
+    ...step(runner.hasNetworkPolicy, "apply the allow-list as the network policy", applyPolicy),
+    ...configure("user.name", choices.gitName),
+    ...configure("user.email", choices.gitEmail),
+    ...step(choices.github, "sign in to GitHub", signInToGithub),
+    ...step(choices.claude, "sign in to Claude Code", () =>
+      signIn(["claude", "auth", "login"], ["claude", "auth", "status"]),
+    ),
+    ...step(codexLogin, "copy this machine's Codex login", () => copyCodexLogin(codexLogin ?? "")),
+    ...step(choices.codex, "sign in to Codex", () =>
+      signIn(["codex", "login", "--device-auth"], ["codex", "login", "status"]),
+    ),
+    ...servers.flatMap((server) => [
+      ...step(true, `add the MCP server ${server.name} to Claude Code`, () => addServer(server)),
+      ...step(!choices.skipMcpAuth, `sign in to ${server.name}`, () =>
+        signIn(["claude", "mcp", "login", server.name, "--no-browser"]),
+      ),
+    ]),
+  ];
+}

@@ -1,0 +1,69 @@
+import { posix } from "node:path";
+import { agentsOn } from "../app/sites.ts";
+import type { SandboxConfig } from "../domain/config.ts";
+import { runnerSettings } from "../domain/runner.ts";
+import type { Egress, Sandbox } from "../domain/sandbox.ts";
+import type { Site } from "../domain/site.ts";
+import { openEgress } from "../egress/egress.ts";
+import { openPolicyEgress } from "../egress/provider-policy.ts";
+import { configDir } from "../os/paths.ts";
+import { openSandbox } from "../wiring.ts";
+import { gitHosts } from "./clones.ts";
+import type { RunnerContext } from "./context.ts";
+import { restMarker, runnerTerminal } from "./terminal.ts";
+import { runnerWorktrees } from "./worktrees.ts";
+
+/** `~` in the config means the runner's home there. `sandbox.kind` is about this machine alone. */
+function sandboxConfig({ crew, host, local }: RunnerContext): SandboxConfig {
+  const moved = (path: string): string =>
+    `${path}/`.startsWith(`${local.home}/`) ? host.home + path.slice(local.home.length) : path;
+  const { sandbox } = crew.config;
+  return { ...sandbox, kind: "auto", readable: sandbox.readable.map(moved), writable: sandbox.writable.map(moved) };
+}
+
+async function sandboxOn(context: RunnerContext): Promise<Sandbox> {
+  const { settings, runner, host, repoRoot, worktreeRoot } = context;
+  if (!runner.hasNetworkPolicy && !settings.isSandbox) {
+    const roots = [repoRoot, worktreeRoot].filter((root) => root !== host.home);
+    return openSandbox(host, sandboxConfig(context), [...roots, host.stateDir, configDir(host.env)]);
+  }
+  return {
+    ...(await openSandbox(host, { ...sandboxConfig(context), kind: "none" }, [])),
+    // Not `none`, under which agents keep asking for approval.
+    kind: "machine",
+    usesProxy: runner.hasNetworkPolicy,
+    check: async () => ({ name: "sandbox", result: "pass", detail: "the machine itself" }),
+  };
+}
+
+function egressOn(context: RunnerContext): Egress {
+  const { crew, runner, host, env } = context;
+  const options = { allowHosts: crew.config.sandbox.allowHosts, env };
+  if (!runner.hasNetworkPolicy) return openEgress(host, options);
+  return openPolicyEgress(host, { ...options, apply: runner.applyNetworkPolicy, ownHosts: () => gitHosts(context) });
+}
+
+/** Rejects when the runner does not answer. */
+export async function openRunnerSite(
+  given: Pick<RunnerContext, "crew" | "runner" | "local" | "env" | "readOnly">,
+): Promise<Site> {
+  const { crew, runner } = given;
+  const host = await runner.connect();
+  const settings = runnerSettings(crew.config.remote, host.name);
+  const repoRoot = posix.resolve(host.home, settings.repoRoot);
+  const context = { ...given, host, settings, repoRoot, worktreeRoot: posix.resolve(host.home, settings.worktreeRoot) };
+  const sandbox = await sandboxOn(context);
+  const egress = egressOn(context);
+  return {
+    host,
+    sandbox,
+    egress,
+    terminal: runnerTerminal(context),
+    worktrees: runnerWorktrees(context, sandbox, egress),
+    agent: agentsOn(host, crew.config),
+    capabilities: { watchesFiles: false, keepsSpares: false, sleeps: runner.sleeps },
+    isLinked: () => runner.isLinked(),
+    close: () => runner.close(),
+    keepAwake: (name) => runner.keepAwake(name, restMarker(host, name)),
+  };
+}

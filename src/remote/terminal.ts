@@ -1,0 +1,114 @@
+import { rmSync } from "node:fs";
+import { tmuxTerminal } from "../adapters/terminals/tmux/terminal.ts";
+import { endView, showView } from "../adapters/terminals/tmux/view.ts";
+import { explain } from "../domain/errors.ts";
+import { type Command, type Host, LOCAL_HOST } from "../domain/host.ts";
+import { runPaths } from "../domain/run-paths.ts";
+import { isAtRest } from "../domain/runner.ts";
+import type { Terminal, TerminalLabel, TerminalListing } from "../domain/terminal.ts";
+import { terminalLabel } from "../engine/launch/open.ts";
+import { readIfPresent, replaceFile } from "../os/files.ts";
+import type { RunnerContext } from "./context.ts";
+import { runnersDirectory } from "./names.ts";
+import { windowScript } from "./window-script.ts";
+
+/** How often the local terminal server is asked whether it has started afresh. */
+const REOPEN_INTERVAL_MS = 10_000;
+
+/** Of the local terminal that was last opened for a run. */
+interface Window {
+  generation: string;
+  onRequest: boolean;
+}
+
+/** On the runner. While it holds anything, the run's agent does not keep the runner awake. */
+export function restMarker(host: Host, run: string): string {
+  return `${runPaths(host.stateDir, run).control}/at-rest`;
+}
+
+/**
+ * tmux on the runner holds the agent and answers every question. The local terminal is only a window onto it, so
+ * trouble with that one is a warning and never a run's failure.
+ */
+export function runnerTerminal({ crew, runner, host, local, readOnly }: RunnerContext): Terminal {
+  const there = tmuxTerminal(host);
+  const here = async (): Promise<Terminal> => (await crew.site(LOCAL_HOST)).terminal;
+  const stem = (run: string): string => `${runnersDirectory(crew.stateDir)}/${host.name}/${run}`;
+  const windowOf = (run: string): Window | undefined =>
+    JSON.parse(readIfPresent(`${stem(run)}.json`) ?? "null") ?? undefined;
+  const rests = ({ state }: TerminalLabel): boolean => runner.sleeps && isAtRest(state);
+  const warn = (error: unknown): void =>
+    crew.log.warn(`The local terminal of a run on ${host.name}: ${explain(error)}`);
+  let reopenedAt = 0;
+
+  async function openWindow(run: string, label: TerminalLabel, onRequest: boolean): Promise<void> {
+    const { first = 0, count = 0 } = crew.runs.get(run)?.ports ?? {};
+    const ports = Array.from({ length: count }, (_, offset) => ({ local: first + offset, remote: first + offset }));
+    const show = host.interactive(showView(host, run));
+    const forward = count > 0 ? runner.forwardPorts(ports) : undefined;
+    replaceFile(`${stem(run)}.sh`, windowScript({ runner: host.name, env: local.env, show, forward, onRequest }));
+    const generation = await (await here()).open(run, `${stem(run)}.sh`, label);
+    replaceFile(`${stem(run)}.json`, JSON.stringify({ generation, onRequest } satisfies Window));
+  }
+
+  /** Those that went with their server, as in a restart. One that a person closed stays closed. */
+  async function reopenWindows({ terminals }: TerminalListing): Promise<void> {
+    if (readOnly || terminals.size === 0 || Date.now() - reopenedAt < REOPEN_INTERVAL_MS) return;
+    reopenedAt = Date.now();
+    const shown = await (await here()).list();
+    const reopened = [...terminals.keys()].map((name) => {
+      if (shown.terminals.has(name)) return undefined;
+      const run = crew.runs.get(name);
+      if (run?.host !== host.name || run.cleanup === "requested" || run.launch?.generation === undefined)
+        return undefined;
+      if (shown.generation !== undefined && windowOf(name)?.generation === shown.generation) return undefined;
+      const label = terminalLabel(crew, run, run.state);
+      return openWindow(name, label, rests(label));
+    });
+    await Promise.all(reopened);
+  }
+
+  async function noteRest(run: string, label: TerminalLabel): Promise<void> {
+    if (runner.sleeps) await host.write([{ path: restMarker(host, run), content: rests(label) ? label.state : "" }]);
+  }
+
+  async function labelWindow(run: string, label: TerminalLabel): Promise<void> {
+    const terminal = await here();
+    const onRequest = rests(label);
+    if (windowOf(run)?.onRequest === onRequest || !(await terminal.list()).terminals.has(run)) {
+      return terminal.label(run, label);
+    }
+    await openWindow(run, label, onRequest);
+  }
+
+  return {
+    ...there,
+    async open(run, script, label): Promise<string> {
+      const [generation] = await Promise.all([there.open(run, script, label), noteRest(run, label)]);
+      await openWindow(run, label, false).catch(warn);
+      return generation;
+    },
+    async list(): Promise<TerminalListing> {
+      const listing = await there.list();
+      await reopenWindows(listing).catch((error: unknown) => crew.log.debug(explain(error)));
+      return listing;
+    },
+    async label(run, label): Promise<void> {
+      await Promise.all([there.label(run, label), noteRest(run, label), labelWindow(run, label).catch(warn)]);
+      // A Sprite's terminal session outlives its client.
+      if (rests(label)) await host.exec(endView(run));
+    },
+    async close(run): Promise<void> {
+      await Promise.all([there.close(run), host.exec(endView(run))]);
+      await (await here().catch(warn))?.close(run).catch(warn);
+      for (const suffix of [".sh", ".json"]) rmSync(stem(run) + suffix, { force: true });
+    },
+    async attach(name): Promise<Command> {
+      const run = crew.runs.get(name);
+      if (run === undefined) return there.attach(name);
+      // Opened afresh, so that the person waits neither for the next try nor for a key.
+      await openWindow(name, terminalLabel(crew, run, run.state), false);
+      return (await here()).attach(name);
+    },
+  };
+}

@@ -1,0 +1,139 @@
+import type { Check } from "../domain/check.ts";
+import { explain, isTransient } from "../domain/errors.ts";
+import type { Host } from "../domain/host.ts";
+import type { Egress, Sandbox } from "../domain/sandbox.ts";
+import type { Base, Removal, Synced, Worktree, Worktrees } from "../domain/worktree.ts";
+import { fetchTip } from "../git/fetch-base.ts";
+import { fingerprint } from "../git/fingerprint.ts";
+import { layoutOf } from "../git/layout.ts";
+import type { WayHome } from "../git/leftovers/move.ts";
+import { openWorktrees } from "../git/worktrees.ts";
+import { once } from "../os/memo.ts";
+import { shellCommand } from "../os/shell.ts";
+import { openBranchSync } from "./branch-sync.ts";
+import { cloneOnRunner, lendIdentity, localClone } from "./clones.ts";
+import type { RunnerContext } from "./context.ts";
+
+/** Stands for a worktree just made. It differs from every real fingerprint, so a first sync makes the local branch. */
+const NOT_YET_HOME = "new";
+
+/** For code that follows each write with a command: both leave together, and a failed write fails the command. */
+function withoutWaitingForWrites(host: Host): Host {
+  const writes = new Set<Promise<void>>();
+  return {
+    ...host,
+    async write(files): Promise<void> {
+      const write = host.write(files);
+      const forget = (): boolean => writes.delete(write);
+      writes.add(write);
+      write.then(forget, forget);
+    },
+    exec: async (command, options) => (await Promise.all([host.exec(command, options), ...writes]))[0],
+  };
+}
+
+/** The runner's own worktrees, with their commits and whatever cleanup saves brought to the local clone. */
+export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress: Egress): Worktrees {
+  const { crew, host, local, runner, repoRoot, worktreeRoot } = context;
+  const { git } = crew.config;
+  const options = { sandbox, git, projectDir: repoRoot, branchPrefix: local.user };
+  const wayHome: WayHome = { local, environment: async (clone) => (await runner.gitSource(clone)).env };
+  const there = openWorktrees({ ...options, wayHome, host: withoutWaitingForWrites(host) });
+  const home = openBranchSync(context);
+  const identified = once((repository: string) => lendIdentity(context, repository));
+  const cloning = new Map<string, Promise<void>>();
+  const justMade = new Set<string>();
+
+  function clone(repository: string): Promise<void> {
+    const made =
+      cloning.get(repository) ??
+      // A network policy from before this repository was known would refuse its host.
+      (sandbox.usesProxy ? egress.refresh() : Promise.resolve())
+        .then(() => cloneOnRunner(context, repository))
+        .finally(() => cloning.delete(repository));
+    cloning.set(repository, made);
+    return made;
+  }
+
+  async function fetchThere(repository: string): Promise<Base> {
+    try {
+      return await there.fetchBase(repository);
+    } catch (error) {
+      if (isTransient(error)) throw error;
+      await clone(repository);
+      return there.fetchBase(repository);
+    }
+  }
+
+  /** The local clone must know the base too, or what an agent merges from it would count as its change. */
+  async function fetchHere(repository: string): Promise<void> {
+    await fetchTip(local, git, localClone(context, repository)).catch((error: unknown) => {
+      if (!isTransient(error)) throw error;
+    });
+  }
+
+  /** Pushes leave from the local clone, so only that remembers one. Any `from` makes the runner ask the remote. */
+  async function baseIfPushed(worktree: Worktree, { remote, commit }: Base): Promise<string | undefined> {
+    const pushed = `refs/remotes/${remote}/${worktree.branch}`;
+    const found = await local.exec({ argv: ["git", "-C", home.twin(worktree).clone, "show-ref", "--verify", pushed] });
+    return found.exitCode === 0 ? commit : undefined;
+  }
+
+  async function remove(worktree: Worktree, keepDir?: string): Promise<Removal> {
+    const { clone } = home.twin(worktree);
+    if ((await local.read(`${clone}/.git/HEAD`, { limit: 0 })) === undefined) {
+      return {
+        saved: [],
+        keptFiles: [],
+        leftBecause: `there is no clone at ${clone} to bring its work home to; put it back`,
+      };
+    }
+    const synced = await home
+      .exchange(worktree, () => there.sync(worktree))
+      .catch((error: unknown) => {
+        if (isTransient(error)) throw error;
+        crew.log.debug(`${worktree.branch} could not be imported before its removal: ${explain(error)}`);
+      });
+    const removal = await there.remove(worktree, keepDir);
+    if (removal.leftBecause !== undefined) {
+      return { ...removal, saved: [], leftBecause: `on ${host.name}, ${removal.leftBecause}` };
+    }
+    // What was saved stays in the runner's clone until it is home, so a link cut now only delays it.
+    const saved = await home.fetchSaved(worktree, synced?.tipThere);
+    await host.exec(shellCommand('rm -f "$1".*', `${host.secretDir}/${worktree.run}`)).catch(() => {});
+    return { ...removal, saved };
+  }
+
+  async function check(repository: string): Promise<Check[]> {
+    if (await host.read(`${repoRoot}/${repository}/.git/HEAD`, { limit: 0 })) return there.check(repository);
+    const remedy = `The first ticket clones it. \`crew remote bootstrap ${host.name} ${repository}\` tries that now.`;
+    return [{ name: `repository ${repository}`, result: "warn", detail: "not cloned there yet", remedy }];
+  }
+
+  return {
+    ...there,
+    locate: (repository, run) => ({ ...there.locate(repository, run), path: `${worktreeRoot}/${repository}-${run}` }),
+    fetchBase: async (repository) =>
+      (await Promise.all([fetchThere(repository), fetchHere(repository), identified(repository)]))[0],
+    async create(worktree, base, _wish, from): ReturnType<Worktrees["create"]> {
+      const made = await there.create(worktree, base, undefined, from ?? (await baseIfPushed(worktree, base)));
+      if (made.continued) return made;
+      await home.forgetAgreement(worktree);
+      justMade.add(worktree.path);
+      return made;
+    },
+    async fingerprint(worktree): Promise<string> {
+      if (justMade.delete(worktree.path)) return NOT_YET_HOME;
+      const here = layoutOf(crew.stateDir, home.twin(worktree));
+      // A branch that was checked out catches up once the clone has left it.
+      const head = local.read(`${here.common}/HEAD`).then((file) => file?.content.includes(here.branch));
+      return (await Promise.all([there.fingerprint(worktree), fingerprint(local, here), head])).join(" ");
+    },
+    async sync(worktree): Promise<Synced> {
+      const { commit, divergedRef } = await home.exchange(worktree, () => there.sync(worktree));
+      return { commit, divergedRef };
+    },
+    remove,
+    check,
+  };
+}

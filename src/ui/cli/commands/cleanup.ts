@@ -1,0 +1,90 @@
+import { CrewError } from "../../../domain/errors.ts";
+import { LOCAL_HOST } from "../../../domain/host.ts";
+import type { Crew } from "../../../engine/crew.ts";
+import { type Cleaned, cleanUpFinished } from "../../../engine/reap/finished.ts";
+import { clearDamaged } from "../../../engine/reap/reap.ts";
+import { findFinishedRun, findRun, noSuchRun } from "../../../engine/steer.ts";
+import { cleanUp } from "../../../plan/intents.ts";
+import { runName } from "../../../plan/plan.ts";
+import { runnerNames } from "../../../remote/names.ts";
+import { print, printLogLine, say } from "../../terminal/output.ts";
+import { withProgress } from "../../terminal/progress.ts";
+import { type Cell, table } from "../../terminal/table.ts";
+import type { Handler } from "../command.ts";
+import { withCrew } from "../session.ts";
+import { steerOrDescribe } from "../steering.ts";
+import { bytesFreed, describeFreed, size } from "./freed.ts";
+
+interface Options {
+  all?: boolean;
+  unmerged?: boolean;
+  dryRun?: boolean;
+}
+
+async function cleanUpWithoutRecord(crew: Crew, identifier: string, dryRun: boolean): Promise<string> {
+  const name = runName(identifier);
+  if (!crew.runs.list().damaged.some((run) => run.name === name)) {
+    if (findFinishedRun(crew, identifier) === undefined) throw noSuchRun(crew, identifier);
+    return `${identifier} is already cleaned up. \`crew status ${identifier}\` shows what was saved.`;
+  }
+  if (dryRun) return `${identifier} would have its worktrees saved and removed, and its damaged record set aside.`;
+  const taken = await withProgress(`Cleaning up ${name}`, () =>
+    clearDamaged(crew, [LOCAL_HOST, ...runnerNames(crew.config)], name),
+  );
+  return `${identifier} is cleaned up, and its damaged record is set aside. ${describeFreed(taken, false)}`;
+}
+
+async function cleanUpOne(crew: Crew, identifier: string, dryRun: boolean): Promise<number> {
+  const run = findRun(crew, identifier);
+  if (run === undefined) {
+    say(await cleanUpWithoutRecord(crew, identifier, dryRun));
+    return 0;
+  }
+  const exitCode = await steerOrDescribe(crew, run, cleanUp, dryRun);
+  const { removal } = crew.runs.get(run.name) ?? findFinishedRun(crew, run.name) ?? run;
+  if (!dryRun && removal && removal.saved.length + removal.keptFiles.length > 0) {
+    say(`\`crew rescue restore ${run.ticket.identifier}\` brings back all that was saved.`);
+  }
+  return exitCode;
+}
+
+function row({ run, finished, why, bytes, leftBecause }: Cleaned, dryRun: boolean): Cell[] {
+  const { identifier } = run.ticket;
+  if (!finished) return [identifier, { text: "kept", style: "dim" }, "", why];
+  if (leftBecause !== undefined) return [identifier, { text: "failed", style: "red" }, "", leftBecause];
+  return [
+    identifier,
+    { text: dryRun ? "would clean up" : "cleaned up", style: "green" },
+    size(bytesFreed([{ bytes, removal: run.removal }])),
+    why,
+  ];
+}
+
+async function cleanUpAll(crew: Crew, options: { dryRun: boolean; unmerged: boolean }): Promise<number> {
+  const { runs, problems } = await withProgress("Cleaning up finished runs", () => cleanUpFinished(crew, options));
+  for (const problem of problems) printLogLine("warn", problem);
+  const damaged = crew.runs
+    .list()
+    .damaged.map(({ name }) => name.toUpperCase())
+    .map((id) => [id, "kept", "", `its record is damaged; \`crew cleanup ${id}\` takes it`]);
+  for (const line of table([...runs.map((each) => row(each, options.dryRun)), ...damaged])) print(line);
+  const finished = runs.filter((each) => each.finished);
+  const taken = finished.flatMap(({ bytes, run, leftBecause }) => (leftBecause ? [] : { bytes, removal: run.removal }));
+  if (finished.length > 0) say(describeFreed(taken, options.dryRun));
+  else say(`No run is finished.${runs.length > 0 ? " `crew cleanup <ID>` ends one whatever its state." : ""}`);
+  return taken.length < finished.length ? 1 : 0;
+}
+
+export const cleanup: Handler<Options> = ([identifier], { all = false, unmerged = false, dryRun = false }) => {
+  if (all === (identifier !== undefined) || (unmerged && !all)) {
+    const fault =
+      identifier === undefined ? "Say what to clean up" : `${identifier} does not go with --all or --unmerged`;
+    throw new CrewError(fault, {
+      kind: "input",
+      remedy: "`crew cleanup <ID>` ends one run, and `crew cleanup --all` takes every finished one.",
+    });
+  }
+  return withCrew({ quiet: dryRun }, (crew) =>
+    identifier === undefined ? cleanUpAll(crew, { dryRun, unmerged }) : cleanUpOne(crew, identifier, dryRun),
+  );
+};

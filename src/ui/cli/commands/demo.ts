@@ -1,0 +1,83 @@
+import { openDemo, playDemo } from "../../../app/demo/demo.ts";
+import { DEMO_FILES, DEMO_TICKETS } from "../../../app/demo/sample.ts";
+import { createThrowAway, type ThrowAway } from "../../../app/demo/throw-away.ts";
+import type { Crew } from "../../../engine/crew.ts";
+import { Loop, type Pass } from "../../../engine/loop.ts";
+import { viewOf } from "../../../engine/view.ts";
+import { announceWatching } from "../../../store/watcher.ts";
+import { renderBoard } from "../../terminal/board.ts";
+import { print, printLogLine, say } from "../../terminal/output.ts";
+import { renderRun } from "../../terminal/run.ts";
+import { styled } from "../../terminal/style.ts";
+import type { Handler } from "../command.ts";
+import { untilInterrupted } from "../signals.ts";
+
+const NEXT = `Try next:
+  crew demo --agent claude   the same with a real agent
+  crew init                  set crew up for your own tickets
+  crew run --watch           and let it work
+In a checkout of crew, write npx crew for crew.`;
+
+async function show(crew: Crew, sample: ThrowAway, stop: AbortSignal): Promise<boolean> {
+  let shownAtWork = false;
+  const showOnceAtWork = (pass: Pass): void => {
+    const { runs } = pass.world;
+    if (shownAtWork || runs.length === 0 || runs.some(({ state }) => state === "preparing")) return;
+    shownAtWork = true;
+    print(`\n${renderBoard(viewOf(pass, crew.queue.last))}\n`);
+  };
+  const { pass, delivered } = await playDemo(crew, sample, stop, showOnceAtWork);
+  const view = viewOf(pass, crew.queue.last);
+  print(`\n${renderBoard(view)}\n`);
+  for (const run of view.runs) if (run.needsPerson) print(`${renderRun(run)}\n`);
+  if (!delivered) return false;
+  print(styled("bold", "Delivered to the sample's remote:"));
+  say(
+    await sample.git(
+      "git fetch --quiet origin && git log --graph --remotes --format='%h %s%d' --decorate-refs=refs/remotes",
+    ),
+  );
+  return true;
+}
+
+/** The crew goes on working after the tickets are played, so that what a person does on the board has its effect. */
+async function showOnBoard(crew: Crew, sample: ThrowAway, stop: AbortSignal, open: boolean): Promise<void> {
+  const [{ startBoard }, { offerBoard }] = await Promise.all([import("../../web/server.ts"), import("./ui.ts")]);
+  const release = await announceWatching(crew.stateDir);
+  const board = await startBoard(crew, { port: 0 });
+  try {
+    await offerBoard("The board is at", board.url, open);
+    await show(crew, sample, stop);
+    if (stop.aborted) return;
+    say(`\nThe board stays open until Ctrl-C: ${board.url}`);
+    const loop = new Loop(crew, { watchUntil: stop });
+    await loop.run();
+    await loop.idle();
+  } finally {
+    await board.close();
+    release();
+  }
+}
+
+export const demo: Handler<{ agent?: string; ui?: boolean; open: boolean }> = async (_, { agent, ui, open }) => {
+  const stop = untilInterrupted();
+  const sample = await createThrowAway(DEMO_FILES);
+  let quiet = false;
+  let crew: Crew | undefined;
+  try {
+    const who = agent ?? "a scripted stand-in that calls no model";
+    say(`A demo with ${DEMO_TICKETS.length} tickets in a throw-away repository. The agent is ${who}.`);
+    crew = await openDemo(sample, agent, (level, line) => quiet || printLogLine(level, line));
+    say(`To look in, from another terminal: TMUX= TMUX_TMPDIR=${sample.root} tmux attach\n`);
+    if (ui) {
+      await showOnBoard(crew, sample, stop, open);
+      return void print(`\n${NEXT}`);
+    }
+    const delivered = await show(crew, sample, stop);
+    print(delivered ? NEXT : "The demo stopped before every ticket was delivered.");
+    return delivered ? 0 : 1;
+  } finally {
+    quiet = true;
+    await sample.dispose(crew);
+  }
+};

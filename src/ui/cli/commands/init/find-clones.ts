@@ -1,0 +1,51 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { isClone, nameInAddress } from "../repos/clones.ts";
+
+/** A home folder can hold millions, and a person is waiting. */
+const MAX_FOLDERS = 20_000;
+/** Large and without clones, or guarded by a permission dialog on macOS. */
+const SKIPPED = /^(\..*|node_modules|Library|Applications|Desktop|Documents|Downloads|Movies|Music|Pictures|snap)$/;
+
+function foldersIn(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => (entry.isDirectory() || entry.isSymbolicLink()) && !SKIPPED.test(entry.name))
+      .map((entry) => join(folder, entry.name));
+  } catch {
+    return [];
+  }
+}
+
+/** The clones at most `depth` folders below `root`, the nearest first. */
+export function findClones(root: string, depth: number): string[] {
+  const clones: string[] = [];
+  let others = [root];
+  for (let level = 0; level < depth; level++) {
+    const folders = others.flatMap(foldersIn).slice(0, MAX_FOLDERS);
+    others = [];
+    for (const folder of folders) (isClone(folder) ? clones : others).push(folder);
+  }
+  return clones;
+}
+
+function ownerOf(clone: string): string | undefined {
+  try {
+    const [, address = ""] = /^\s*url\s*=\s*(\S+)/m.exec(readFileSync(join(clone, ".git/config"), "utf8")) ?? [];
+    return dirname(nameInAddress(address));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The folder that a clone is kept in: above its owner's, where clones are laid out as `owner/repo`. */
+export function projectDirOf(clone: string): string {
+  const parent = dirname(clone);
+  return basename(parent).toLowerCase() === ownerOf(clone)?.toLowerCase() ? dirname(parent) : parent;
+}
+
+export function busiestProjectDir(clones: readonly string[]): string | undefined {
+  const counts = new Map<string, number>();
+  for (const folder of clones.map(projectDirOf)) counts.set(folder, (counts.get(folder) ?? 0) + 1);
+  return [...counts].sort((one, other) => other[1] - one[1])[0]?.[0];
+}

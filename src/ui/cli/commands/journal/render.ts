@@ -1,0 +1,56 @@
+import { once } from "node:events";
+import { oneLine } from "../../../../os/text.ts";
+import type { RankedEntry } from "../../../../store/journal/filter.ts";
+
+export type Format = "text" | "json" | "ndjson" | "yaml";
+
+export interface FormatOptions {
+  format?: Format;
+  json?: boolean;
+}
+
+export function chosenFormat({ format, json }: FormatOptions): Format {
+  return json ? "json" : (format ?? "text");
+}
+
+/** Waits for a slow reader, so that a long listing does not pile up in memory. */
+export async function print(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+}
+
+/** JSON and YAML leave these controls as they are, and a terminal would act on them. */
+function escapeControls(quoted: string): string {
+  return quoted.replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+export function toJson(value: unknown, indent = 0): string {
+  return escapeControls(JSON.stringify(value, undefined, indent));
+}
+
+export async function toYaml(value: unknown): Promise<string> {
+  const { stringify } = (await import("yaml")).default;
+  return escapeControls(stringify(value, { defaultStringType: "QUOTE_DOUBLE", defaultKeyType: "PLAIN", lineWidth: 0 }));
+}
+
+function localTime(time: string): string {
+  const date = new Date(time);
+  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return shifted.toJSON()?.slice(0, 19).replace("T", " ") ?? oneLine(time);
+}
+
+export function toTextLine(entry: RankedEntry): string {
+  const mark = entry.priority === "normal" ? "" : `[${entry.priority}] `;
+  const columns = [
+    String(entry.sequence).padStart(6),
+    localTime(entry.time),
+    oneLine(entry.severity).padEnd(7),
+    oneLine(entry.actor).padEnd(6),
+    oneLine(entry.type).padEnd(19),
+    oneLine(entry.ticket ?? entry.run ?? "-").padEnd(8),
+    oneLine(mark + entry.summary),
+  ];
+  return columns.join("  ");
+}

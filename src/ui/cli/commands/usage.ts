@@ -1,0 +1,32 @@
+import { USAGE_GROUPS, type UsageGroup, usageBy } from "../../../engine/usage.ts";
+import { stateDir } from "../../../os/paths.ts";
+import { openRunStore } from "../../../store/runs.ts";
+import { parseTime } from "../../../text/time.ts";
+import { count, dollars } from "../../../text/units.ts";
+import { print, printJson } from "../../terminal/output.ts";
+import { headings, table } from "../../terminal/table.ts";
+import type { Handler } from "../command.ts";
+
+export const usage: Handler<{ by?: UsageGroup; since?: string; json?: boolean }> = async (_, { by, since, json }) => {
+  const store = openRunStore(stateDir());
+  const runs = [...store.finished(), ...store.list().runs];
+  // Swedish dates are YYYY-MM-DD, here in local time as usage is kept.
+  const sinceDay = since === undefined ? undefined : new Date(parseTime(since)).toLocaleDateString("sv");
+  const groups = (by ? [by] : USAGE_GROUPS).map((group) => [group, usageBy(runs, group, sinceDay)] as const);
+  if (json) return void printJson(Object.fromEntries(groups));
+  if (groups.every(([, rows]) => rows.length === 0)) return void print("No usage has been recorded.");
+
+  const tables = groups.map(([group, rows]) => {
+    const cells = rows.map((row) => [
+      row.key,
+      ...[row.input, row.output, row.cacheRead, row.cacheWrite].map(count),
+      dollars(row.costUsd),
+    ]);
+    return table([
+      headings(group.toUpperCase(), "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE", "COST"),
+      ...cells,
+    ]).join("\n");
+  });
+  print(tables.join("\n\n"));
+  return 0;
+};

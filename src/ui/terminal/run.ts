@@ -1,0 +1,76 @@
+import { describeFinding, type Round } from "../../domain/round.ts";
+import type { RunView } from "../../engine/view.ts";
+import { lastLines, oneLine } from "../../os/text.ts";
+import { age, spent } from "../../text/units.ts";
+import { overlapNotes, runNote } from "./board.ts";
+import { deniedNote } from "./denied.ts";
+import { removalBlocks } from "./removal.ts";
+import { STATE_STYLES } from "./style.ts";
+import type { Cell } from "./table.ts";
+import { paragraph, wrappedTable } from "./wrap.ts";
+
+/** A heading and the text under it. */
+type Block = [string, string];
+
+function block(heading: string, text: string | undefined): Block[] {
+  return text ? [[heading, text]] : [];
+}
+
+function roundBlock({ number, commit, outcome, gates = [], verdicts }: Round, latest: boolean): Block[] {
+  const lines = [
+    ...gates.flatMap(({ name, passed, ending, output }) =>
+      passed
+        ? `${name}: passed`
+        : [`${name}: failed (${ending})`, ...(latest && output ? [lastLines(output, 15).replace(/^/gm, "  ")] : [])],
+    ),
+    ...verdicts.flatMap(({ role, summary, findings }) => [
+      `${role}: ${summary}`,
+      ...findings.map((finding) => `  ${describeFinding(finding)}`),
+    ]),
+  ];
+  return block(
+    `Round ${number}, ${commit.slice(0, 7)}: ${outcome ?? "under way"}`,
+    lines.join("\n") || (outcome ? "no gate or reviewer ran" : "no result yet"),
+  );
+}
+
+export function renderRun(run: RunView, width?: number): string {
+  const { ports, lastFailure, removal } = run;
+  const facts: [string, Cell | undefined][] = [
+    ...run.caveats.map((text): [string, Cell] => ["Caveat", { text, style: "yellow" }]),
+    ["State", { text: `${run.state} for ${age(run.since)}`, style: STATE_STYLES[run.state] }],
+    ["Why", run.question !== undefined || run.reason === run.pullRequest ? undefined : runNote(run)],
+    ["Agent", run.host === "local" ? run.model : `${run.model} on ${run.host}`],
+    ["Ticket", run.url],
+    ["Branch", run.branch && `${run.branch} in ${run.repository}${run.head ? `, at ${run.head.slice(0, 7)}` : ""}`],
+    ["Pull request", run.pullRequest],
+    ["Worktree", run.worktree],
+    ["Ports", run.worktree && `${ports.first}-${ports.first + ports.count - 1}`],
+    ["Last active", run.lastActivityAt && `${age(run.lastActivityAt)} ago`],
+    ["Usage", run.tokens > 0 ? spent(run) : undefined],
+    ["Denied", deniedNote(run)],
+  ];
+  const exit = lastFailure?.exitCode === undefined ? "" : ` (exit code ${lastFailure.exitCode})`;
+  const blocks = [
+    ...block("Question", run.question),
+    ...block("Acceptance criteria", run.criteria?.map((criterion) => `- ${criterion}`).join("\n")),
+    ...block("Overlaps", overlapNotes(run).join("\n")),
+    ...run.rounds.flatMap((round) => roundBlock(round, round.number === run.round)),
+    ...block("The agent's summary", run.summary),
+    ...run.messages.flatMap(({ from, state, text }) => block(oneLine(`Message from ${from}, ${state}`), text)),
+    ...block(`Last failure${exit}`, lastFailure && (lastFailure.output || "(no output)")),
+    ...removalBlocks(removal).flatMap(([heading, text]) => block(heading, text)),
+  ];
+  return [
+    ...paragraph(oneLine(`${run.ticket} ${run.title}`), { style: "bold", width }),
+    ...wrappedTable(
+      facts.flatMap(([name, value]) => (value ? [[{ text: name, style: "dim" } as const, value]] : [])),
+      width,
+    ),
+    ...blocks.flatMap(([heading, text]) => [
+      "",
+      ...paragraph(heading, { style: "bold", width }),
+      ...paragraph(text, { indent: 2, width }),
+    ]),
+  ].join("\n");
+}

@@ -1,0 +1,96 @@
+import type { InboxItem } from "../../engine/inbox.ts";
+import type { UsageGroup, UsageRow } from "../../engine/usage.ts";
+import type { QueuedView, RunView } from "../../engine/view.ts";
+
+/** As much of a run as the board's columns show. */
+export type RunCard = Pick<
+  RunView,
+  | "run"
+  | "ticket"
+  | "title"
+  | "state"
+  | "outcome"
+  | "caveats"
+  | "reason"
+  | "question"
+  | "model"
+  | "host"
+  | "repository"
+  | "pullRequest"
+  | "round"
+  | "since"
+  | "tokens"
+  | "costUsd"
+  | "head"
+> & {
+  /** Of the run's record: when it moves, the run's page is out of date. */
+  revision: number;
+  denials: number;
+  overlaps: string[];
+};
+
+export interface BoardStatus {
+  queueAsOf: string | undefined;
+  launchesHeld: boolean;
+  problems: string[];
+  /** Whether a `crew run --watch` is at work beside the board. */
+  watching: boolean;
+  /** The journal's last sequence. */
+  journalled: number;
+}
+
+export interface BoardState {
+  runs: RunCard[];
+  /** Cleaned up lately, newest first. */
+  finished: RunCard[];
+  queue: QueuedView[];
+  needs: InboxItem[];
+  status: BoardStatus;
+}
+
+export interface ListChange<Item> {
+  put: Item[];
+  drop: string[];
+  /** Every key, when keeping items in place and appending new ones would give another order. */
+  order?: string[];
+}
+
+export interface BoardChange {
+  runs?: ListChange<RunCard>;
+  finished?: ListChange<RunCard>;
+  queue?: ListChange<QueuedView>;
+  needs?: ListChange<InboxItem>;
+  status?: BoardStatus;
+}
+
+export type FeedEvent = { id: string } & (
+  | { event: "snapshot"; data: BoardState }
+  | { event: "change"; data: BoardChange }
+);
+
+export interface RunDetail extends RunView {
+  /** It has been cleaned up, so nothing can be asked of it. */
+  finished: boolean;
+  canResume: boolean;
+  usage: Record<"role" | "model", UsageRow[]>;
+}
+
+export type RunRequest =
+  | { action: "pause" | "resume" | "cleanup" }
+  | { action: "approve" | "overrule"; commit: string }
+  | { action: "send" | "reject"; text: string };
+
+/** What came of something that a person asked for. */
+export interface Outcome {
+  message: string;
+  failed?: boolean;
+  run?: string;
+}
+
+export interface TicketChoices {
+  repositories: string[];
+  models: string[];
+  defaultModel: string;
+}
+
+export type UsageReport = Record<UsageGroup, UsageRow[]>;

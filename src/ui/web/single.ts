@@ -1,0 +1,39 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CrewError } from "../../domain/errors.ts";
+import type { Crew } from "../../engine/crew.ts";
+import { readIfPresent, replaceFile } from "../../os/files.ts";
+import { tryLock } from "../../os/lock.ts";
+import { type Board, startBoard } from "./server.ts";
+
+const RETRY_MS = 100;
+const TRIES = 100;
+
+/** Starts this crew's one board. If another process already serves it, gives only its link. */
+export async function startOrFindBoard(crew: Crew, port: number): Promise<Board | Pick<Board, "url">> {
+  const linkFile = join(crew.stateDir, "board-link");
+  for (let tries = 0; tries < TRIES; tries++) {
+    const release = await tryLock(join(crew.stateDir, "locks", "board"));
+    if (release !== undefined) {
+      rmSync(linkFile, { force: true });
+      const board = await startBoard(crew, { port }).catch((error: unknown) => {
+        release();
+        throw error;
+      });
+      replaceFile(linkFile, board.url);
+      return {
+        ...board,
+        close(): Promise<void> {
+          rmSync(linkFile, { force: true });
+          return board.close().finally(release);
+        },
+      };
+    }
+    // The holder may have only just started, and not yet have cleared the link of one that was killed.
+    await sleep(RETRY_MS);
+    const url = readIfPresent(linkFile);
+    if (url !== undefined) return { url };
+  }
+  throw new CrewError("Another `crew ui` is starting or stopping", { remedy: "Try again in a moment." });
+}
