@@ -44,6 +44,9 @@ function configSchema(places: Places): z.ZodType<ResolvedConfig, Config> {
     remote: remoteSection(places).prefault({}),
     notifications: section({ desktop: z.boolean().default(true), command: text.optional() }).prefault({}),
     logging: section({ file: path(places).default(logFile) }).prefault({}),
+  }).transform((config) => {
+    const kind = config.tickets ? "markdown" : "linear";
+    return { ...config, source: { name: kind, kind, identity: `${kind}:${config.tickets?.directory ?? ""}` } };
   });
 }
 

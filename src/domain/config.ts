@@ -5,6 +5,7 @@ export interface ResolvedConfig {
   /** Exactly one of `linear` and `tickets` is set. */
   linear?: LinearConfig;
   tickets?: { directory: string };
+  source: Source;
   git: GitConfig;
   workspace: WorkspaceConfig;
   orchestrator: OrchestratorConfig;
@@ -24,6 +25,15 @@ export interface ResolvedConfig {
   remote: RemoteConfig;
   notifications: NotificationsConfig;
   logging: { file: string };
+}
+
+/** The configured place that tickets come from. */
+export interface Source {
+  name: string;
+  /** Its tracker. */
+  kind: string;
+  /** Under a config with another identity, the tickets of active runs would seem to be gone. */
+  identity: string;
 }
 
 export interface LinearConfig {

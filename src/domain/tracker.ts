@@ -66,6 +66,12 @@ export interface NewTicket {
   labels: string[];
 }
 
+export interface Subscription {
+  /** The same key means the same listener, so an open one can be kept when the config is reloaded. */
+  key: string;
+  open(onChange: () => void): Promise<{ close(): void }>;
+}
+
 /**
  * Every call has a deadline and rejects with a CrewError whose kind says whether to try again. Every write but
  * `create` is safe to repeat, and writes made close together travel together.
@@ -84,6 +90,8 @@ export interface Tracker {
    * close together travel together.
    */
   read(ticket: TicketRef): Promise<Ticket | undefined>;
+  /** What the source calls a status. */
+  statusName(status: TargetStatus): string;
   /** False when the ticket's team has no in-review status; any other missing status is an error. */
   move(ticket: TicketRef, status: TargetStatus): Promise<boolean>;
   /**
@@ -102,4 +110,6 @@ export interface Tracker {
   /** Files a ticket in the todo status. */
   create(ticket: NewTicket): Promise<Ticket>;
   check(): Promise<Check[]>;
+  /** Only for a source that is set up to say when it has changed. */
+  subscription?: Subscription;
 }

@@ -3,7 +3,7 @@ import type { LinearConfig } from "../../../domain/config.ts";
 import { CrewError } from "../../../domain/errors.ts";
 import type { Log } from "../../../domain/log.ts";
 import type { TargetStatus, Ticket, TicketRef } from "../../../domain/ticket.ts";
-import type { Board, NewTicket, Tracker } from "../../../domain/tracker.ts";
+import type { Board, NewTicket, Subscription, Tracker } from "../../../domain/tracker.ts";
 import { batched } from "../../../os/batch.ts";
 import { collectImages } from "../common/images.ts";
 import { readViewer } from "./account.ts";
@@ -24,8 +24,22 @@ import { findState, missingStatus, type Team } from "./statuses.ts";
 import { completeLists, toTicket } from "./tickets.ts";
 import { linearUploads } from "./uploads.ts";
 
+function webhookSubscription(port: number, env: NodeJS.ProcessEnv): Subscription {
+  return {
+    key: `linear:${port}`,
+    async open(onChange): Promise<{ close(): void }> {
+      const secret = env.LINEAR_WEBHOOK_SECRET?.trim();
+      if (secret) return (await import("./webhook.ts")).listenForWebhooks({ port, secret, onChange });
+      throw new CrewError("linear.webhookPort is set, but LINEAR_WEBHOOK_SECRET is not", {
+        kind: "input",
+        remedy: "Set it to the signing secret on the webhook's page in Linear's API settings, or remove the port.",
+      });
+    },
+  };
+}
+
 export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.ProcessEnv; log: Log }): Tracker {
-  const { statuses, slugId: slug } = config;
+  const { statuses, slugId: slug, webhookPort: port } = config;
   const client = new LinearClient(config, env);
   const write = batchedWrites(client);
   const places = trackPlaces(client);
@@ -109,6 +123,7 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
     get: async (identifier) =>
       /^\w+-\d+$/.test(identifier) ? unlessRefused("not-found", readTicket(identifier.toUpperCase())) : undefined,
     read: async ({ id }) => (isLinearId(id) ? readById(id) : undefined),
+    statusName: (status) => statuses[status],
     move,
     ...runComments(client, write, places, log),
     noteHold: holdNotes(client, write),
@@ -118,5 +133,6 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
     },
     create,
     check: () => checkLinear(client, config, readProject),
+    ...(port !== undefined && { subscription: webhookSubscription(port, env) }),
   };
 }

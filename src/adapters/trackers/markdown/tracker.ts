@@ -176,6 +176,7 @@ export function markdownTracker(directory: string): Tracker {
     probeDelayMs: () => PROBE_DELAY_MS,
     get: async (identifier) => get(identifier),
     read,
+    statusName: (status) => STATUS_NAMES[status],
     async move(ticket, status): Promise<boolean> {
       const file = readOne(ticket);
       if (!file) throw new CrewError(`${ticket.identifier} is no longer in ${directory}`);
