@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readFileSync, realpathSync, statSync, symlinkSyn
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { withRepository } from "../../src/ui/cli/commands/repos/list-edit.ts";
+import { withRepository } from "../../src/app/repos/list-edit.ts";
 import { PROJECT_ROOT, writeFile } from "../support/machine.ts";
 import { createRepository } from "../support/repository.ts";
 import { useMachine } from "../support/use-machine.ts";

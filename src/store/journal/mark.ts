@@ -1,7 +1,7 @@
 import { CrewError } from "../../domain/errors.ts";
 import type { CrewEvent, Journal } from "../../domain/event.ts";
+import type { Priority } from "../../domain/journal-filter.ts";
 import { withUpkeepLock } from "./anchor.ts";
-import type { Priority } from "./filter.ts";
 import { requireEntry } from "./query.ts";
 
 export interface Mark {

@@ -1,6 +1,6 @@
 import { CrewError } from "../../domain/errors.ts";
 import { ACTORS, EVENT_TYPES, SEVERITIES } from "../../domain/event.ts";
-import { type JournalFilter, PRIORITIES } from "./filter.ts";
+import { type JournalFilter, PRIORITIES } from "../../domain/journal-filter.ts";
 
 /** Each string may hold several values with commas between. */
 type Values = string | readonly string[];

@@ -1,7 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CrewError } from "../../domain/errors.ts";
-import { type JournalFilter, matches, PRIORITIES, type Priority, type RankedEntry } from "./filter.ts";
+import {
+  type JournalFilter,
+  matches,
+  PRIORITIES,
+  type Priority,
+  type RankedEntry,
+} from "../../domain/journal-filter.ts";
 import { type EntryLine, isEntry, type Line, parseLine, tipAfter } from "./format.ts";
 import { blocksBackward, listSegments, type Segment, segmentsFrom } from "./segments.ts";
 

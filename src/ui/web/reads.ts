@@ -1,4 +1,5 @@
 import { CrewError } from "../../domain/errors.ts";
+import type { RankedEntry } from "../../domain/journal-filter.ts";
 import type { Run } from "../../domain/run.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { keptDenials } from "../../engine/denied.ts";
@@ -6,7 +7,6 @@ import { findFinishedRun, findRun, noSuchRun } from "../../engine/steer.ts";
 import { usageBy } from "../../engine/usage.ts";
 import { viewRun } from "../../engine/view.ts";
 import { resume } from "../../plan/intents.ts";
-import type { RankedEntry } from "../../store/journal/filter.ts";
 import { parseFilter, parseWholeNumber } from "../../store/journal/parse-filter.ts";
 import { queryEntries } from "../../store/journal/query.ts";
 import { parseTime } from "../../text/time.ts";

@@ -1,5 +1,5 @@
 import { ACTORS, SEVERITIES } from "../../../domain/event.ts";
-import { PRIORITIES } from "../../../store/journal/filter.ts";
+import { PRIORITIES } from "../../../domain/journal-filter.ts";
 import { type CommandSpec, DRY_RUN_OPTION, JSON_OPTION, type OptionSpec } from "../command.ts";
 
 const FILTER_OPTIONS: readonly OptionSpec[] = [

@@ -1,9 +1,16 @@
 import { existsSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import {
+  isClone,
+  type Placement,
+  placeClone,
+  placeNewClone,
+  placeTyped,
+  repositoryTop,
+} from "../../../../app/repos/clones.ts";
 import { CrewError, explain } from "../../../../domain/errors.ts";
 import type { Host } from "../../../../domain/host.ts";
 import { expandHome } from "../../../../os/paths.ts";
-import { isClone, type Placement, placeClone, placeNewClone, placeTyped, repositoryTop } from "../repos/clones.ts";
 import { withTilde } from "./config-text.ts";
 import type { Dialogue } from "./dialogue.ts";
 import { busiestProjectDir, findClones, projectDirOf } from "./find-clones.ts";

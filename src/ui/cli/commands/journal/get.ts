@@ -1,7 +1,7 @@
 import { CrewError } from "../../../../domain/errors.ts";
+import type { RankedEntry } from "../../../../domain/journal-filter.ts";
 import { stateDir } from "../../../../os/paths.ts";
 import { inert, oneLine } from "../../../../os/text.ts";
-import type { RankedEntry } from "../../../../store/journal/filter.ts";
 import { parseWholeNumber } from "../../../../store/journal/parse-filter.ts";
 import { requireEntry } from "../../../../store/journal/query.ts";
 import type { Handler } from "../../command.ts";

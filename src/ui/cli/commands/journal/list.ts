@@ -1,5 +1,5 @@
+import type { JournalFilter, RankedEntry } from "../../../../domain/journal-filter.ts";
 import { stateDir } from "../../../../os/paths.ts";
-import type { JournalFilter, RankedEntry } from "../../../../store/journal/filter.ts";
 import { type FilterText, parseFilter, parseWholeNumber } from "../../../../store/journal/parse-filter.ts";
 import { followEntries, lastSequence, newestFirst, queryEntries } from "../../../../store/journal/query.ts";
 import { parseTime } from "../../../../text/time.ts";

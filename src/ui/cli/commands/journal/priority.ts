@@ -1,7 +1,7 @@
 import { CrewError } from "../../../../domain/errors.ts";
+import { PRIORITIES, type Priority } from "../../../../domain/journal-filter.ts";
 import { stateDir } from "../../../../os/paths.ts";
 import { redactor, secretValues } from "../../../../os/secrets.ts";
-import { PRIORITIES, type Priority } from "../../../../store/journal/filter.ts";
 import { openJournal } from "../../../../store/journal/journal.ts";
 import { markEntry, planMark } from "../../../../store/journal/mark.ts";
 import { parseWholeNumber } from "../../../../store/journal/parse-filter.ts";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
+import type { RankedEntry } from "../../../../domain/journal-filter.ts";
 import { oneLine } from "../../../../os/text.ts";
-import type { RankedEntry } from "../../../../store/journal/filter.ts";
 
 export type Format = "text" | "json" | "ndjson" | "yaml";
 

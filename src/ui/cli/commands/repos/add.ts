@@ -1,11 +1,18 @@
 import { join } from "node:path";
 import { requireClone } from "../../../../app/doctor/git.ts";
+import {
+  describePlacement,
+  type Placement,
+  place,
+  placeNewClone,
+  placeTyped,
+  realPath,
+} from "../../../../app/repos/clones.ts";
+import { saveSource, sourceWith } from "../../../../app/repos/config-file.ts";
 import { loadConfig } from "../../../../config/load.ts";
 import { localHost } from "../../../../wiring.ts";
 import { say } from "../../../terminal/output.ts";
 import type { Handler } from "../../command.ts";
-import { describePlacement, type Placement, place, placeNewClone, placeTyped, realPath } from "./clones.ts";
-import { saveSource, sourceWith } from "./config-file.ts";
 
 async function register(placement: Placement, dryRun = false): Promise<number> {
   const { name, linkTo } = placement;

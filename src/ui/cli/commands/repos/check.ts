@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { allPass, trying } from "../../../../app/doctor/trying.ts";
+import { repositoryTop } from "../../../../app/repos/clones.ts";
 import type { Check } from "../../../../domain/check.ts";
 import { CrewError } from "../../../../domain/errors.ts";
 import type { Host } from "../../../../domain/host.ts";
@@ -12,7 +13,6 @@ import { localHost } from "../../../../wiring.ts";
 import { renderChecks } from "../../../terminal/checks.ts";
 import { print, printJson } from "../../../terminal/output.ts";
 import type { Handler } from "../../command.ts";
-import { repositoryTop } from "./clones.ts";
 
 /** A file as it is named; for a folder, the one at the top of its repository. */
 export function repositoryFileAt(typed = "."): string {

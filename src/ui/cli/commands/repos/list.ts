@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { requireClone } from "../../../../app/doctor/git.ts";
+import { isClone } from "../../../../app/repos/clones.ts";
+import { checkoutOf } from "../../../../domain/run.ts";
 import { localHost } from "../../../../wiring.ts";
 import { print, printJson } from "../../../terminal/output.ts";
 import { headings, table } from "../../../terminal/table.ts";
 import type { Handler } from "../../command.ts";
 import { withCrew } from "../../session.ts";
-import { isClone } from "./clones.ts";
 
 function whyNoRemote(clone: string, remote: string): Promise<string> {
   return requireClone(localHost(), clone, remote).then(
@@ -25,7 +26,14 @@ export const list: Handler<{ json?: boolean }> = (_, { json }) =>
         const cloned = isClone(path);
         const remote = cloned ? await crew.branches.remoteUrl(name, git.remote).then(crew.redact, () => null) : null;
         const problem = remote === null && existsSync(path) ? await whyNoRemote(path, git.remote) : undefined;
-        return { name, path, cloned, remote, problem, runs: runs.filter((run) => run.repository === name).length };
+        return {
+          name,
+          path,
+          cloned,
+          remote,
+          problem,
+          runs: runs.filter((run) => checkoutOf(run).repository === name).length,
+        };
       }),
     );
     const rows = repositories.map(({ name, path, remote, problem, runs }) => [

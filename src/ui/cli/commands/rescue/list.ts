@@ -1,3 +1,4 @@
+import { checkoutOf } from "../../../../domain/run.ts";
 import { MAX_NAMED_FILES } from "../../../../domain/worktree.ts";
 import type { Crew } from "../../../../engine/crew.ts";
 import { isAbout, type KeptFiles, type SavedRef, type SavedWork, savedWork } from "../../../../engine/rescue/saved.ts";
@@ -19,7 +20,7 @@ function rows(crew: Crew, { ticket, run, refs, kept }: SavedWork): string[][] {
   // A ref has the date of the commit under it, which may be far older than the cleanup.
   const cleanups = crew.runs.finished(run);
   const savedAge = ({ ref, time }: SavedRef): string => {
-    const cleanup = cleanups.findLast(({ removal }) => removal?.saved.some((each) => each.ref === ref));
+    const cleanup = cleanups.findLast((past) => checkoutOf(past).removal?.saved.some((each) => each.ref === ref));
     return age(cleanup ? new Date(cleanup.since).toISOString() : time);
   };
   return [

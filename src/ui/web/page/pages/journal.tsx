@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { ACTORS, EVENT_TYPES, SEVERITIES } from "../../../../domain/event.ts";
-import { PRIORITIES } from "../../../../store/journal/filter.ts";
+import { PRIORITIES } from "../../../../domain/journal-filter.ts";
 import { Entries } from "../parts/entries.tsx";
 import { Choice, filledIn } from "../parts/fields.tsx";
 import { Heading } from "../parts/states.tsx";

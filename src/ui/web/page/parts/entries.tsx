@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { RankedEntry } from "../../../../store/journal/filter.ts";
+import type { RankedEntry } from "../../../../domain/journal-filter.ts";
 import { runLink } from "../route.ts";
 import { useResource } from "../use-resource.ts";
 import { Empty, Loaded } from "./states.tsx";

@@ -1,4 +1,4 @@
-import type { JournalEntry } from "../../domain/event.ts";
+import type { JournalEntry } from "./event.ts";
 
 export const PRIORITIES = ["normal", "high", "pin", "permanent"] as const;
 export type Priority = (typeof PRIORITIES)[number];

@@ -2,14 +2,14 @@ import { accessSync, constants, readFileSync, realpathSync, statSync } from "nod
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { evaluate } from "../../../../config/evaluate.ts";
-import { peek } from "../../../../config/fields.ts";
-import { resolveConfig } from "../../../../config/schema.ts";
-import type { ResolvedConfig } from "../../../../domain/config.ts";
-import { CrewError } from "../../../../domain/errors.ts";
-import { replaceFile, unlessMissing } from "../../../../os/files.ts";
-import { cacheDir } from "../../../../os/paths.ts";
-import { decodeText } from "../../../../os/text.ts";
+import { evaluate } from "../../config/evaluate.ts";
+import { peek } from "../../config/fields.ts";
+import { resolveConfig } from "../../config/schema.ts";
+import type { ResolvedConfig } from "../../domain/config.ts";
+import { CrewError } from "../../domain/errors.ts";
+import { replaceFile, unlessMissing } from "../../os/files.ts";
+import { cacheDir } from "../../os/paths.ts";
+import { decodeText } from "../../os/text.ts";
 import { withRepository } from "./list-edit.ts";
 
 /** What a config at `path` would give if it held `source`. */

@@ -1,13 +1,13 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, statSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { workspaceSection } from "../../../../config/sections/workspace.ts";
-import { CrewError } from "../../../../domain/errors.ts";
-import type { Host } from "../../../../domain/host.ts";
-import { unlessMissing } from "../../../../os/files.ts";
-import { expandHome } from "../../../../os/paths.ts";
-import { redactor } from "../../../../os/secrets.ts";
-import { runInForeground } from "../../../terminal/foreground.ts";
+import { execa } from "execa";
+import { workspaceSection } from "../../config/sections/workspace.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { Host } from "../../domain/host.ts";
+import { unlessMissing } from "../../os/files.ts";
+import { expandHome } from "../../os/paths.ts";
+import { redactor } from "../../os/secrets.ts";
 
 /** How a repository comes to be at `<projectDir>/<name>`. With neither `linkTo` nor `cloneFrom`, it is there. */
 export interface Placement {
@@ -116,7 +116,11 @@ export async function place({ name, path, linkTo, cloneFrom }: Placement, remote
   }
   if (cloneFrom === undefined) return;
   // With the terminal, git shows its progress, may ask for a password, and clears up after Ctrl-C.
-  if ((await runInForeground({ argv: ["git", "clone", "--origin", remote, "--", cloneFrom, path] })) === 0) return;
+  const cloning = execa("git", ["clone", "--origin", remote, "--", cloneFrom, path], {
+    stdio: "inherit",
+    reject: false,
+  });
+  if ((await cloning).exitCode === 0) return;
   throw new CrewError(`Could not clone ${name}`, {
     remedy: "Git says why above. If it was refused, check the name and your access (`gh auth login`).",
   });
