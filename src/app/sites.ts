@@ -56,17 +56,17 @@ interface SitesOptions {
   env: NodeJS.ProcessEnv;
   alsoHidden?: readonly string[];
   onlyLooks?: boolean;
-  readOnly: boolean;
+  readOnly?: boolean;
 }
 
 export function openSites(crewOf: () => Crew, options: SitesOptions): Pick<Crew, "runner" | "site"> {
-  const { host, env, readOnly } = options;
+  const { host, env } = options;
   const runner: Crew["runner"] = once((name) => openRunner(runnerSettings(crewOf().config.remote, name), host));
   async function openSite(name: string): Promise<Site> {
     const crew = crewOf();
     if (name === LOCAL_HOST) return openLocalSite(host, crew.config, env, options);
     const { openRunnerSite } = await import("../remote/site.ts");
-    return openRunnerSite({ crew, runner: await runner(name), local: host, env, readOnly });
+    return openRunnerSite({ crew, runner: await runner(name), local: host, env });
   }
   return { runner, site: once(async (name) => notingSite(crewOf(), await openSite(name))) };
 }

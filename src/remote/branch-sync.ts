@@ -1,5 +1,6 @@
 import PQueue from "p-queue";
 import { CrewError } from "../domain/errors.ts";
+import { checkoutOf } from "../domain/run.ts";
 import type { Removal, Synced, Worktree } from "../domain/worktree.ts";
 import { layoutOf } from "../git/layout.ts";
 import { describeRescue, listRescues } from "../git/rescues.ts";
@@ -29,11 +30,16 @@ export function openBranchSync(context: RunnerContext): Home {
   const { crew, runner, host, local, repoRoot } = context;
   const fetches = new PQueue({ concurrency: MAX_FETCHES });
 
+  function recorded(worktree: Worktree): ReturnType<typeof checkoutOf> | undefined {
+    const run = crew.runs.get(worktree.run);
+    return run && checkoutOf(run);
+  }
+
   function twin(worktree: Worktree): Worktree {
     // The record also knows after remote.repoRoot has changed.
-    const run = crew.runs.get(worktree.run);
+    const checkout = recorded(worktree);
     const repository =
-      run?.worktree?.clone === worktree.clone ? run.repository : worktree.clone.slice(repoRoot.length + 1);
+      checkout?.worktree?.clone === worktree.clone ? checkout.repository : worktree.clone.slice(repoRoot.length + 1);
     const clone = localClone(context, repository);
     return { ...worktree, clone, path: `${clone}-${worktree.run}` };
   }
@@ -56,7 +62,7 @@ export function openBranchSync(context: RunnerContext): Home {
   }
 
   async function bringHome(worktree: Worktree, there: Synced, refused: boolean): Promise<string> {
-    const base = crew.runs.get(worktree.run)?.base?.commit ?? "";
+    const base = recorded(worktree)?.base?.commit ?? "";
     const kept =
       there.divergedRef && (await host.exec({ argv: ["git", "-C", worktree.clone, "rev-parse", there.divergedRef] }));
     const divergedThere = kept && kept.exitCode === 0 ? kept.stdout.trim() : "";

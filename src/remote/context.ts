@@ -12,8 +12,6 @@ export interface RunnerContext {
   local: Host;
   /** This machine's, with nothing withheld. */
   env: NodeJS.ProcessEnv;
-  /** For a command that only reads, or a dry run. */
-  readOnly: boolean;
   /** Absolute, on the runner. */
   repoRoot: string;
   worktreeRoot: string;

@@ -44,9 +44,7 @@ function egressOn(context: RunnerContext): Egress {
 }
 
 /** Rejects when the runner does not answer. */
-export async function openRunnerSite(
-  given: Pick<RunnerContext, "crew" | "runner" | "local" | "env" | "readOnly">,
-): Promise<Site> {
+export async function openRunnerSite(given: Pick<RunnerContext, "crew" | "runner" | "local" | "env">): Promise<Site> {
   const { crew, runner } = given;
   const host = await runner.connect();
   const settings = runnerSettings(crew.config.remote, host.name);

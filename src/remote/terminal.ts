@@ -13,7 +13,7 @@ import { runnersDirectory } from "./names.ts";
 import { windowScript } from "./window-script.ts";
 
 /** How often the local terminal server is asked whether it has started afresh. */
-const REOPEN_INTERVAL_MS = 10_000;
+const LOOK_INTERVAL_MS = 10_000;
 
 /** Of the local terminal that was last opened for a run. */
 interface Window {
@@ -30,7 +30,7 @@ export function restMarker(host: Host, run: string): string {
  * tmux on the runner holds the agent and answers every question. The local terminal is only a window onto it, so
  * trouble with that one is a warning and never a run's failure.
  */
-export function runnerTerminal({ crew, runner, host, local, readOnly }: RunnerContext): Terminal {
+export function runnerTerminal({ crew, runner, host, local }: RunnerContext): Terminal {
   const there = tmuxTerminal(host);
   const here = async (): Promise<Terminal> => (await crew.site(LOCAL_HOST)).terminal;
   const stem = (run: string): string => `${runnersDirectory(crew.stateDir)}/${host.name}/${run}`;
@@ -39,7 +39,9 @@ export function runnerTerminal({ crew, runner, host, local, readOnly }: RunnerCo
   const rests = ({ state }: TerminalLabel): boolean => runner.sleeps && isAtRest(state);
   const warn = (error: unknown): void =>
     crew.log.warn(`The local terminal of a run on ${host.name}: ${explain(error)}`);
-  let reopenedAt = 0;
+  const debug = (error: unknown): void => crew.log.debug(explain(error));
+  let lost = new Set<string>();
+  let nextLookAt = 0;
 
   async function openWindow(run: string, label: TerminalLabel, onRequest: boolean): Promise<void> {
     const { first = 0, count = 0 } = crew.runs.get(run)?.ports ?? {};
@@ -49,23 +51,16 @@ export function runnerTerminal({ crew, runner, host, local, readOnly }: RunnerCo
     replaceFile(`${stem(run)}.sh`, windowScript({ runner: host.name, env: local.env, show, forward, onRequest }));
     const generation = await (await here()).open(run, `${stem(run)}.sh`, label);
     replaceFile(`${stem(run)}.json`, JSON.stringify({ generation, onRequest } satisfies Window));
+    lost.delete(run);
   }
 
-  /** Those that went with their server, as in a restart. One that a person closed stays closed. */
-  async function reopenWindows({ terminals }: TerminalListing): Promise<void> {
-    if (readOnly || terminals.size === 0 || Date.now() - reopenedAt < REOPEN_INTERVAL_MS) return;
-    reopenedAt = Date.now();
-    const shown = await (await here()).list();
-    const reopened = [...terminals.keys()].map((name) => {
-      if (shown.terminals.has(name)) return undefined;
-      const run = crew.runs.get(name);
-      if (run?.host !== host.name || run.cleanup === "requested" || run.launch?.generation === undefined)
-        return undefined;
-      if (shown.generation !== undefined && windowOf(name)?.generation === shown.generation) return undefined;
-      const label = terminalLabel(crew, run, run.state);
-      return openWindow(name, label, rests(label));
-    });
-    await Promise.all(reopened);
+  /** Windows that went with their server, as in a restart. One that a person closed stays closed. */
+  async function findLostWindows(runs: string[]): Promise<void> {
+    if (runs.length === 0 || Date.now() < nextLookAt) return;
+    nextLookAt = Date.now() + LOOK_INTERVAL_MS;
+    const { terminals, generation } = await (await here()).list();
+    const wasClosed = (run: string): boolean => generation !== undefined && windowOf(run)?.generation === generation;
+    lost = new Set(runs.filter((run) => !terminals.has(run) && !wasClosed(run)));
   }
 
   async function noteRest(run: string, label: TerminalLabel): Promise<void> {
@@ -90,8 +85,16 @@ export function runnerTerminal({ crew, runner, host, local, readOnly }: RunnerCo
     },
     async list(): Promise<TerminalListing> {
       const listing = await there.list();
-      await reopenWindows(listing).catch((error: unknown) => crew.log.debug(explain(error)));
-      return listing;
+      await findLostWindows([...listing.terminals.keys()]).catch(debug);
+      const terminals = new Map(listing.terminals);
+      for (const [run, each] of terminals) if (lost.has(run)) terminals.set(run, { ...each, windowLost: true });
+      return { ...listing, terminals };
+    },
+    async reopenWindow(run, label): Promise<void> {
+      await openWindow(run, label, rests(label)).catch(debug);
+      // After a failure, the window counts as lost again only at the next look.
+      lost.delete(run);
+      nextLookAt = Date.now() + LOOK_INTERVAL_MS;
     },
     async label(run, label): Promise<void> {
       await Promise.all([there.label(run, label), noteRest(run, label), labelWindow(run, label).catch(warn)]);
@@ -107,7 +110,7 @@ export function runnerTerminal({ crew, runner, host, local, readOnly }: RunnerCo
       const run = crew.runs.get(name);
       if (run === undefined) return there.attach(name);
       // Opened afresh, so that the person waits neither for the next try nor for a key.
-      await openWindow(name, terminalLabel(crew, run, run.state), false);
+      await openWindow(name, terminalLabel(crew, run), false);
       return (await here()).attach(name);
     },
   };

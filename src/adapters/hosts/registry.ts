@@ -7,6 +7,12 @@ const PROVIDERS: Record<RunnerConfig["provider"], () => Promise<(config: RunnerC
   ssh: async () => (await import("./ssh/runner.ts")).sshRunner,
 };
 
+/** The values of `remote.provider`. The first is the default. */
+export const RUNNER_PROVIDERS = ["sprite", "ssh"] as const;
+
+/** The keys that providers add to `remote`, and to each of `remote.runners`. */
+export { sshOptions as runnerOptions } from "./ssh/options.ts";
+
 export async function openRunner(config: RunnerConfig, local: Host): Promise<Runner> {
   if (!RUNNER_NAME.test(config.name)) {
     throw new CrewError(`${JSON.stringify(config.name)} is not a runner's name`, {
