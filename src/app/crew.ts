@@ -1,0 +1,1 @@
+export type { Crew } from "../engine/crew.ts";

@@ -1,0 +1,107 @@
+import { createHash } from "node:crypto";
+import pMemoize from "p-memoize";
+import { requirePass } from "../domain/check.ts";
+import type { Command, Environment, PreparedCommand } from "../domain/host.ts";
+import { runPaths } from "../domain/run-paths.ts";
+import type { GrantRequest, NetworkGrant, PathAccess } from "../domain/sandbox.ts";
+import type { Site } from "../domain/site.ts";
+import type { Worktree } from "../domain/worktree.ts";
+
+/** A folder in which commands run confined: a run's checkout, a temporary one, a spare, or a runner's clone. */
+export interface Workspace {
+  site: Site;
+  /** Whose it is. `owner.run` names its processes and its way to the network. */
+  owner: GrantRequest;
+  path: string;
+  /** Kept between commands. Without one, each gets a throw-away. */
+  home?: string;
+  /** Out of the sandbox's reach. */
+  control: string;
+  access(mode: "write" | "read"): PathAccess;
+  env?: Environment;
+}
+
+export interface Confinement {
+  network?: NetworkGrant;
+  readable?: readonly string[];
+  writable?: readonly string[];
+  agentCommand?: string;
+  /** Less than all of the worktree: its `files` but not its git store, or only to `read` it. */
+  worktree?: "files" | "read";
+  /** In place of the workspace's own. */
+  home?: string;
+  token?: string;
+}
+
+const STAND_IN_IDENTITY = {
+  GIT_AUTHOR_NAME: "crew",
+  GIT_AUTHOR_EMAIL: "crew@localhost",
+  GIT_COMMITTER_NAME: "crew",
+  GIT_COMMITTER_EMAIL: "crew@localhost",
+};
+
+/** Marks a run's processes. It is derived, so that they can be found even when the record is lost. */
+export function processToken(site: Site, run: string): string {
+  return `${run}-${createHash("sha256").update(site.host.stateDir).digest("hex").slice(0, 12)}`;
+}
+
+/** Rejects unless the site has a terminal, and something has really run confined there. Only a pass is remembered. */
+export const requireReady = pMemoize(
+  async (site: Site): Promise<void> => {
+    const [check] = await Promise.all([site.sandbox.check(), site.terminal.list()]);
+    requirePass([check]);
+  },
+  { cache: new WeakMap<Site, void>() },
+);
+
+export function inWorktree(site: Site, worktree: Worktree, owner: GrantRequest): Workspace {
+  const { home, control, input } = runPaths(site.host.stateDir, worktree.run);
+  const env = {
+    ...(worktree.anonymous && STAND_IN_IDENTITY),
+    // Where the git directory is shared, this tells the agent's commits from a person's in the branch's reflog.
+    ...(!site.sandbox.canMount && { GIT_REFLOG_ACTION: "crew-agent" }),
+    CREW_TICKET: owner.ticket,
+  };
+  const access: Workspace["access"] = (mode) => {
+    const paths = site.worktrees.access(worktree, mode);
+    return { ...paths, readable: [...paths.readable, input] };
+  };
+  return { site, owner, path: worktree.path, home, control, access, env };
+}
+
+export async function grantNetwork({ site, owner }: Workspace): Promise<NetworkGrant | undefined> {
+  return site.sandbox.usesProxy ? site.egress.grant(owner) : undefined;
+}
+
+/** The command as it runs in the workspace: in its folder, in its sandbox, marked as its owner's. */
+export function confine(workspace: Workspace, command: Command, confinement: Confinement = {}): PreparedCommand {
+  const { site, owner, path } = workspace;
+  const access = workspace.access(confinement.worktree === undefined ? "write" : "read");
+  const files = confinement.worktree === "files" ? [path] : [];
+  const env = {
+    ...workspace.env,
+    ...command.env,
+    CREW_RUN: confinement.token ?? processToken(site, owner.run),
+    CREW_PORT: String(owner.ports.first),
+    CREW_PORT_COUNT: String(owner.ports.count),
+  };
+  return site.sandbox.wrap(
+    { ...command, cwd: path, env },
+    {
+      ...access,
+      readable: [...access.readable, ...(confinement.readable ?? [])],
+      writable: [...access.writable, ...files, ...(confinement.writable ?? [])],
+      home: confinement.home ?? workspace.home,
+      controlDir: workspace.control,
+      network: confinement.network,
+      agentCommand: confinement.agentCommand,
+    },
+  );
+}
+
+/** The command with the sandbox's files written, ready to be run on the host. It has no network. */
+export async function confined(workspace: Workspace, command: Command): Promise<Command> {
+  const prepared = confine(workspace, command);
+  await workspace.site.host.write(prepared.files);
+  return prepared.command;
+}
