@@ -3,7 +3,7 @@ import type { Host } from "../../domain/host.ts";
 import { RUNNER_NAME, type Runner, type RunnerConfig } from "../../domain/runner.ts";
 
 const PROVIDERS: Record<RunnerConfig["provider"], () => Promise<(config: RunnerConfig, local: Host) => Runner>> = {
-  sprite: async () => (await import("./sprite.ts")).spriteRunner,
+  sprite: async () => (await import("./sprite/runner.ts")).spriteRunner,
   ssh: async () => (await import("./ssh/runner.ts")).sshRunner,
 };
 

@@ -4,7 +4,7 @@ import type { ResolvedConfig, SandboxConfig } from "../../domain/config.ts";
 import { explain } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
 import type { Crew } from "../../engine/crew.ts";
-import { runnerChecks } from "../../remote/checks.ts";
+import { runnerChecks } from "../remote/checks.ts";
 import { localHost, openSandbox, openTerminal } from "../../wiring.ts";
 import { openCrew } from "../open.ts";
 import { agentsOn, openLocalSite, privateDirectories } from "../sites.ts";

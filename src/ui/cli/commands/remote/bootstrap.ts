@@ -3,7 +3,7 @@ import type { Crew } from "../../../../engine/crew.ts";
 import { redactor } from "../../../../os/secrets.ts";
 import { isVariableName } from "../../../../os/shell.ts";
 import { lastLines } from "../../../../os/text.ts";
-import { checkOutBranch, installInClone } from "../../../../remote/bootstrap.ts";
+import { checkOutBranch, installInClone } from "../../../../app/remote/bootstrap.ts";
 import { say } from "../../../terminal/output.ts";
 import { withProgress } from "../../../terminal/progress.ts";
 import type { Handler } from "../../command.ts";

@@ -4,7 +4,7 @@ import type { Crew } from "../../../../engine/crew.ts";
 import { execOrThrow } from "../../../../os/exec.ts";
 import { shellCommand } from "../../../../os/shell.ts";
 import { oneLine } from "../../../../os/text.ts";
-import { processTree, type TreeProcess } from "../../../../remote/process-tree.ts";
+import { processTree, type TreeProcess } from "../../../../app/remote/processes.ts";
 import { print, printJson, say } from "../../../terminal/output.ts";
 import { headings, table, truncate } from "../../../terminal/table.ts";
 import type { Handler } from "../../command.ts";

@@ -1,5 +1,5 @@
-import { CrewError } from "../domain/errors.ts";
-import { oneLine } from "../os/text.ts";
+import { CrewError } from "../../domain/errors.ts";
+import { oneLine } from "../../os/text.ts";
 
 const KNOWN = new Map([
   ["linear", "https://mcp.linear.app/mcp"],

@@ -1,7 +1,7 @@
-import type { Host } from "../domain/host.ts";
-import { SUPERVISOR_NAME } from "../egress/supervisor.ts";
-import { execOrThrow } from "../os/exec.ts";
-import { shellCommand } from "../os/shell.ts";
+import type { Host } from "../../domain/host.ts";
+import { SUPERVISOR_NAME } from "../../egress/supervisor.ts";
+import { execOrThrow } from "../../os/exec.ts";
+import { shellCommand } from "../../os/shell.ts";
 
 const LIST = 'echo $$; exec ps -ww -U "$1" -o pid= -o ppid= -o pgid= -o tpgid= -o etime= -o args=';
 const LAUNCH_SCRIPT = /^\S*sh .*\/work\/([^/]+)\/control\/launch-\d+\.sh$/;

@@ -1,13 +1,13 @@
-import type { ExecResult } from "../domain/host.ts";
-import { runPaths } from "../domain/run-paths.ts";
-import type { Site } from "../domain/site.ts";
-import type { Crew } from "../engine/crew.ts";
-import { processToken, requireReady } from "../engine/launch/confine.ts";
-import { freePortBlock } from "../engine/launch/ports.ts";
-import { fetchBase } from "../git/fetch-base.ts";
-import { answers, hostScript, LONG_TIMEOUT_MS, outputOf, sh } from "../git/script.ts";
-import { endProcesses } from "../os/processes.ts";
-import { shellCommand } from "../os/shell.ts";
+import type { ExecResult } from "../../domain/host.ts";
+import { runPaths } from "../../domain/run-paths.ts";
+import type { Site } from "../../domain/site.ts";
+import type { Crew } from "../../engine/crew.ts";
+import { processToken, requireReady } from "../../engine/launch/confine.ts";
+import { freePortBlock } from "../../engine/launch/ports.ts";
+import { fetchBase } from "../../git/fetch-base.ts";
+import { answers, hostScript, LONG_TIMEOUT_MS, outputOf, sh } from "../../git/script.ts";
+import { endProcesses } from "../../os/processes.ts";
+import { shellCommand } from "../../os/shell.ts";
 
 const IS_PUSHED = sh`
 case $branch in -* | HEAD) false ;; *) git check-ref-format "refs/heads/$branch" ;; esac ||

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { CrewError } from "../../domain/errors.ts";
-import type { Host } from "../../domain/host.ts";
-import type { Runner, RunnerConfig, RunnerSession } from "../../domain/runner.ts";
-import { describeFailure, execOrThrow } from "../../os/exec.ts";
-import { shellCommand } from "../../os/shell.ts";
-import { reachThrough } from "./common/remote-host.ts";
-import { processLink, type Transport } from "./common/transport.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import type { Host } from "../../../domain/host.ts";
+import type { Runner, RunnerConfig, RunnerSession } from "../../../domain/runner.ts";
+import { describeFailure, execOrThrow } from "../../../os/exec.ts";
+import { shellCommand } from "../../../os/shell.ts";
+import { reachThrough } from "../common/remote-host.ts";
+import { processLink, type Transport } from "../common/transport.ts";
 
 const SESSIONS = z.object({
   sessions: z

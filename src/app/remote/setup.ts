@@ -1,13 +1,13 @@
 import { homedir } from "node:os";
 import { join, posix } from "node:path";
-import { CrewError } from "../domain/errors.ts";
-import type { Command, Host } from "../domain/host.ts";
-import { type Runner, runnerSettings } from "../domain/runner.ts";
-import type { Crew } from "../engine/crew.ts";
-import { freePortBlock } from "../engine/launch/ports.ts";
-import { execOrThrow } from "../os/exec.ts";
-import { readIfPresent } from "../os/files.ts";
-import { shellCommand, shellLine } from "../os/shell.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { Command, Host } from "../../domain/host.ts";
+import { type Runner, runnerSettings } from "../../domain/runner.ts";
+import type { Crew } from "../../engine/crew.ts";
+import { freePortBlock } from "../../engine/launch/ports.ts";
+import { execOrThrow } from "../../os/exec.ts";
+import { readIfPresent } from "../../os/files.ts";
+import { shellCommand, shellLine } from "../../os/shell.ts";
 import { type McpServer, parseMcpServer } from "./mcp-servers.ts";
 
 const INSTALL_TIMEOUT_MS = 10 * 60_000;

@@ -1,9 +1,9 @@
-import { checkGitVersion } from "../app/doctor/git.ts";
-import { failure } from "../app/doctor/trying.ts";
-import type { Check } from "../domain/check.ts";
-import type { Site } from "../domain/site.ts";
-import type { Crew } from "../engine/crew.ts";
-import { runnerNames } from "./names.ts";
+import { checkGitVersion } from "../doctor/git.ts";
+import { failure } from "../doctor/trying.ts";
+import type { Check } from "../../domain/check.ts";
+import type { Site } from "../../domain/site.ts";
+import type { Crew } from "../../engine/crew.ts";
+import { runnerNames } from "../../remote/names.ts";
 
 type Part = (site: Site) => Promise<Check | Check[]>;
 
