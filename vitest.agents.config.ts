@@ -1,7 +1,9 @@
 import { defineConfig } from "vitest/config";
+import { shellForVitest } from "./scripts/shell-loader.ts";
 
 // Run through scripts/test-agents.sh, whose user may not be able to write in the checkout.
 export default defineConfig({
+  plugins: [shellForVitest],
   cacheDir: `${process.env.HOME}/vite`,
   test: {
     include: ["test/real-agents/**/*.test.ts"],

@@ -1,6 +1,8 @@
 import { defineConfig } from "vitest/config";
+import { shellForVitest } from "./scripts/shell-loader.ts";
 
 export default defineConfig({
+  plugins: [shellForVitest],
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/real-agents/**"],

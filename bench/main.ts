@@ -1,3 +1,4 @@
+import "../scripts/shell-imports.ts";
 import { availableParallelism, cpus, loadavg, totalmem, type } from "node:os";
 import { boardRows } from "./board.ts";
 import { commandRows, startUpRows } from "./commands.ts";

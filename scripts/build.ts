@@ -1,11 +1,18 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build, type Plugin } from "esbuild";
+import { shellForEsbuild } from "./shell-loader.ts";
 
 /** Each is one file with no dependencies, so that it stays small and can be copied into a sandbox or to a runner. */
 const STANDALONE = { "dist/proxy.mjs": "src/egress/proxy-main.ts", "dist/demo-agent.mjs": "src/app/demo/agent.ts" };
 const PUBLIC_TYPES = ["index", "config/input"];
 
-const shared: BuildOptions = { bundle: true, platform: "node", target: "node20.19", logLevel: "warning" };
+const shared: BuildOptions = {
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  logLevel: "warning",
+  plugins: [shellForEsbuild],
+};
 
 /** Only the board needs hono, and every start reads the main bundle. The path holds from bin/ and from dist/. */
 const honoApart: Plugin = {
@@ -53,7 +60,7 @@ function buildMain(): Promise<unknown> {
     supported: { "dynamic-import": false, "template-literal": false },
     // The first two load files of their own; the third is larger than all the rest, and every start reads the bundle.
     external: ["jiti", "ssh2", "@linear/sdk"],
-    plugins: [honoApart],
+    plugins: [honoApart, shellForEsbuild],
     // Names and short lines are kept, for readable stack traces.
     minifyWhitespace: true,
     minifySyntax: true,

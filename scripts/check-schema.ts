@@ -1,4 +1,5 @@
 // Compares crew.schema.json with the zod schema of .crew.yaml. With --write, brings the file up to date.
+import "./shell-imports.ts";
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";

@@ -1,7 +1,7 @@
 import { CrewError } from "../domain/errors.ts";
 import type { Command, ExecResult } from "../domain/host.ts";
 import { describeFailure } from "../os/exec.ts";
-import { quote, shellCommand } from "../os/shell.ts";
+import { quote, type ScriptInputs, type ShellScript, scriptCommand, shellCommand } from "../os/shell.ts";
 
 /** Checking out or saving a very large tree takes minutes. */
 export const LONG_TIMEOUT_MS = 30 * 60_000;
@@ -59,6 +59,15 @@ need_clone() {
 export function hostScript(variables: object, body: string, ...args: readonly string[]): Command {
   const assignments = Object.entries(variables).map(([name, value]) => `${name}=${quote(String(value))}`);
   return { ...shellCommand(`${assignments.join(" ")}\n${PRELUDE}${body}`, ...args), cwd: "/", env: NO_PROMPTS };
+}
+
+/** A script that runs git on a host, where nobody is there to answer a prompt. */
+export function gitScript<Input extends string>(
+  script: ShellScript<Input>,
+  values: ScriptInputs<NoInfer<Input>>,
+  ...args: readonly string[]
+): Command {
+  return { ...scriptCommand(script, values, ...args), cwd: "/", env: NO_PROMPTS };
 }
 
 export function answers(stdout: string, word: string): string[] {

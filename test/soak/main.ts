@@ -1,3 +1,4 @@
+import "../../scripts/shell-imports.ts";
 import { deepStrictEqual, ok } from "node:assert";
 import { mkdirSync, rmSync } from "node:fs";
 import { execa } from "execa";

@@ -1,9 +1,9 @@
+import { checkOutBranch, installInClone } from "../../../../app/remote/bootstrap.ts";
 import { CrewError } from "../../../../domain/errors.ts";
 import type { Crew } from "../../../../engine/crew.ts";
 import { redactor } from "../../../../os/secrets.ts";
 import { isVariableName } from "../../../../os/shell.ts";
 import { lastLines } from "../../../../os/text.ts";
-import { checkOutBranch, installInClone } from "../../../../app/remote/bootstrap.ts";
 import { say } from "../../../terminal/output.ts";
 import { withProgress } from "../../../terminal/progress.ts";
 import type { Handler } from "../../command.ts";

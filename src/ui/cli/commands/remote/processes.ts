@@ -1,10 +1,10 @@
+import { processTree, type TreeProcess } from "../../../../app/remote/processes.ts";
 import { CrewError } from "../../../../domain/errors.ts";
 import type { Host } from "../../../../domain/host.ts";
 import type { Crew } from "../../../../engine/crew.ts";
 import { execOrThrow } from "../../../../os/exec.ts";
 import { shellCommand } from "../../../../os/shell.ts";
 import { oneLine } from "../../../../os/text.ts";
-import { processTree, type TreeProcess } from "../../../../app/remote/processes.ts";
 import { print, printJson, say } from "../../../terminal/output.ts";
 import { headings, table, truncate } from "../../../terminal/table.ts";
 import type { Handler } from "../../command.ts";

@@ -1,6 +1,6 @@
-import { CrewError } from "../../../../domain/errors.ts";
 import { checkRunner } from "../../../../app/remote/checks.ts";
 import { type SetupChoices, setupSteps } from "../../../../app/remote/setup.ts";
+import { CrewError } from "../../../../domain/errors.ts";
 import { renderChecks } from "../../../terminal/checks.ts";
 import { runInForeground } from "../../../terminal/foreground.ts";
 import { print, say } from "../../../terminal/output.ts";

@@ -1,0 +1,25 @@
+# Library: git in the user's clone.
+: "${clone?}"
+. ./git.sh
+. ./answer.sh
+
+in_clone() { git --git-dir="$clone/.git" "$@"; }
+refuse_unreadable() {
+  refuse "Git cannot read $clone: $(in_clone remote 2>&1 | tr '\n' ' ' | sed 's/ $//')" "Repair the clone, so that git status works there."
+}
+# Git's exit code is 2 only when it could read the clone and found no remote $1.
+need_remote() {
+  in_clone remote get-url -- "$1" >/dev/null
+  case $? in
+    0) ;;
+    2) refuse "$clone has no remote named $1" "Add it with git remote add, or set git.remote." ;;
+    *) refuse_unreadable ;;
+  esac
+}
+need_clone() {
+  [ -s "$clone/.git/HEAD" ] && return
+  [ -d "$clone/.git" ] && refuse_unreadable
+  [ -e "$clone/.git" ] && refuse "$clone is a linked worktree or a submodule, not a clone" "Put a full clone there."
+  [ ! -d "$clone" ] || [ -x "$clone" ] || refuse "$(ls "$clone/.git" 2>&1)" "Give this user access to $clone."
+  refuse "There is no git clone at $clone" "Clone the repository there, or correct workspace.projectDir and workspace.knownRepositories."
+}

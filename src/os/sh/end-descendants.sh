@@ -1,0 +1,4 @@
+: "${root?}"
+. ./process-tree.sh
+
+terminate_descendants "$root" $$
