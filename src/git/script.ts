@@ -3,8 +3,7 @@ import type { Command, ExecResult } from "../domain/host.ts";
 import { describeFailure } from "../os/exec.ts";
 import { quote, type ScriptInputs, type ShellScript, scriptCommand, shellCommand } from "../os/shell.ts";
 
-/** Checking out or saving a very large tree takes minutes. */
-export const LONG_TIMEOUT_MS = 30 * 60_000;
+export { LONG_TIMEOUT_MS } from "../os/disk.ts";
 
 /** Shell text with its backslashes as written. Only `\${` is an escape, for the shell's own `${`. */
 export function sh(text: TemplateStringsArray, ...parts: string[]): string {

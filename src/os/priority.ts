@@ -1,6 +1,4 @@
+import priority from "./sh/priority.sh";
+
 /** Shell text: `give_way <pid>` leaves that process, and all that it starts, only what nothing else wants. */
-export const GIVE_WAY = `
-give_way() {
-  { renice -n 19 -p "$1"; ionice -c 3 -p "$1" || taskpolicy -b -p "$1"; } >/dev/null 2>&1
-  return 0
-}`;
+export const GIVE_WAY = priority.text;

@@ -1,3 +1,4 @@
+/// <reference path="./sh.d.ts" />
 import type { Command } from "../domain/host.ts";
 
 /** Makes any text one word of a POSIX shell line. */

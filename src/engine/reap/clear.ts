@@ -3,11 +3,11 @@ import { runPaths } from "../../domain/run-paths.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Removal, Worktree } from "../../domain/worktree.ts";
 import { layoutOf } from "../../git/layout.ts";
+import { bytesHeld, deleteAll } from "../../os/disk.ts";
 import { endProcesses } from "../../os/processes.ts";
 import { tearDown } from "../actions/cleanup.ts";
 import type { Crew } from "../crew.ts";
 import { RunHandle } from "../run-handle.ts";
-import { bytesHeld, deleteAll } from "./disk.ts";
 import type { Traces } from "./survey.ts";
 
 /** One thing that no run owns, and what became of it. */

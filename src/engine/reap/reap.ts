@@ -1,12 +1,12 @@
 import PQueue from "p-queue";
 import { CrewError } from "../../domain/errors.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
+import { bytesHeld } from "../../os/disk.ts";
 import { tryLock, withLock } from "../../os/lock.ts";
 import type { Crew } from "../crew.ts";
 import { bulkyLeftovers, expireLeftovers } from "../rescue/expiry.ts";
 import { listSpares, removeSpares } from "../spares.ts";
 import { clearTraces, deleted, failure, type Leftover } from "./clear.ts";
-import { bytesHeld } from "./disk.ts";
 import { survey } from "./survey.ts";
 
 const RUNS_AT_ONCE = 8;
