@@ -1,3 +1,4 @@
+import pMemoize from "p-memoize";
 import type { ResolvedConfig } from "../domain/config.ts";
 import { CrewError } from "../domain/errors.ts";
 import { type Host, LOCAL_HOST } from "../domain/host.ts";
@@ -7,12 +8,11 @@ import { openEgress } from "../egress/egress.ts";
 import type { Crew } from "../engine/crew.ts";
 import { notingSite } from "../engine/outgoing/noting-site.ts";
 import { openWorktrees } from "../git/worktrees.ts";
-import { once } from "../os/memo.ts";
 import { configDir } from "../os/paths.ts";
 import { openAgent, openRunner, openSandbox, openTerminal, UNOPENED } from "../wiring.ts";
 
 export function agentsOn(host: Host, config: ResolvedConfig): Site["agent"] {
-  return once(async (model) => {
+  return pMemoize(async (model) => {
     const definition = config.models.definitions[model];
     if (definition) return openAgent(host, definition);
     throw new CrewError(`The model ${model} is no longer in the config`, {
@@ -61,12 +61,13 @@ interface SitesOptions {
 
 export function openSites(crewOf: () => Crew, options: SitesOptions): Pick<Crew, "runner" | "site"> {
   const { host, env } = options;
-  const runner: Crew["runner"] = once((name) => openRunner(runnerSettings(crewOf().config.remote, name), host));
+  const runner: Crew["runner"] = pMemoize((name) => openRunner(runnerSettings(crewOf().config.remote, name), host));
   async function openSite(name: string): Promise<Site> {
     const crew = crewOf();
     if (name === LOCAL_HOST) return openLocalSite(host, crew.config, env, options);
     const { openRunnerSite } = await import("../remote/site.ts");
-    return openRunnerSite({ crew, runner: await runner(name), local: host, env });
+    const site = await openRunnerSite({ crew, runner: await runner(name), local: host, env });
+    return { ...site, agent: agentsOn(site.host, crew.config) };
   }
-  return { runner, site: once(async (name) => notingSite(crewOf(), await openSite(name))) };
+  return { runner, site: pMemoize(async (name) => notingSite(crewOf(), await openSite(name))) };
 }

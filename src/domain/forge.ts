@@ -54,16 +54,20 @@ export interface NewPullRequest {
 
 /** Runs on this machine, with the user's own login. Rejections say whether to try again. */
 export interface Forge {
-  /** Undefined for a remote that is not this forge's. */
+  /** Undefined for a remote that is not this forge's. It knows its own as `https://<host>/<owner>/<name>` too. */
   locate(remoteUrl: string): Promise<ForgeRepository | undefined>;
   /**
    * Opens a draft, or adopts the branch's open pull request, or one that has already merged this commit. Safe to
    * repeat. crew's own part of the body is brought up to date, and whatever others wrote there is kept.
    */
   open(repository: ForgeRepository, request: NewPullRequest): Promise<PullRequestRef>;
-  /** By URL, in one query. One that cannot be read is left out, and the rest still come. */
+  /**
+   * By URL. An adapter is given one server's at a time. One that cannot be read is left out, and the rest still come:
+   * it rejects only when a failure left nothing to tell.
+   */
   follow(pullRequests: readonly PullRequestRef[]): Promise<Map<string, PullRequest>>;
   /** The tail of the check's log, or undefined when there is none to be had. */
   checkLog(repository: ForgeRepository, check: FailingCheck): Promise<string | undefined>;
-  check(repositories: readonly ForgeRepository[]): Promise<Check[]>;
+  /** The forge's part of `crew doctor`. With `offline` it asks no server. */
+  check(repositories: readonly ForgeRepository[], options?: { offline?: boolean }): Promise<Check[]>;
 }

@@ -1,3 +1,4 @@
+import type { Check } from "./check.ts";
 import type { RemoteConfig, RunnerSettings } from "./config.ts";
 import type { Command, Environment, Host } from "./host.ts";
 import type { RunState } from "./run.ts";
@@ -36,34 +37,50 @@ export interface GitSource {
   env: Environment;
 }
 
-/** A remote machine. Opening one costs nothing: the link is made on first use, and again after it is cut. */
+export interface SetupStep {
+  what: string;
+  /** Safe to repeat. May give something more to tell the person. */
+  perform(): Promise<string | undefined>;
+}
+
+/** What only some providers can do. A provider leaves out what it cannot. */
+export interface RunnerCapabilities {
+  /** For the whole runner, which is then its own sandbox. What no rule allows is denied. */
+  applyNetworkPolicy?(rules: readonly NetworkRule[]): Promise<void>;
+  /**
+   * For a runner that pauses when nothing holds it awake. To run there, outside any sandbox and in the background. It
+   * stops on SIGTERM or when its parent is gone, and lets go while the file `unless` holds anything.
+   */
+  keepAwake?(name: string, unless?: string): Command;
+  /** Installs a system package, on a machine that is crew's to change. */
+  install?(program: string): Promise<void>;
+  /** Gives the checkpoint's id. */
+  checkpoint?(comment: string): Promise<string>;
+}
+
+/**
+ * A remote machine. Its life cycle is `provision`, `connect` and `close`, each safe to repeat. Opening one costs
+ * nothing: the link is made on first use, and again after it is cut.
+ */
 export interface Runner {
-  readonly config: RunnerConfig;
-  /** Whether it pauses when nothing holds it awake, and is paid for while something does. */
-  readonly sleeps: boolean;
-  /** Whether the provider confines it, network included, so that it is its own sandbox. */
-  readonly hasNetworkPolicy: boolean;
+  /** Follows "is", as in "an SSH machine". */
+  readonly description: string;
+  readonly sleeps?: boolean;
+  readonly capabilities: RunnerCapabilities;
+  /** What `crew remote setup` does first, where the provider makes the machine. */
+  readonly provision?: readonly SetupStep[];
   /** Always the same host once it has answered. For a few seconds after a failure, fails again at once. */
   connect(): Promise<Host>;
   /** Whether the link is open now. Its heartbeat then shows that the runner answers. */
   isLinked(): boolean;
   /** Ends the link and the commands under way. An idle link never keeps crew from exiting. */
   close(): void;
+  /** The provider's part of `crew doctor`. Rejects when the runner does not answer. */
+  check(): Promise<Check[]>;
   /** `path` is absolute. */
   gitSource(path: string): Promise<GitSource>;
   /** To run on this machine: until it is ended, these ports of the runner's loopback are on this one's. */
   forwardPorts(ports: readonly { local: number; remote: number }[]): Command;
-  /** Whether it had to be made. Only a Sprite can be. */
-  create(): Promise<boolean>;
-  /** For the whole runner; what no rule allows is denied. False where the provider has no such policy. */
-  applyNetworkPolicy(rules: readonly NetworkRule[]): Promise<boolean>;
-  /**
-   * To run on the runner, outside any sandbox and in the background, while an agent works. It stops on SIGTERM or
-   * when its parent is gone, and lets go while the file `unless` holds anything. Undefined unless it `sleeps`.
-   */
-  keepAwake(run: string, unless?: string): Command | undefined;
-  /** The checkpoint's id. Rejects where the provider has none. */
-  checkpoint(comment: string): Promise<string>;
   /** A Sprite's terminal sessions, or an SSH machine's tmux sessions. */
   sessions(): Promise<RunnerSession[]>;
   /** To run on this machine, in a terminal. */

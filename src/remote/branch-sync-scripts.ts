@@ -30,7 +30,7 @@ fetch_lfs() {
 }`;
 
 /** Arguments are commits that the clone must have. Answers `send` when the person's commits should go to the agent. */
-export const BRING_HOME = sh`${PRELUDE}
+export const IMPORT_TIP = sh`${PRELUDE}
 in_clone rev-list --quiet --objects "$@" --not --all -- 2>/dev/null || fetch "$@" || exit
 in_clone update-ref "$marks/tip" "$tip" || exit
 fetch_lfs "$tip"
@@ -73,7 +73,7 @@ in_worktree reset -q --keep "$person"`;
 
 /**
  * After a removal on the runner: fetches what was saved there and clears crew's own refs. `settled` is the branch's tip
- * on the runner just before. Without it the runner may have lost the run, and what came home is the only copy.
+ * on the runner just before. Without it the runner may have lost the run, and what was imported is the only copy.
  */
 export const FETCH_SAVED = sh`${PRELUDE}
 [ $# = 0 ] || { fetch $(for saved; do say "+$saved:$saved"; done) && fetch_lfs "$@"; } || exit

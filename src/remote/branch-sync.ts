@@ -7,7 +7,7 @@ import { describeRescue, listRescues } from "../git/rescues.ts";
 import { answers, hostScript, LONG_TIMEOUT_MS, outputOf } from "../git/script.ts";
 import { describeFailure } from "../os/exec.ts";
 import { quote } from "../os/shell.ts";
-import { BRING_HOME, FETCH_SAVED, TAKE_PERSONS_TIP } from "./branch-sync-scripts.ts";
+import { FETCH_SAVED, IMPORT_TIP, TAKE_PERSONS_TIP } from "./branch-sync-scripts.ts";
 import { localClone } from "./clones.ts";
 import type { RunnerContext } from "./context.ts";
 
@@ -15,10 +15,10 @@ import type { RunnerContext } from "./context.ts";
 const MAX_FETCHES = 4;
 
 /** A run's branch in the local clone. */
-export interface Home {
+export interface BranchSync {
   /** The worktree as it would be on this machine. */
-  twin(worktree: Worktree): Worktree;
-  /** Brings the runner's tip home, and a person's commits there. `sync` is the runner's own. */
+  localWorktree(worktree: Worktree): Worktree;
+  /** Imports the runner's tip, and sends it a person's commits. `sync` is the runner's own. */
   exchange(worktree: Worktree, sync: () => Promise<Synced>): Promise<Synced & { tipThere: string }>;
   /** For a worktree that starts from nothing: whatever the local branch has is to be continued, not replaced. */
   forgetAgreement(worktree: Worktree): Promise<void>;
@@ -26,7 +26,7 @@ export interface Home {
   fetchSaved(worktree: Worktree, settled: string | undefined): Promise<Removal["saved"]>;
 }
 
-export function openBranchSync(context: RunnerContext): Home {
+export function openBranchSync(context: RunnerContext): BranchSync {
   const { crew, runner, host, local, repoRoot } = context;
   const fetches = new PQueue({ concurrency: MAX_FETCHES });
 
@@ -35,7 +35,7 @@ export function openBranchSync(context: RunnerContext): Home {
     return run && checkoutOf(run);
   }
 
-  function twin(worktree: Worktree): Worktree {
+  function localWorktree(worktree: Worktree): Worktree {
     // The record also knows after remote.repoRoot has changed.
     const checkout = recorded(worktree);
     const repository =
@@ -45,11 +45,11 @@ export function openBranchSync(context: RunnerContext): Home {
   }
 
   function names(worktree: Worktree): { clone: string; branch: string; marks: string; diverged: string } {
-    const { clone, branch, marks, diverged } = layoutOf(crew.stateDir, twin(worktree));
+    const { clone, branch, marks, diverged } = layoutOf(crew.stateDir, localWorktree(worktree));
     return { clone, branch, marks: `${marks}/runner`, diverged };
   }
 
-  async function atHome(worktree: Worktree, variables: object, script: string, args: string[]): Promise<string> {
+  async function inLocalClone(worktree: Worktree, variables: object, script: string, args: string[]): Promise<string> {
     const { url, env } = await runner.gitSource(worktree.clone);
     const source = { url, quoted_objects: quote(`${worktree.clone}/.git/lfs/objects`) };
     const command = hostScript({ ...names(worktree), ...variables, ...source }, script, ...args);
@@ -61,27 +61,27 @@ export function openBranchSync(context: RunnerContext): Home {
     throw new CrewError(`${failure}: ${describeFailure(result)}`, { kind: "unavailable" });
   }
 
-  async function bringHome(worktree: Worktree, there: Synced, refused: boolean): Promise<string> {
+  async function importTip(worktree: Worktree, there: Synced, refused: boolean): Promise<string> {
     const base = recorded(worktree)?.base?.commit ?? "";
     const kept =
       there.divergedRef && (await host.exec({ argv: ["git", "-C", worktree.clone, "rev-parse", there.divergedRef] }));
     const divergedThere = kept && kept.exitCode === 0 ? kept.stdout.trim() : "";
     const variables = { tip: there.commit, base, diverged_there: divergedThere, refused: refused ? "yes" : "" };
-    return atHome(worktree, variables, BRING_HOME, [there.commit, base, divergedThere].filter(Boolean));
+    return inLocalClone(worktree, variables, IMPORT_TIP, [there.commit, base, divergedThere].filter(Boolean));
   }
 
   return {
-    twin,
-    async exchange(worktree, sync): ReturnType<Home["exchange"]> {
+    localWorktree,
+    async exchange(worktree, sync): ReturnType<BranchSync["exchange"]> {
       let there = await sync();
-      let output = await bringHome(worktree, there, false);
+      let output = await importTip(worktree, there, false);
       const [person] = answers(output, "send");
       if (person !== undefined) {
         await host.exec(
           hostScript({ ...layoutOf(host.stateDir, worktree), tip: there.commit, person }, TAKE_PERSONS_TIP),
         );
         there = await sync();
-        output = await bringHome(worktree, there, true);
+        output = await importTip(worktree, there, true);
       }
       return {
         commit: answers(output, "commit")[0] ?? "",
@@ -99,17 +99,17 @@ export function openBranchSync(context: RunnerContext): Home {
       const cloned = await host.read(`${worktree.clone}/.git/HEAD`, { limit: 0 });
       const there = cloned ? await listRescues(host, worktree.clone) : [];
       const refs = there.filter(({ run }) => run === worktree.run).map(({ ref }) => ref);
-      const output = await atHome(worktree, { settled: settled ?? "" }, FETCH_SAVED, refs);
+      const output = await inLocalClone(worktree, { settled: settled ?? "" }, FETCH_SAVED, refs);
       if (refs.length > 0) {
         const drop = hostScript(
           { clone: worktree.clone },
           `printf 'delete %s\\n' "$@" | in_clone update-ref --stdin`,
           ...refs,
         );
-        // They are safe at home, and this must not keep the person from being told where.
+        // They are safe in the local clone, and this must not keep the person from being told where.
         await host.exec(drop).catch(() => {});
       }
-      return [...refs, ...answers(output, "saved")].map((ref) => describeRescue(twin(worktree).clone, ref));
+      return [...refs, ...answers(output, "saved")].map((ref) => describeRescue(localWorktree(worktree).clone, ref));
     },
   };
 }

@@ -1,4 +1,3 @@
-import type { RunnerSettings } from "../domain/config.ts";
 import type { Host } from "../domain/host.ts";
 import type { Runner } from "../domain/runner.ts";
 import type { Crew } from "../engine/crew.ts";
@@ -6,7 +5,6 @@ import type { Crew } from "../engine/crew.ts";
 /** What the parts of a runner's site are made from. */
 export interface RunnerContext {
   crew: Crew;
-  settings: RunnerSettings;
   runner: Runner;
   host: Host;
   local: Host;

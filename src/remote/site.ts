@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { agentsOn } from "../app/sites.ts";
 import type { SandboxConfig } from "../domain/config.ts";
 import { runnerSettings } from "../domain/runner.ts";
 import type { Egress, Sandbox } from "../domain/sandbox.ts";
@@ -22,8 +21,9 @@ function sandboxConfig({ crew, host, local }: RunnerContext): SandboxConfig {
 }
 
 async function sandboxOn(context: RunnerContext): Promise<Sandbox> {
-  const { settings, runner, host, repoRoot, worktreeRoot } = context;
-  if (!runner.hasNetworkPolicy && !settings.isSandbox) {
+  const { crew, runner, host, repoRoot, worktreeRoot } = context;
+  const hasNetworkPolicy = runner.capabilities.applyNetworkPolicy !== undefined;
+  if (!hasNetworkPolicy && !runnerSettings(crew.config.remote, host.name).isSandbox) {
     const roots = [repoRoot, worktreeRoot].filter((root) => root !== host.home);
     return openSandbox(host, sandboxConfig(context), [...roots, host.stateDir, configDir(host.env)]);
   }
@@ -31,7 +31,7 @@ async function sandboxOn(context: RunnerContext): Promise<Sandbox> {
     ...(await openSandbox(host, { ...sandboxConfig(context), kind: "none" }, [])),
     // Not `none`, under which agents keep asking for approval.
     kind: "machine",
-    usesProxy: runner.hasNetworkPolicy,
+    usesProxy: hasNetworkPolicy,
     check: async () => ({ name: "sandbox", result: "pass", detail: "the machine itself" }),
   };
 }
@@ -39,17 +39,20 @@ async function sandboxOn(context: RunnerContext): Promise<Sandbox> {
 function egressOn(context: RunnerContext): Egress {
   const { crew, runner, host, env } = context;
   const options = { allowHosts: crew.config.sandbox.allowHosts, env };
-  if (!runner.hasNetworkPolicy) return openEgress(host, options);
-  return openPolicyEgress(host, { ...options, apply: runner.applyNetworkPolicy, ownHosts: () => gitHosts(context) });
+  const apply = runner.capabilities.applyNetworkPolicy;
+  if (apply === undefined) return openEgress(host, options);
+  return openPolicyEgress(host, { ...options, apply, ownHosts: () => gitHosts(context) });
 }
 
 /** Rejects when the runner does not answer. */
-export async function openRunnerSite(given: Pick<RunnerContext, "crew" | "runner" | "local" | "env">): Promise<Site> {
+export async function openRunnerSite(
+  given: Pick<RunnerContext, "crew" | "runner" | "local" | "env">,
+): Promise<Omit<Site, "agent">> {
   const { crew, runner } = given;
   const host = await runner.connect();
   const settings = runnerSettings(crew.config.remote, host.name);
   const repoRoot = posix.resolve(host.home, settings.repoRoot);
-  const context = { ...given, host, settings, repoRoot, worktreeRoot: posix.resolve(host.home, settings.worktreeRoot) };
+  const context = { ...given, host, repoRoot, worktreeRoot: posix.resolve(host.home, settings.worktreeRoot) };
   const sandbox = await sandboxOn(context);
   const egress = egressOn(context);
   return {
@@ -58,10 +61,9 @@ export async function openRunnerSite(given: Pick<RunnerContext, "crew" | "runner
     egress,
     terminal: runnerTerminal(context),
     worktrees: runnerWorktrees(context, sandbox, egress),
-    agent: agentsOn(host, crew.config),
-    capabilities: { watchesFiles: false, keepsSpares: false, sleeps: runner.sleeps },
-    isLinked: () => runner.isLinked(),
-    close: () => runner.close(),
-    keepAwake: (name) => runner.keepAwake(name, restMarker(host, name)),
+    capabilities: { watchesFiles: false, keepsSpares: false, sleeps: runner.capabilities.keepAwake !== undefined },
+    isLinked: runner.isLinked,
+    close: runner.close,
+    keepAwake: (name) => runner.capabilities.keepAwake?.(name, restMarker(host, name)),
   };
 }

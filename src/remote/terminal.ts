@@ -1,6 +1,4 @@
 import { rmSync } from "node:fs";
-import { tmuxTerminal } from "../adapters/terminals/tmux/terminal.ts";
-import { endView, showView } from "../adapters/terminals/tmux/view.ts";
 import { explain } from "../domain/errors.ts";
 import { type Command, type Host, LOCAL_HOST } from "../domain/host.ts";
 import { runPaths } from "../domain/run-paths.ts";
@@ -8,6 +6,7 @@ import { isAtRest } from "../domain/runner.ts";
 import type { Terminal, TerminalLabel, TerminalListing } from "../domain/terminal.ts";
 import { terminalLabel } from "../engine/launch/open.ts";
 import { readIfPresent, replaceFile } from "../os/files.ts";
+import { endView, showView, tmuxTerminal } from "../wiring.ts";
 import type { RunnerContext } from "./context.ts";
 import { runnersDirectory } from "./names.ts";
 import { windowScript } from "./window-script.ts";
@@ -36,7 +35,8 @@ export function runnerTerminal({ crew, runner, host, local }: RunnerContext): Te
   const stem = (run: string): string => `${runnersDirectory(crew.stateDir)}/${host.name}/${run}`;
   const windowOf = (run: string): Window | undefined =>
     JSON.parse(readIfPresent(`${stem(run)}.json`) ?? "null") ?? undefined;
-  const rests = ({ state }: TerminalLabel): boolean => runner.sleeps && isAtRest(state);
+  const sleeps = runner.capabilities.keepAwake !== undefined;
+  const rests = ({ state }: TerminalLabel): boolean => sleeps && isAtRest(state);
   const warn = (error: unknown): void =>
     crew.log.warn(`The local terminal of a run on ${host.name}: ${explain(error)}`);
   const debug = (error: unknown): void => crew.log.debug(explain(error));
@@ -64,7 +64,7 @@ export function runnerTerminal({ crew, runner, host, local }: RunnerContext): Te
   }
 
   async function noteRest(run: string, label: TerminalLabel): Promise<void> {
-    if (runner.sleeps) await host.write([{ path: restMarker(host, run), content: rests(label) ? label.state : "" }]);
+    if (sleeps) await host.write([{ path: restMarker(host, run), content: rests(label) ? label.state : "" }]);
   }
 
   async function labelWindow(run: string, label: TerminalLabel): Promise<void> {

@@ -1,6 +1,6 @@
-import { NO_WINDOW } from "../adapters/terminals/tmux/view.ts";
 import type { Command, Environment } from "../domain/host.ts";
 import { execScript, quote } from "../os/shell.ts";
+import { NO_WINDOW } from "../wiring.ts";
 
 /** What `ssh` and `sprite` need of this process's variables, since a terminal has only its server's. */
 const CARRIED = /^(PATH|HOME|SSH_AUTH_SOCK|KRB5CCNAME|SPRITES?_\w+|AWS_(PROFILE|REGION)|(https?|all|no)_proxy)$/i;

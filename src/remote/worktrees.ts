@@ -1,3 +1,4 @@
+import pMemoize from "p-memoize";
 import type { Check } from "../domain/check.ts";
 import { explain, isTransient } from "../domain/errors.ts";
 import type { Host } from "../domain/host.ts";
@@ -8,14 +9,13 @@ import { fingerprint } from "../git/fingerprint.ts";
 import { layoutOf } from "../git/layout.ts";
 import type { WayHome } from "../git/leftovers/move.ts";
 import { openWorktrees } from "../git/worktrees.ts";
-import { once } from "../os/memo.ts";
 import { shellCommand } from "../os/shell.ts";
 import { openBranchSync } from "./branch-sync.ts";
 import { cloneOnRunner, lendIdentity, localClone } from "./clones.ts";
 import type { RunnerContext } from "./context.ts";
 
 /** Stands for a worktree just made. It differs from every real fingerprint, so a first sync makes the local branch. */
-const NOT_YET_HOME = "new";
+const NEVER_SYNCED = "new";
 
 /** For code that follows each write with a command: both leave together, and a failed write fails the command. */
 function withoutWaitingForWrites(host: Host): Host {
@@ -39,20 +39,15 @@ export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress
   const options = { sandbox, git, projectDir: repoRoot, branchPrefix: local.user };
   const wayHome: WayHome = { local, environment: async (clone) => (await runner.gitSource(clone)).env };
   const there = openWorktrees({ ...options, wayHome, host: withoutWaitingForWrites(host) });
-  const home = openBranchSync(context);
-  const identified = once((repository: string) => lendIdentity(context, repository));
-  const cloning = new Map<string, Promise<void>>();
+  const branchSync = openBranchSync(context);
+  const identified = pMemoize((repository: string) => lendIdentity(context, repository));
+  const clone = pMemoize(makeClone, { cache: false });
   const justMade = new Set<string>();
 
-  function clone(repository: string): Promise<void> {
-    const made =
-      cloning.get(repository) ??
-      // A network policy from before this repository was known would refuse its host.
-      (sandbox.usesProxy ? egress.refresh() : Promise.resolve())
-        .then(() => cloneOnRunner(context, repository))
-        .finally(() => cloning.delete(repository));
-    cloning.set(repository, made);
-    return made;
+  async function makeClone(repository: string): Promise<void> {
+    // A network policy from before this repository was known would refuse its host.
+    if (sandbox.usesProxy) await egress.refresh();
+    await cloneOnRunner(context, repository);
   }
 
   async function fetchThere(repository: string): Promise<Base> {
@@ -75,12 +70,14 @@ export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress
   /** Pushes leave from the local clone, so only that remembers one. Any `from` makes the runner ask the remote. */
   async function baseIfPushed(worktree: Worktree, { remote, commit }: Base): Promise<string | undefined> {
     const pushed = `refs/remotes/${remote}/${worktree.branch}`;
-    const found = await local.exec({ argv: ["git", "-C", home.twin(worktree).clone, "show-ref", "--verify", pushed] });
+    const found = await local.exec({
+      argv: ["git", "-C", branchSync.localWorktree(worktree).clone, "show-ref", "--verify", pushed],
+    });
     return found.exitCode === 0 ? commit : undefined;
   }
 
   async function remove(worktree: Worktree, keepDir?: string): Promise<Removal> {
-    const { clone } = home.twin(worktree);
+    const { clone } = branchSync.localWorktree(worktree);
     if ((await local.read(`${clone}/.git/HEAD`, { limit: 0 })) === undefined) {
       return {
         saved: [],
@@ -88,7 +85,7 @@ export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress
         leftBecause: `there is no clone at ${clone} to bring its work home to; put it back`,
       };
     }
-    const synced = await home
+    const synced = await branchSync
       .exchange(worktree, () => there.sync(worktree))
       .catch((error: unknown) => {
         if (isTransient(error)) throw error;
@@ -98,8 +95,8 @@ export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress
     if (removal.leftBecause !== undefined) {
       return { ...removal, saved: [], leftBecause: `on ${host.name}, ${removal.leftBecause}` };
     }
-    // What was saved stays in the runner's clone until it is home, so a link cut now only delays it.
-    const saved = await home.fetchSaved(worktree, synced?.tipThere);
+    // What was saved stays in the runner's clone until it is fetched, so a link cut now only delays it.
+    const saved = await branchSync.fetchSaved(worktree, synced?.tipThere);
     await host.exec(shellCommand('rm -f "$1".*', `${host.secretDir}/${worktree.run}`)).catch(() => {});
     return { ...removal, saved };
   }
@@ -118,19 +115,19 @@ export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress
     async create(worktree, base, _wish, from): ReturnType<Worktrees["create"]> {
       const made = await there.create(worktree, base, undefined, from ?? (await baseIfPushed(worktree, base)));
       if (made.continued) return made;
-      await home.forgetAgreement(worktree);
+      await branchSync.forgetAgreement(worktree);
       justMade.add(worktree.path);
       return made;
     },
     async fingerprint(worktree): Promise<string> {
-      if (justMade.delete(worktree.path)) return NOT_YET_HOME;
-      const here = layoutOf(crew.stateDir, home.twin(worktree));
+      if (justMade.delete(worktree.path)) return NEVER_SYNCED;
+      const here = layoutOf(crew.stateDir, branchSync.localWorktree(worktree));
       // A branch that was checked out catches up once the clone has left it.
       const head = local.read(`${here.common}/HEAD`).then((file) => file?.content.includes(here.branch));
       return (await Promise.all([there.fingerprint(worktree), fingerprint(local, here), head])).join(" ");
     },
     async sync(worktree): Promise<Synced> {
-      const { commit, divergedRef } = await home.exchange(worktree, () => there.sync(worktree));
+      const { commit, divergedRef } = await branchSync.exchange(worktree, () => there.sync(worktree));
       return { commit, divergedRef };
     },
     remove,

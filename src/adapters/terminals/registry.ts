@@ -5,6 +5,10 @@ import { isOnPath } from "../../os/on-path.ts";
 import { tmuxMissing } from "./tmux/client.ts";
 import { tmuxTerminal } from "./tmux/terminal.ts";
 
+// tmux holds the agents on every runner, whichever terminal shows them here.
+export * from "./tmux/view.ts";
+export { tmuxTerminal };
+
 async function openCmux(host: Host): Promise<Terminal> {
   if (!(await isOnPath(host, "cmux"))) {
     throw new CrewError('workspaceKind is "cmux", but cmux is not on PATH', {

@@ -5,7 +5,6 @@ import type { ForgeRepository } from "../../domain/forge.ts";
 import type { Host } from "../../domain/host.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Crew } from "../../engine/crew.ts";
-import { isOnPath } from "../../os/on-path.ts";
 import { checkGitIdentity, checkPush, requireClone } from "./git.ts";
 import { trying } from "./trying.ts";
 
@@ -51,10 +50,6 @@ export async function forgeRepositories(crew: Crew): Promise<ForgeRepository[]> 
   return (await Promise.all(located)).filter((repository) => repository !== undefined);
 }
 
-export async function forgeChecks(crew: Crew, host: Host, offline: boolean): Promise<Check[]> {
-  const repositories = await forgeRepositories(crew);
-  if (repositories.length === 0) return [];
-  // Without gh the forge has no way to reach the network, and says how to install it.
-  if (offline && (await isOnPath(host, "gh"))) return [{ name: "gh", result: "pass", detail: "installed" }];
-  return (await crew.forge()).check(repositories);
+export async function forgeChecks(crew: Crew, _host: Host, offline: boolean): Promise<Check[]> {
+  return (await crew.forge()).check(await forgeRepositories(crew), { offline });
 }

@@ -1,13 +1,13 @@
-import type { ExecResult } from "../../domain/host.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { Environment } from "../../domain/host.ts";
 import { runPaths } from "../../domain/run-paths.ts";
-import type { Site } from "../../domain/site.ts";
 import type { Crew } from "../../engine/crew.ts";
-import { processToken, requireReady } from "../../engine/launch/confine.ts";
 import { freePortBlock } from "../../engine/launch/ports.ts";
 import { fetchBase } from "../../git/fetch-base.ts";
 import { answers, hostScript, LONG_TIMEOUT_MS, outputOf, sh } from "../../git/script.ts";
-import { endProcesses } from "../../os/processes.ts";
-import { shellCommand } from "../../os/shell.ts";
+import { runInstall } from "../../jobs/install.ts";
+import { redactor } from "../../os/secrets.ts";
+import { isVariableName } from "../../os/shell.ts";
 
 const IS_PUSHED = sh`
 case $branch in -* | HEAD) false ;; *) git check-ref-format "refs/heads/$branch" ;; esac ||
@@ -24,13 +24,42 @@ else
   git switch -q --no-track -c "$branch" "$commit" && { [ -z "$pushed" ] || git branch -q -u "$remote/$branch"; }
 fi`;
 
+export function chosenSecrets(crew: Crew, { secret, secrets }: { secret?: string[]; secrets: boolean }): Environment {
+  if (secret === undefined) return secrets ? crew.buildSecrets : {};
+  const refuse = (problem: string, remedy: string): never => {
+    throw new CrewError(problem, { kind: "input", remedy });
+  };
+  const entries = secret.map((name) => {
+    // Not quoted, since it may be the secret itself.
+    if (!isVariableName(name)) refuse("--secret takes the name of a variable", "Export it, and give its name alone.");
+    if (name.startsWith("LINEAR_")) refuse(`${name} never leaves this machine`, "Send build secrets only.");
+    return [
+      name,
+      process.env[name] || refuse(`${crew.redact(name)} is not set`, "Export it, or leave out its --secret."),
+    ];
+  });
+  return Object.fromEntries(entries);
+}
+
+export function knownRepository({ config }: Crew, typed: string): string {
+  const known = config.workspace.knownRepositories;
+  const [match, ...others] = known.includes(typed) ? [typed] : known.filter((each) => each.endsWith(`/${typed}`));
+  if (match !== undefined && others.length === 0) return match;
+  throw new CrewError(`${typed} is not one of workspace.knownRepositories`, {
+    kind: "input",
+    remedy: `Give one of ${known.join(", ")}.`,
+  });
+}
+
 /** In the runner's clone, which it makes if need be. Gives the install step of that branch. */
 export async function checkOutBranch(
-  { config: { git } }: Crew,
-  { host, worktrees }: Site,
+  crew: Crew,
+  runner: string,
   repository: string,
   wanted: string | undefined,
 ): Promise<{ clone: string; branch: string; install: string | undefined }> {
+  const { git } = crew.config;
+  const { host, worktrees } = await crew.site(runner);
   const base = await worktrees.fetchBase(repository);
   const { clone } = worktrees.locate(repository, "bootstrap");
   const variables = { clone, branch: wanted ?? base.branch, remote: git.remote };
@@ -46,40 +75,22 @@ export async function checkOutBranch(
   return { ...variables, install: settings.install };
 }
 
-/** Confined as a run's install step is. The secrets are only ever in the memory of its processes, which all end. */
+/** Confined as a run's install step is. Gives its output, with the secrets masked, and how it failed if it did. */
 export async function installInClone(
   crew: Crew,
-  site: Site,
-  clone: string,
-  install: string,
-  secrets: Readonly<Record<string, string>>,
-): Promise<ExecResult> {
-  const { host, sandbox, egress } = site;
-  const { ports, installTimeoutMinutes } = crew.config.orchestrator;
+  runner: string,
+  { clone, command, secrets }: { clone: string; command: string; secrets: Environment },
+): Promise<{ output: string; failure: string | undefined }> {
+  const site = await crew.site(runner);
+  const { ports, installTimeoutMinutes: timeoutMinutes } = crew.config.orchestrator;
   const run = `bootstrap-${process.pid}`;
-  const token = processToken(site, run);
-  const paths = runPaths(host.stateDir, run);
-  await requireReady(site);
+  const { root, control } = runPaths(site.host.stateDir, run);
   const taken = crew.runs.list().runs.map((each) => each.ports);
-  const request = { run, ticket: "bootstrap", hosts: [], ports: await freePortBlock(ports, taken, run) };
-  const network = sandbox.usesProxy ? await egress.grant(request) : undefined;
-  try {
-    const { command, files } = sandbox.wrap(
-      { ...shellCommand(`exec 2>&1\n${install}`), cwd: clone, env: { ...secrets, CREW_RUN: token } },
-      {
-        readable: [],
-        writable: [clone],
-        overlays: [],
-        protected: [`${clone}/.git`],
-        controlDir: paths.control,
-        network,
-      },
-    );
-    await host.write(files);
-    const result = await host.exec(command, { timeoutMs: installTimeoutMinutes * 60_000 });
-    return { ...result, stdout: result.stdout + result.stderr };
-  } finally {
-    await endProcesses(host, token);
-    await Promise.all([network && egress.revoke(run), host.exec({ argv: ["rm", "-rf", paths.root] })]);
-  }
+  const owner = { run, ticket: "bootstrap", hosts: [], ports: await freePortBlock(ports, taken, run) };
+  const access = { readable: [], writable: [clone], overlays: [], protected: [`${clone}/.git`] };
+  const { exitCode, words, output } = await runInstall(
+    { site, owner, path: clone, control, access: () => access },
+    { command, secrets, timeoutMinutes },
+  ).finally(() => site.host.exec({ argv: ["rm", "-rf", root] }));
+  return { output: crew.redact(redactor(Object.values(secrets))(output)), failure: exitCode === 0 ? undefined : words };
 }

@@ -19,17 +19,18 @@ export async function checkRunner(crew: Crew, runner: string, more: Record<strin
   const heading = `runner ${runner}`;
   const setUp = `Run \`crew remote setup ${runner}\`.`;
   let site: Site;
+  let own: Check[];
   try {
     site = await crew.site(runner);
+    own = await (await crew.runner(runner)).check();
   } catch (error) {
     return [failure(heading, error, setUp)];
   }
   const parts = Object.entries({ ...ESSENTIALS, ...more }).map(([name, check]) =>
     check(site).catch((error: unknown) => failure(name, error, setUp)),
   );
-  const { user, platform, arch } = site.host;
   return [
-    { name: heading, result: "pass", detail: `answers as ${user} (${platform}, ${arch})` },
+    ...own,
     ...(await Promise.all(parts)).flat().map((check) => ({ ...check, name: `${heading}, ${check.name}` })),
   ];
 }

@@ -1,42 +1,33 @@
-import type { Host } from "../../domain/host.ts";
+import { CrewError } from "../../domain/errors.ts";
 import { SUPERVISOR_NAME } from "../../egress/supervisor.ts";
+import type { Crew } from "../../engine/crew.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { shellCommand } from "../../os/shell.ts";
+import { oneLine } from "../../os/text.ts";
 
 const LIST = 'echo $$; exec ps -ww -U "$1" -o pid= -o ppid= -o pgid= -o tpgid= -o etime= -o args=';
 const LAUNCH_SCRIPT = /^\S*sh .*\/work\/([^/]+)\/control\/launch-\d+\.sh$/;
 const AGENT_PROGRAM = /^(\S*node )?(\S*\/)?(claude|codex)( |$)/;
 
-interface Listed {
+export interface TreeProcess {
   pid: number;
   parent: number;
   group: number;
-  /** The group that has the process's terminal. */
-  foreground: number;
   elapsed: string;
   command: string;
-}
-
-export interface TreeProcess extends Omit<Listed, "foreground"> {
   depth: number;
   /** What would go down with its group, if that must not be interrupted. */
   vital: string | undefined;
 }
 
+/** `foreground` is the group that has the process's terminal. */
+type Listed = Omit<TreeProcess, "depth" | "vital"> & { foreground: number };
+
 function parse(line: string): Listed[] {
-  const [, pid, parent, group, foreground, elapsed = "", command] =
-    /^\s*(\d+) +(\d+) +(\d+) +(-?\d+) +(\S+) +(.*)$/.exec(line) ?? [];
-  if (command === undefined) return [];
-  return [
-    {
-      pid: Number(pid),
-      parent: Number(parent),
-      group: Number(group),
-      foreground: Number(foreground),
-      elapsed,
-      command: command.trimEnd(),
-    },
-  ];
+  const [, ids, elapsed = "", command = ""] = /^\s*(\d+ +\d+ +\d+ +-?\d+) +(\S+) +(.*)$/.exec(line) ?? [];
+  if (ids === undefined) return [];
+  const [pid = 0, parent = 0, group = 0, foreground = 0] = ids.split(/ +/).map(Number);
+  return [{ pid, parent, group, foreground, elapsed, command: command.trimEnd() }];
 }
 
 function vitalGroups(all: readonly Listed[]): Map<number, string> {
@@ -56,11 +47,12 @@ function vitalGroups(all: readonly Listed[]): Map<number, string> {
 }
 
 /** The user's processes on a runner, each after its parent, without those of this command's own link. */
-export async function processTree(host: Host): Promise<TreeProcess[]> {
+export async function processTree(crew: Crew, runner: string): Promise<TreeProcess[]> {
+  const host = await (await crew.runner(runner)).connect();
   const output = await execOrThrow(
     host,
     shellCommand(LIST, `${host.uid}`),
-    `Could not list the processes on ${host.name}`,
+    `Could not list the processes on ${runner}`,
   );
   const [self, ...lines] = output.split("\n");
   const listed = lines.flatMap(parse);
@@ -71,15 +63,37 @@ export async function processTree(host: Host): Promise<TreeProcess[]> {
   const children = new Map<number, Listed[]>();
   for (const each of all) {
     const parent = pids.has(each.parent) ? each.parent : 0;
-    children
-      .set(parent, children.get(parent) ?? [])
-      .get(parent)
-      ?.push(each);
+    if (!children.has(parent)) children.set(parent, []);
+    children.get(parent)?.push(each);
   }
   const below = (parent: number, depth: number): TreeProcess[] =>
     (children.get(parent) ?? []).flatMap(({ foreground: _, ...each }) => [
-      { ...each, depth, vital: vital.get(each.group) },
+      { ...each, command: crew.redact(each.command), depth, vital: vital.get(each.group) },
       ...below(each.pid, depth + 1),
     ]);
   return below(0, 0);
+}
+
+/** Sends SIGINT to the group that a person typed, unless it is vital. Gives the group's first process. */
+export async function interruptGroup(
+  crew: Crew,
+  typed: string,
+  options: { runner?: string; dryRun?: boolean },
+): Promise<TreeProcess> {
+  const { runner = crew.config.remote.runnerName } = options;
+  const hint = `\`crew remote ps${options.runner ? ` ${runner}` : ""}\` shows each process's group.`;
+  const refusal = (problem: string, remedy = hint): CrewError => new CrewError(problem, { kind: "input", remedy });
+  const group = Number(typed);
+  // To `kill`, the groups 0 and 1 mean the caller's own and everything.
+  if (!/^\d{1,9}$/.test(typed) || group < 2) throw refusal(`"${oneLine(typed)}" is not a process group's id`);
+  const member = (await processTree(crew, runner)).find((each) => each.group === group);
+  const host = await (await crew.runner(runner)).connect();
+  if (member === undefined) throw refusal(`${host.user} has no process group ${group} on ${runner}`);
+  if (member.vital !== undefined) {
+    const remedy = `Choose a tool's own group: ${hint} \`crew pause\` stops an agent.`;
+    throw refusal(`${group} is the group of ${member.vital}, so it was not interrupted`, remedy);
+  }
+  const interrupt = shellCommand('kill -s INT -- "-$1"', `${group}`);
+  if (!options.dryRun) await execOrThrow(host, interrupt, `Could not interrupt group ${group} on ${runner}`);
+  return member;
 }

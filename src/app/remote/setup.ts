@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join, posix } from "node:path";
 import { CrewError } from "../../domain/errors.ts";
 import type { Command, Host } from "../../domain/host.ts";
-import { type Runner, runnerSettings } from "../../domain/runner.ts";
+import { runnerSettings, type SetupStep } from "../../domain/runner.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { freePortBlock } from "../../engine/launch/ports.ts";
 import { execOrThrow } from "../../os/exec.ts";
@@ -10,11 +10,9 @@ import { readIfPresent } from "../../os/files.ts";
 import { shellCommand, shellLine } from "../../os/shell.ts";
 import { type McpServer, parseMcpServer } from "./mcp-servers.ts";
 
-const INSTALL_TIMEOUT_MS = 10 * 60_000;
 const SETUP_GRANT = "+setup";
 
 const PREPARE = 'mkdir -p "$1" "$2" && (umask 077; mkdir -p "$3")';
-const INSTALL_GH = "sudo -n apt-get update -qq && sudo -n env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq gh";
 // The local clone's URL is often an ssh one, and this login is good for https only.
 const USE_GH = `gh auth setup-git --hostname github.com || exit
 for form in git@github.com: ssh://git@github.com/; do
@@ -35,12 +33,7 @@ export interface SetupChoices {
   gitEmail?: string;
   mcp?: string[];
   skipMcpAuth?: boolean;
-}
-
-export interface SetupStep {
-  what: string;
-  /** Safe to repeat. May give something more to tell the person. */
-  perform(): Promise<string | undefined>;
+  checkpoint?: boolean;
 }
 
 async function hasProgram(host: Host, program: string): Promise<boolean> {
@@ -58,22 +51,26 @@ function localCodexLogin(): string {
 }
 
 /** Bad input is refused here, before any step is performed. `converse` gives a command the person's terminal. */
-export function setupSteps(
+export async function planSetup(
   crew: Crew,
-  runner: Runner,
+  name: string,
   choices: SetupChoices,
   converse: (command: Command) => Promise<number>,
-): SetupStep[] {
-  const { name, provider, repoRoot, worktreeRoot } = runnerSettings(crew.config.remote, runner.config.name);
+): Promise<{ steps: SetupStep[]; checkpoint: (() => Promise<string>) | undefined }> {
+  const runner = await crew.runner(name);
+  const { applyNetworkPolicy, install, checkpoint } = runner.capabilities;
+  if (choices.checkpoint && checkpoint === undefined) {
+    throw new CrewError(`${name} is ${runner.description}, and only a Sprite has checkpoints`, {
+      kind: "input",
+      remedy: "Leave out --checkpoint.",
+    });
+  }
+  const { repoRoot, worktreeRoot } = runnerSettings(crew.config.remote, name);
   const servers = (choices.mcp ?? []).map(parseMcpServer);
   const codexLogin = choices.copyLocalCodexAuth ? localCodexLogin() : undefined;
 
-  async function run(
-    failure: string,
-    command: Command,
-    options: Parameters<typeof execOrThrow>[3] = {},
-  ): Promise<undefined> {
-    await execOrThrow(await runner.connect(), command, `${failure} on ${name}`, options);
+  async function run(failure: string, command: Command): Promise<undefined> {
+    await execOrThrow(await runner.connect(), command, `${failure} on ${name}`);
   }
 
   async function requireProgram(program: string): Promise<void> {
@@ -97,10 +94,7 @@ export function setupSteps(
     const host = await runner.connect();
     const roots = [repoRoot, worktreeRoot].map((root) => posix.resolve(host.home, root));
     await run("Could not make the directories", shellCommand(PREPARE, ...roots, host.stateDir));
-    if (choices.github && provider === "sprite" && !(await hasProgram(host, "gh"))) {
-      const remedy = "If the network policy refused a host, `crew allow` it and run this again.";
-      await run("Could not install gh", shellCommand(INSTALL_GH), { timeoutMs: INSTALL_TIMEOUT_MS, remedy });
-    }
+    if (choices.github && install && !(await hasProgram(host, "gh"))) await install("gh");
   }
 
   async function applyPolicy(): Promise<undefined> {
@@ -143,12 +137,10 @@ export function setupSteps(
     step(value, `set git's ${key} to ${value}`, () =>
       run("Could not configure git", { argv: ["git", "config", "--global", "--", key, value ?? ""] }),
     );
-  return [
-    ...step(provider === "sprite", "create the Sprite, unless it exists", async () =>
-      (await runner.create()) ? "Created." : undefined,
-    ),
+  const steps = [
+    ...(runner.provision ?? []),
     ...step(true, "prepare the directories", prepare),
-    ...step(runner.hasNetworkPolicy, "apply the allow-list as the network policy", applyPolicy),
+    ...step(applyNetworkPolicy, "apply the allow-list as the network policy", applyPolicy),
     ...configure("user.name", choices.gitName),
     ...configure("user.email", choices.gitEmail),
     ...step(choices.github, "sign in to GitHub", signInToGithub),
@@ -166,4 +158,5 @@ export function setupSteps(
       ),
     ]),
   ];
+  return { steps, checkpoint: checkpoint && choices.checkpoint ? () => checkpoint("crew remote setup") : undefined };
 }

@@ -4,6 +4,7 @@ import { CrewError } from "../../../domain/errors.ts";
 import type { ForgeRepository } from "../../../domain/forge.ts";
 import type { Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
+import { groupBy } from "../common/group.ts";
 import { type Answer, ask, INSTALL_REMEDY, read } from "./gh.ts";
 
 const WRITERS = new Set(["ADMIN", "MAINTAIN", "WRITE"]);
@@ -20,11 +21,6 @@ export function accessRemedy(repository: ForgeRepository): string {
 /** A field of a query. A JSON string is also a GraphQL string. */
 export function repositoryField({ owner, name }: ForgeRepository): string {
   return `repository(owner: ${JSON.stringify(owner)}, name: ${JSON.stringify(name)})`;
-}
-
-export function byServer<T>(items: readonly T[], serverOf: (item: T) => string): [string, T[]][] {
-  const servers = [...new Set(items.map(serverOf))];
-  return servers.map((server) => [server, items.filter((item) => serverOf(item) === server)]);
 }
 
 function checkRepository(repository: ForgeRepository, found: unknown): Check {
@@ -59,15 +55,20 @@ async function checkServer(host: Host, server: string, repositories: ForgeReposi
   ];
 }
 
-export async function checkAccess(host: Host, repositories: readonly ForgeRepository[]): Promise<Check[]> {
+export async function checkAccess(
+  host: Host,
+  repositories: readonly ForgeRepository[],
+  offline = false,
+): Promise<Check[]> {
   if (repositories.length === 0) return [];
   const version = await host.exec({ argv: ["gh", "--version"] });
   if (version.exitCode !== 0) {
     const detail = version.exitCode === 127 ? "not installed" : describeFailure(version);
     return [{ name: "gh", result: "fail", detail, remedy: INSTALL_REMEDY }];
   }
+  if (offline) return [{ name: "gh", result: "pass", detail: "installed" }];
   const distinct = [...new Map(repositories.map((each) => [`${each.host}/${fullName(each)}`, each])).values()];
-  const servers = byServer(distinct, (each) => each.host).map(([server, list]) => checkServer(host, server, list));
+  const servers = groupBy(distinct, (each) => each.host).map((list) => checkServer(host, list[0].host, list));
   return [
     { name: "gh", result: "pass", detail: version.stdout.split("\n")[0] ?? "" },
     ...(await Promise.all(servers)).flat(),

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { CrewError } from "../../../domain/errors.ts";
 import type { PullRequest, PullRequestRef } from "../../../domain/forge.ts";
 import type { Host } from "../../../domain/host.ts";
-import { byServer, repositoryField } from "./access.ts";
+import { repositoryField } from "./access.ts";
 import { failingChecks, standingRequests, trustedComments } from "./feedback.ts";
 import { type Answer, ask, type Request, read } from "./gh.ts";
 import {
@@ -65,34 +65,26 @@ function followRequest(refs: readonly PullRequestRef[]): Request {
   return { query: `query Follow {\n${fields.join("\n")}\n}\n${FOLLOWED}`, variables: {} };
 }
 
-async function followOn(send: Ask, refs: readonly PullRequestRef[], into: Map<string, PullRequest>): Promise<void> {
-  // Once a server is down or limiting, it is asked no more, but what it has already said still counts.
+export async function follow(host: Host, refs: readonly PullRequestRef[]): Promise<Map<string, PullRequest>> {
+  const pullRequests = new Map<string, PullRequest>();
+  // Once the server is down or limiting, it is asked no more, but what it has already said still counts.
   let outage: unknown;
-  const sendUnlessDown: Ask = (request) => (outage === undefined ? send(request) : Promise.reject(outage));
+  const send: Ask = (request) =>
+    outage === undefined ? ask(host, refs[0]?.repository.host ?? "", request) : Promise.reject(outage);
   for (let start = 0; start < refs.length; start += PER_QUERY) {
     const chunk = refs.slice(start, start + PER_QUERY);
-    const { data } = await sendUnlessDown(followRequest(chunk));
+    const answer = await send(followRequest(chunk)).catch((error: unknown) => {
+      outage = error;
+    });
     for (const [at, { url }] of chunk.entries()) {
-      const found = entry.safeParse(data[`p${at}`]).data?.pullRequest;
+      const found = entry.safeParse(answer?.data[`p${at}`]).data?.pullRequest;
       try {
-        if (found !== undefined) into.set(url, await complete(sendUnlessDown, found));
+        if (found !== undefined) pullRequests.set(url, await complete(send, found));
       } catch (error) {
         if (!(error instanceof CrewError && error.kind === "failed")) outage = error;
       }
     }
   }
-  if (outage !== undefined) throw outage;
-}
-
-/** Rejects only when a failure left nothing to tell. */
-export async function follow(host: Host, refs: readonly PullRequestRef[]): Promise<Map<string, PullRequest>> {
-  const pullRequests = new Map<string, PullRequest>();
-  const outcomes = await Promise.allSettled(
-    byServer(refs, ({ repository }) => repository.host).map(([server, list]) =>
-      followOn((request) => ask(host, server, request), list, pullRequests),
-    ),
-  );
-  const failure = outcomes.find((outcome) => outcome.status === "rejected");
-  if (failure !== undefined && pullRequests.size === 0) throw failure.reason;
+  if (outage !== undefined && pullRequests.size === 0) throw outage;
   return pullRequests;
 }

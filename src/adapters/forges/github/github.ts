@@ -13,6 +13,6 @@ export function openGithub(host: Host): Forge {
     open: (repository, request) => open(host, repository, request),
     follow: (pullRequests) => follow(host, pullRequests),
     checkLog: (repository, check) => checkLog(host, repository, check),
-    check: (repositories) => checkAccess(host, repositories),
+    check: (repositories, options) => checkAccess(host, repositories, options?.offline),
   };
 }

@@ -1,4 +1,6 @@
 import { randomUUID } from "node:crypto";
+import pMemoize from "p-memoize";
+import type { Check } from "../../../domain/check.ts";
 import type { Command, Host, HostFacts } from "../../../domain/host.ts";
 import type { GitSource, Runner } from "../../../domain/runner.ts";
 import { execScript, quote, shellCommand, shellLine } from "../../../os/shell.ts";
@@ -46,11 +48,11 @@ function gitSource(transport: Transport, facts: HostFacts, path: string): GitSou
 }
 
 /** What every provider does in the same way. */
-export function reachThrough(transport: Transport): Pick<Runner, "connect" | "isLinked" | "close" | "gitSource"> {
+export function reachThrough(
+  transport: Transport,
+): Pick<Runner, "connect" | "isLinked" | "close" | "check" | "gitSource"> {
   const shell = new RemoteShell(transport);
-  let host: Promise<Host> | undefined;
-
-  async function meet(): Promise<Host> {
+  const connect = pMemoize(async (): Promise<Host> => {
     const facts = await gatherFacts(shell, transport.name);
     return {
       ...facts,
@@ -59,20 +61,15 @@ export function reachThrough(transport: Transport): Pick<Runner, "connect" | "is
       read: (path, options) => readFile(shell, path, options),
       write: (files) => writeFiles(shell, facts, files),
     };
-  }
-
-  function connect(): Promise<Host> {
-    host ??= meet().catch((error) => {
-      host = undefined;
-      throw error;
-    });
-    return host;
-  }
-
+  });
   return {
     connect,
     isLinked: () => shell.isOpen,
     close: () => shell.close(),
+    async check(): Promise<Check[]> {
+      const { name, user, platform, arch } = await connect();
+      return [{ name: `runner ${name}`, result: "pass", detail: `answers as ${user} (${platform}, ${arch})` }];
+    },
     gitSource: async (path) => gitSource(transport, await connect(), path),
   };
 }

@@ -1,11 +1,14 @@
 import * as z from "zod";
 import { CrewError } from "../../../domain/errors.ts";
-import type { Host } from "../../../domain/host.ts";
-import type { Runner, RunnerConfig, RunnerSession } from "../../../domain/runner.ts";
+import type { Command, Host } from "../../../domain/host.ts";
+import type { NetworkRule, Runner, RunnerConfig, RunnerSession } from "../../../domain/runner.ts";
 import { describeFailure, execOrThrow } from "../../../os/exec.ts";
 import { shellCommand } from "../../../os/shell.ts";
 import { reachThrough } from "../common/remote-host.ts";
 import { processLink, type Transport } from "../common/transport.ts";
+
+const SLOW_TIMEOUT_MS = 10 * 60_000;
+const INSTALL = 'sudo -n apt-get update -qq && sudo -n env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1"';
 
 const SESSIONS = z.object({
   sessions: z
@@ -39,8 +42,11 @@ while kill -0 $PPID 2>/dev/null; do
   sleep 2 & wait $!
 done`;
 
-export function spriteRunner(config: RunnerConfig, local: Host): Runner {
-  const { name } = config;
+function keepAwake(name: string, unless = ""): Command {
+  return shellCommand(KEEP_AWAKE, `crew-${name.toLowerCase().replace(/[^a-z0-9]/g, "-")}`, unless);
+}
+
+export function spriteRunner({ name }: RunnerConfig, local: Host): Runner {
   const remedy = `Check that the sprite CLI is installed and logged in (\`sprite login\`), and run \`crew remote setup ${name}\` if the Sprite is new.`;
   const transport: Transport = {
     name,
@@ -53,6 +59,7 @@ export function spriteRunner(config: RunnerConfig, local: Host): Runner {
       ...shellCommand(script).argv,
     ],
   };
+  const reach = reachThrough(transport);
 
   async function api(path: string, ...curlOptions: string[]): Promise<string> {
     const argv = ["sprite", "api", "-s", name, path, "--", "-sS", "--fail", ...curlOptions];
@@ -78,44 +85,56 @@ export function spriteRunner(config: RunnerConfig, local: Host): Runner {
     }
   }
 
-  const reach = reachThrough(transport);
+  async function create(): Promise<string | undefined> {
+    try {
+      return void (await api("/exec"));
+    } catch {
+      // If it is not just missing, creating it fails too, and says why.
+      const argv = ["sprite", "create", "--skip-console", name];
+      await execOrThrow(local, { argv }, `Could not create the Sprite ${name}`, {
+        remedy: "Check that the sprite CLI is installed and logged in (`sprite login`).",
+      });
+      reach.close();
+      return "Created.";
+    }
+  }
+
+  async function applyNetworkPolicy(rules: readonly NetworkRule[]): Promise<void> {
+    // To a Sprite, no rules at all mean that everything is allowed.
+    const rest = rules.some(({ domain }) => domain === "*") ? [] : [{ domain: "*", action: "deny" }];
+    const body = JSON.stringify({ rules: [...rules, ...rest] });
+    await api("/policy/network", "-X", "POST", "-H", "Content-Type: application/json", "-d", body);
+  }
+
+  async function install(program: string): Promise<void> {
+    await execOrThrow(
+      await reach.connect(),
+      shellCommand(INSTALL, program),
+      `Could not install ${program} on ${name}`,
+      {
+        remedy: "If the network policy refused a host, `crew allow` it and run this again.",
+        timeoutMs: SLOW_TIMEOUT_MS,
+      },
+    );
+  }
+
+  async function checkpoint(comment: string): Promise<string> {
+    const argv = ["sprite", "checkpoint", "create", "-s", name, "--comment", comment];
+    const options = { remedy, timeoutMs: SLOW_TIMEOUT_MS };
+    const said = await execOrThrow(local, { argv }, `Could not checkpoint ${name}`, options);
+    return /\bv\d+\b/.exec(said)?.[0] ?? said.trim();
+  }
+
   return {
-    config,
     ...reach,
+    description: "a Sprite",
     sleeps: true,
-    hasNetworkPolicy: true,
+    capabilities: { applyNetworkPolicy, keepAwake, install, checkpoint },
+    provision: [{ what: "create the Sprite, unless it exists", perform: create }],
     sessions,
     attach: async (id) => ({ argv: ["sprite", "sessions", "attach", "-s", name, id] }),
     forwardPorts: (ports) => ({
       argv: ["sprite", "proxy", "-s", name, ...ports.map((port) => `${port.local}:${port.remote}`)],
     }),
-    keepAwake: (run, unless = "") =>
-      shellCommand(KEEP_AWAKE, `crew-${run.toLowerCase().replace(/[^a-z0-9]/g, "-")}`, unless),
-    async create(): Promise<boolean> {
-      try {
-        await api("/exec");
-        return false;
-      } catch {
-        // If it is not just missing, creating it fails too, and says why.
-        const argv = ["sprite", "create", "--skip-console", name];
-        await execOrThrow(local, { argv }, `Could not create the Sprite ${name}`, {
-          remedy: "Check that the sprite CLI is installed and logged in (`sprite login`).",
-        });
-        reach.close();
-        return true;
-      }
-    },
-    async applyNetworkPolicy(rules): Promise<boolean> {
-      // To a Sprite, no rules at all mean that everything is allowed.
-      const rest = rules.some(({ domain }) => domain === "*") ? [] : [{ domain: "*", action: "deny" }];
-      const body = JSON.stringify({ rules: [...rules, ...rest] });
-      await api("/policy/network", "-X", "POST", "-H", "Content-Type: application/json", "-d", body);
-      return true;
-    },
-    async checkpoint(comment): Promise<string> {
-      const argv = ["sprite", "checkpoint", "create", "-s", name, "--comment", comment];
-      const said = await execOrThrow(local, { argv }, `Could not checkpoint ${name}`, { remedy, timeoutMs: 600_000 });
-      return /\bv\d+\b/.exec(said)?.[0] ?? said.trim();
-    },
   };
 }

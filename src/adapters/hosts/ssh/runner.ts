@@ -38,10 +38,9 @@ export function sshRunner(config: RunnerConfig, local: Host): Runner {
   const reach = reachThrough(transport);
 
   return {
-    config,
     ...reach,
-    sleeps: false,
-    hasNetworkPolicy: false,
+    description: "an SSH machine",
+    capabilities: {},
     forwardPorts: (ports) => ({
       argv: [
         ...guardedSsh(config),
@@ -51,15 +50,6 @@ export function sshRunner(config: RunnerConfig, local: Host): Runner {
         name,
       ],
     }),
-    create: async () => false,
-    applyNetworkPolicy: async () => false,
-    keepAwake: () => undefined,
-    async checkpoint(): Promise<string> {
-      throw new CrewError(`${name} is an SSH machine, and only a Sprite has checkpoints`, {
-        kind: "input",
-        remedy: "Leave out --checkpoint.",
-      });
-    },
     async sessions(): Promise<RunnerSession[]> {
       const host = await reach.connect();
       const result = await host.exec({ argv: ["tmux", "-u", "list-sessions", "-F", SESSION_FORMAT] });
