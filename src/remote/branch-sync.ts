@@ -1,15 +1,19 @@
 import PQueue from "p-queue";
 import { CrewError } from "../domain/errors.ts";
+import type { Command } from "../domain/host.ts";
 import { checkoutOf } from "../domain/run.ts";
 import type { Removal, Synced, Worktree } from "../domain/worktree.ts";
 import { layoutOf } from "../git/layout.ts";
 import { describeRescue, listRescues } from "../git/rescues.ts";
-import { answers, hostScript, LONG_TIMEOUT_MS, outputOf } from "../git/script.ts";
+import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "../git/script.ts";
 import { describeFailure } from "../os/exec.ts";
 import { quote } from "../os/shell.ts";
-import { FETCH_SAVED, IMPORT_TIP, TAKE_PERSONS_TIP } from "./branch-sync-scripts.ts";
 import { localClone } from "./clones.ts";
 import type { RunnerContext } from "./context.ts";
+import deleteRefs from "./sh/delete-refs.sh";
+import fetchSaved from "./sh/fetch-saved.sh";
+import importScript from "./sh/import-tip.sh";
+import takePersonsTip from "./sh/take-persons-tip.sh";
 
 /** Each fetch is a connection, and sshd turns them away while ten are still logging in. */
 const MAX_FETCHES = 4;
@@ -26,9 +30,16 @@ export interface BranchSync {
   fetchSaved(worktree: Worktree, settled: string | undefined): Promise<Removal["saved"]>;
 }
 
+type LocalBranch = Record<"clone" | "branch" | "marks" | "diverged" | "url" | "quoted_objects", string>;
+
+function deletingRefs({ clone }: Worktree, refs: string[]): Command {
+  return gitScript(deleteRefs, { clone }, ...refs);
+}
+
 export function openBranchSync(context: RunnerContext): BranchSync {
   const { crew, runner, host, local, repoRoot } = context;
   const fetches = new PQueue({ concurrency: MAX_FETCHES });
+  const marksOf = (worktree: Worktree): string => `${layoutOf(crew.stateDir, worktree).marks}/runner`;
 
   function recorded(worktree: Worktree): ReturnType<typeof checkoutOf> | undefined {
     const run = crew.runs.get(worktree.run);
@@ -44,15 +55,14 @@ export function openBranchSync(context: RunnerContext): BranchSync {
     return { ...worktree, clone, path: `${clone}-${worktree.run}` };
   }
 
-  function names(worktree: Worktree): { clone: string; branch: string; marks: string; diverged: string } {
-    const { clone, branch, marks, diverged } = layoutOf(crew.stateDir, localWorktree(worktree));
-    return { clone, branch, marks: `${marks}/runner`, diverged };
-  }
-
-  async function inLocalClone(worktree: Worktree, variables: object, script: string, args: string[]): Promise<string> {
+  async function inLocalClone(worktree: Worktree, script: (inputs: LocalBranch) => Command): Promise<string> {
     const { url, env } = await runner.gitSource(worktree.clone);
     const source = { url, quoted_objects: quote(`${worktree.clone}/.git/lfs/objects`) };
-    const command = hostScript({ ...names(worktree), ...variables, ...source }, script, ...args);
+    const command = script({
+      ...layoutOf(crew.stateDir, localWorktree(worktree)),
+      marks: marksOf(worktree),
+      ...source,
+    });
     const result = await fetches.add(() =>
       local.exec({ ...command, env: { ...command.env, ...env } }, { timeoutMs: LONG_TIMEOUT_MS }),
     );
@@ -61,13 +71,12 @@ export function openBranchSync(context: RunnerContext): BranchSync {
     throw new CrewError(`${failure}: ${describeFailure(result)}`, { kind: "unavailable" });
   }
 
-  async function importTip(worktree: Worktree, there: Synced, refused: boolean): Promise<string> {
+  async function importTip(worktree: Worktree, { commit, divergedRef }: Synced, refused: boolean): Promise<string> {
     const base = recorded(worktree)?.base?.commit ?? "";
-    const kept =
-      there.divergedRef && (await host.exec({ argv: ["git", "-C", worktree.clone, "rev-parse", there.divergedRef] }));
-    const divergedThere = kept && kept.exitCode === 0 ? kept.stdout.trim() : "";
-    const variables = { tip: there.commit, base, diverged_there: divergedThere, refused: refused ? "yes" : "" };
-    return inLocalClone(worktree, variables, IMPORT_TIP, [there.commit, base, divergedThere].filter(Boolean));
+    const kept = divergedRef && (await host.exec({ argv: ["git", "-C", worktree.clone, "rev-parse", divergedRef] }));
+    const commits = { tip: commit, base, diverged_there: kept && kept.exitCode === 0 ? kept.stdout.trim() : "" };
+    const needed = Object.values(commits).filter(Boolean);
+    return inLocalClone(worktree, (inputs) => gitScript(importScript, { ...inputs, ...commits, refused }, ...needed));
   }
 
   return {
@@ -77,38 +86,24 @@ export function openBranchSync(context: RunnerContext): BranchSync {
       let output = await importTip(worktree, there, false);
       const [person] = answers(output, "send");
       if (person !== undefined) {
-        await host.exec(
-          hostScript({ ...layoutOf(host.stateDir, worktree), tip: there.commit, person }, TAKE_PERSONS_TIP),
-        );
+        await host.exec(gitScript(takePersonsTip, { ...layoutOf(host.stateDir, worktree), tip: there.commit, person }));
         there = await sync();
         output = await importTip(worktree, there, true);
       }
-      return {
-        commit: answers(output, "commit")[0] ?? "",
-        divergedRef: answers(output, "diverged")[0],
-        tipThere: there.commit,
-      };
+      const [commit = ""] = answers(output, "commit");
+      return { commit, divergedRef: answers(output, "diverged")[0], tipThere: there.commit };
     },
     async forgetAgreement(worktree): Promise<void> {
-      const result = await local.exec(
-        hostScript(names(worktree), 'need_clone; in_clone update-ref -d "$marks/agreed"'),
-      );
+      const result = await local.exec(deletingRefs(localWorktree(worktree), [`${marksOf(worktree)}/agreed`]));
       outputOf(result, `Could not prepare the branch ${worktree.branch}`);
     },
     async fetchSaved(worktree, settled): Promise<Removal["saved"]> {
       const cloned = await host.read(`${worktree.clone}/.git/HEAD`, { limit: 0 });
       const there = cloned ? await listRescues(host, worktree.clone) : [];
       const refs = there.filter(({ run }) => run === worktree.run).map(({ ref }) => ref);
-      const output = await inLocalClone(worktree, { settled: settled ?? "" }, FETCH_SAVED, refs);
-      if (refs.length > 0) {
-        const drop = hostScript(
-          { clone: worktree.clone },
-          `printf 'delete %s\\n' "$@" | in_clone update-ref --stdin`,
-          ...refs,
-        );
-        // They are safe in the local clone, and this must not keep the person from being told where.
-        await host.exec(drop).catch(() => {});
-      }
+      const output = await inLocalClone(worktree, (inputs) => gitScript(fetchSaved, { ...inputs, settled }, ...refs));
+      // The refs are safe in the local clone, and a failure here must not keep the person from being told where.
+      if (refs.length > 0) await host.exec(deletingRefs(worktree, refs)).catch(() => {});
       return [...refs, ...answers(output, "saved")].map((ref) => describeRescue(localWorktree(worktree).clone, ref));
     },
   };

@@ -6,13 +6,16 @@ import { isAtRest } from "../domain/runner.ts";
 import type { Terminal, TerminalLabel, TerminalListing } from "../domain/terminal.ts";
 import { terminalLabel } from "../engine/launch/open.ts";
 import { readIfPresent, replaceFile } from "../os/files.ts";
-import { endView, showView, tmuxTerminal } from "../wiring.ts";
+import { execScript, scriptText } from "../os/shell.ts";
+import { endView, NO_WINDOW, showView, tmuxTerminal } from "../wiring.ts";
 import type { RunnerContext } from "./context.ts";
 import { runnersDirectory } from "./names.ts";
-import { windowScript } from "./window-script.ts";
+import windowScript from "./sh/window.sh";
 
 /** How often the local terminal server is asked whether it has started afresh. */
 const LOOK_INTERVAL_MS = 10_000;
+/** What `ssh` and `sprite` need of this process's variables, since a terminal has only its server's. */
+const CARRIED = /^(PATH|HOME|SSH_AUTH_SOCK|KRB5CCNAME|SPRITES?_\w+|AWS_(PROFILE|REGION)|(https?|all|no)_proxy)$/i;
 
 /** Of the local terminal that was last opened for a run. */
 interface Window {
@@ -46,9 +49,11 @@ export function runnerTerminal({ crew, runner, host, local }: RunnerContext): Te
   async function openWindow(run: string, label: TerminalLabel, onRequest: boolean): Promise<void> {
     const { first = 0, count = 0 } = crew.runs.get(run)?.ports ?? {};
     const ports = Array.from({ length: count }, (_, offset) => ({ local: first + offset, remote: first + offset }));
-    const show = host.interactive(showView(host, run));
-    const forward = count > 0 ? runner.forwardPorts(ports) : undefined;
-    replaceFile(`${stem(run)}.sh`, windowScript({ runner: host.name, env: local.env, show, forward, onRequest }));
+    const env = Object.fromEntries(Object.entries(local.env).filter(([name]) => CARRIED.test(name)));
+    const show = execScript({ ...host.interactive(showView(host, run)), env });
+    const forward = count > 0 && execScript({ ...runner.forwardPorts(ports), env });
+    const inputs = { runner: host.name, show, forward, on_request: onRequest, no_window: NO_WINDOW };
+    replaceFile(`${stem(run)}.sh`, scriptText(windowScript, inputs));
     const generation = await (await here()).open(run, `${stem(run)}.sh`, label);
     replaceFile(`${stem(run)}.json`, JSON.stringify({ generation, onRequest } satisfies Window));
     lost.delete(run);

@@ -17,7 +17,8 @@ test("creates a Sprite only when it is missing", async () => {
     kind: "unavailable",
     message: expect.stringContaining("not found"),
   });
-  expect([await runner.create(), await runner.create()]).toEqual([true, false]);
+  const [create] = runner.provision;
+  expect([await create.perform(), await create.perform()]).toEqual(["Created.", undefined]);
   expect((await runner.connect()).home).toBe(remote.sprites.get("new")?.home);
 });
 
@@ -33,16 +34,16 @@ test("the network policy denies whatever is not allowed, even with no rules", as
   const rest = { domain: "*", action: "deny" };
   const rule = { domain: "example.com", action: "allow" } as const;
   for (const rules of [[], [rule]]) {
-    await runner.applyNetworkPolicy(rules);
+    await runner.capabilities.applyNetworkPolicy(rules);
     expect(remote.sprites.get(remote.config.name)?.policy.rules).toEqual([...rules, rest]);
   }
   remote.cut();
-  await expect(runner.applyNetworkPolicy([])).rejects.toMatchObject({ kind: "unavailable" });
+  await expect(runner.capabilities.applyNetworkPolicy([])).rejects.toMatchObject({ kind: "unavailable" });
 });
 
 test("stays awake until the command that holds it is ended", async () => {
   const { remote, runner } = await setUp();
-  const line = shellLine(runner.keepAwake("ENG-1")?.argv ?? []);
+  const line = shellLine(runner.capabilities.keepAwake("ENG-1").argv);
   const host = await runner.connect();
   const agent = host.exec(shellCommand(`${line} & until [ -e done ]; do sleep 0.2; done; kill $!`));
   await expect.poll(() => [...remote.tasks]).toEqual([["crew-eng-1", "5m"]]);
@@ -51,10 +52,20 @@ test("stays awake until the command that holds it is ended", async () => {
   await expect.poll(() => remote.tasks.size).toBe(0);
 });
 
+test("installs a package through sudo, and says what to do when that fails", async () => {
+  const { remote, runner } = await setUp();
+  remote.program("sudo", '#!/bin/sh\necho "$*" >>"$HOME/calls"\ncase $* in *missing) exit 100 ;; esac');
+  await runner.capabilities.install("gh");
+  expect(readFileSync(`${remote.home}/calls`, "utf8")).toMatch(/apt-get update.*\n.*apt-get install .* gh\n$/);
+  await expect(runner.capabilities.install("missing")).rejects.toMatchObject({
+    remedy: expect.stringContaining("crew allow"),
+  });
+});
+
 test("a checkpoint holds the disk", async () => {
   const { remote, runner } = await setUp();
   await (await runner.connect()).write([{ path: `${remote.home}/kept`, content: "kept" }]);
-  expect(await runner.checkpoint("Ready")).toBe("v0");
+  expect(await runner.capabilities.checkpoint("Ready")).toBe("v0");
   expect(readFileSync(`${remote.checkpoints[0]}/kept`, "utf8")).toBe("kept");
 });
 

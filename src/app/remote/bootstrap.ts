@@ -1,28 +1,15 @@
 import { CrewError } from "../../domain/errors.ts";
-import type { Environment } from "../../domain/host.ts";
+import type { Command, Environment } from "../../domain/host.ts";
 import { runPaths } from "../../domain/run-paths.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { freePortBlock } from "../../engine/launch/ports.ts";
 import { fetchBase } from "../../git/fetch-base.ts";
-import { answers, hostScript, LONG_TIMEOUT_MS, outputOf, sh } from "../../git/script.ts";
+import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "../../git/script.ts";
 import { runInstall } from "../../jobs/install.ts";
 import { redactor } from "../../os/secrets.ts";
 import { isVariableName } from "../../os/shell.ts";
-
-const IS_PUSHED = sh`
-case $branch in -* | HEAD) false ;; *) git check-ref-format "refs/heads/$branch" ;; esac ||
-  refuse "$branch is not a valid name for a branch" "Give another with --branch."
-git -C "$clone" ls-remote --exit-code -- "$remote" "refs/heads/$branch" >/dev/null
-case $? in 0) say "pushed yes" ;; 2) ;; *) exit 1 ;; esac`;
-
-// A branch that is there already is only ever moved forward, so nothing that was done on it is lost.
-const CHECK_OUT = sh`
-cd "$clone" || exit
-if git rev-parse -q --verify "refs/heads/$branch" >/dev/null; then
-  git switch -q "$branch" && { [ -z "$pushed" ] || git merge -q --ff-only "$commit"; }
-else
-  git switch -q --no-track -c "$branch" "$commit" && { [ -z "$pushed" ] || git branch -q -u "$remote/$branch"; }
-fi`;
+import checkOut from "./sh/check-out.sh";
+import isPushed from "./sh/is-pushed.sh";
 
 export function chosenSecrets(crew: Crew, { secret, secrets }: { secret?: string[]; secrets: boolean }): Environment {
   if (secret === undefined) return secrets ? crew.buildSecrets : {};
@@ -62,17 +49,16 @@ export async function checkOutBranch(
   const { host, worktrees } = await crew.site(runner);
   const base = await worktrees.fetchBase(repository);
   const { clone } = worktrees.locate(repository, "bootstrap");
-  const variables = { clone, branch: wanted ?? base.branch, remote: git.remote };
-  const failure = `Could not check out ${variables.branch} in ${clone}`;
-  const [pushed = ""] = answers(outputOf(await host.exec(hostScript(variables, IS_PUSHED)), failure), "pushed");
-  const { commit, settings } = pushed
-    ? await fetchBase(host, { ...git, defaultBranch: variables.branch }, clone)
-    : base;
-  outputOf(
-    await host.exec(hostScript({ ...variables, pushed, commit }, CHECK_OUT), { timeoutMs: LONG_TIMEOUT_MS }),
-    failure,
-  );
-  return { ...variables, install: settings.install };
+  const inputs = { clone, branch: wanted ?? base.branch, remote: git.remote };
+  const run = async (command: Command): Promise<string> =>
+    outputOf(
+      await host.exec(command, { timeoutMs: LONG_TIMEOUT_MS }),
+      `Could not check out ${inputs.branch} in ${clone}`,
+    );
+  const pushed = answers(await run(gitScript(isPushed, inputs)), "pushed").length > 0;
+  const { commit, settings } = pushed ? await fetchBase(host, { ...git, defaultBranch: inputs.branch }, clone) : base;
+  await run(gitScript(checkOut, { ...inputs, pushed, commit }));
+  return { ...inputs, install: settings.install };
 }
 
 /** Confined as a run's install step is. Gives its output, with the secrets masked, and how it failed if it did. */
@@ -92,5 +78,11 @@ export async function installInClone(
     { site, owner, path: clone, control, access: () => access },
     { command, secrets, timeoutMinutes },
   ).finally(() => site.host.exec({ argv: ["rm", "-rf", root] }));
-  return { output: crew.redact(redactor(Object.values(secrets))(output)), failure: exitCode === 0 ? undefined : words };
+  const how =
+    words === "it timed out" ? "took over orchestrator.installTimeoutMinutes" : `exited with code ${exitCode}`;
+  const failure = exitCode === undefined ? "was cut short" : how;
+  return {
+    output: crew.redact(redactor(Object.values(secrets))(output)),
+    failure: exitCode === 0 ? undefined : failure,
+  };
 }

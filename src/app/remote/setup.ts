@@ -1,28 +1,19 @@
 import { homedir } from "node:os";
 import { join, posix } from "node:path";
 import { CrewError } from "../../domain/errors.ts";
-import type { Command, Host } from "../../domain/host.ts";
+import type { Command } from "../../domain/host.ts";
 import { runnerSettings, type SetupStep } from "../../domain/runner.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { freePortBlock } from "../../engine/launch/ports.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { readIfPresent } from "../../os/files.ts";
-import { shellCommand, shellLine } from "../../os/shell.ts";
+import { scriptCommand, shellCommand, shellLine } from "../../os/shell.ts";
 import { type McpServer, parseMcpServer } from "./mcp-servers.ts";
+import addMcp from "./sh/add-mcp.sh";
+import useGh from "./sh/use-gh.sh";
 
 const SETUP_GRANT = "+setup";
-
 const PREPARE = 'mkdir -p "$1" "$2" && (umask 077; mkdir -p "$3")';
-// The local clone's URL is often an ssh one, and this login is good for https only.
-const USE_GH = `gh auth setup-git --hostname github.com || exit
-for form in git@github.com: ssh://git@github.com/; do
-  git config --global --get-all url.https://github.com/.insteadOf | grep -qxF "$form" ||
-    git config --global --add url.https://github.com/.insteadOf "$form" || exit
-done`;
-// One that is there with the same address stays, and so keeps its sign-in.
-const ADD_MCP = `claude mcp get "$1" 2>/dev/null | tr -s ' ' '\\n' | grep -qxF "$2" && exit
-claude mcp remove --scope user "$1" >/dev/null 2>&1
-claude mcp add --transport http --scope user "$1" "$2"`;
 
 export interface SetupChoices {
   claude?: boolean;
@@ -34,10 +25,6 @@ export interface SetupChoices {
   mcp?: string[];
   skipMcpAuth?: boolean;
   checkpoint?: boolean;
-}
-
-async function hasProgram(host: Host, program: string): Promise<boolean> {
-  return (await host.exec(shellCommand('command -v "$1"', program))).exitCode === 0;
 }
 
 function localCodexLogin(): string {
@@ -73,8 +60,12 @@ export async function planSetup(
     await execOrThrow(await runner.connect(), command, `${failure} on ${name}`);
   }
 
+  async function has(program: string): Promise<boolean> {
+    return (await (await runner.connect()).exec(shellCommand('command -v "$1"', program))).exitCode === 0;
+  }
+
   async function requireProgram(program: string): Promise<void> {
-    if (await hasProgram(await runner.connect(), program)) return;
+    if (await has(program)) return;
     throw new CrewError(`${program} is not installed on ${name}`, { remedy: "Install it there, then run this again." });
   }
 
@@ -94,7 +85,7 @@ export async function planSetup(
     const host = await runner.connect();
     const roots = [repoRoot, worktreeRoot].map((root) => posix.resolve(host.home, root));
     await run("Could not make the directories", shellCommand(PREPARE, ...roots, host.stateDir));
-    if (choices.github && install && !(await hasProgram(host, "gh"))) await install("gh");
+    if (choices.github && install && !(await has("gh"))) await install("gh");
   }
 
   async function applyPolicy(): Promise<undefined> {
@@ -122,13 +113,13 @@ export async function planSetup(
       ["gh", "auth", "login", ...on, "--git-protocol", "https", "--web"],
       ["gh", "auth", "status", ...on],
     );
-    await run("Could not make git use gh's login", shellCommand(USE_GH));
+    await run("Could not make git use gh's login", scriptCommand(useGh, {}));
     return note;
   }
 
   async function addServer(server: McpServer): Promise<undefined> {
     await requireProgram("claude");
-    await run(`Could not add ${server.name}`, shellCommand(ADD_MCP, server.name, server.url));
+    await run(`Could not add ${server.name}`, scriptCommand(addMcp, server));
   }
 
   const step = (wanted: unknown, what: string, perform: SetupStep["perform"]): SetupStep[] =>

@@ -31,7 +31,12 @@ export function combineForges(forges: readonly Forge[]): Forge {
     },
     async check(repositories, options): ReturnType<Forge["check"]> {
       const owners = await Promise.all(repositories.map(forgeOf));
-      const checks = forges.map((forge) => forge.check(repositories.filter((_, at) => owners[at] === forge), options));
+      const checks = forges.map((forge) =>
+        forge.check(
+          repositories.filter((_, at) => owners[at] === forge),
+          options,
+        ),
+      );
       return (await Promise.all(checks)).flat();
     },
   };

@@ -1,4 +1,4 @@
-const BODY_LIMIT = 65_536;
+const MAX_BODY = 65_536;
 const START = "<!-- groundcrew:start -->";
 const END = "<!-- groundcrew:end -->";
 const CUT_NOTE = "\n\n(Cut short to fit GitHub's limit.)";
@@ -42,7 +42,7 @@ function unixLines(text: string): string {
 /** `body` with crew's part made `text`. Only crew's part is ever cut to fit. */
 export function withCrewPart(body: string, text: string): string {
   const [before, section, after] = split(body);
-  const room = BODY_LIMIT - before.length - after.length - `${START}\n\n${END}`.length;
+  const room = MAX_BODY - before.length - after.length - `${START}\n\n${END}`.length;
   const own = unixLines(text).replaceAll("<!-- groundcrew:", "&lt;!-- groundcrew:").trim();
   const fitted = fit(own, room);
   const wanted = `${START}\n${fitted}\n${END}`;

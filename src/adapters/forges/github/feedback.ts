@@ -6,7 +6,7 @@ import type { Context, Remark, Thread } from "./shapes.ts";
 const TRUSTED = new Set(["OWNER", "MEMBER", "COLLABORATOR"]);
 /** Not `ACTION_REQUIRED`, which waits for a person rather than for a fix. */
 const FAILED = new Set(["FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE"]);
-const SUMMARY_LIMIT = 4000;
+const MAX_SUMMARY = 4000;
 
 interface Attempt {
   key: string;
@@ -16,7 +16,7 @@ interface Attempt {
 }
 
 function summarise(...parts: (string | null)[]): string {
-  return clip(inert(parts.filter(Boolean).join("\n")), SUMMARY_LIMIT);
+  return clip(inert(parts.filter(Boolean).join("\n")), MAX_SUMMARY);
 }
 
 function attemptOf(context: Context): Attempt {

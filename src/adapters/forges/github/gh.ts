@@ -99,9 +99,10 @@ function answerOf(server: string, { status, headers, body }: Reply): Answer {
     throw new CrewError(`The rate limit of ${server} is reached`, { kind: "rate-limited", retryAt: retryAt(headers) });
   }
   if (status === 200 && body?.data) return { data: body.data, complaint };
-  const passing = status >= 500 || (status === 200 && (body === undefined || /went wrong|timeout/i.test(complaint)));
+  const isTransient =
+    status >= 500 || (status === 200 && (body === undefined || /went wrong|timeout/i.test(complaint)));
   throw new CrewError(`${server} answered HTTP ${status}: ${complaint || "the reply could not be read"}`, {
-    kind: passing ? "unavailable" : "failed",
+    kind: isTransient ? "unavailable" : "failed",
   });
 }
 

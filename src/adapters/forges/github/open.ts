@@ -6,7 +6,7 @@ import { accessRemedy, fullName } from "./access.ts";
 import { clip, withCrewPart } from "./body.ts";
 import { type Answer, ask, read } from "./gh.ts";
 
-const TITLE_LIMIT = 256;
+const MAX_TITLE = 256;
 
 const FIND = `query Find($owner: String!, $name: String!, $branch: String!) {
   repository(owner: $owner, name: $name) {
@@ -79,7 +79,7 @@ export async function open(host: Host, repository: ForgeRepository, request: New
     repositoryId,
     headRefName: request.branch,
     baseRefName: request.base,
-    title: clip(oneLine(request.title) || request.branch, TITLE_LIMIT),
+    title: clip(oneLine(request.title) || request.branch, MAX_TITLE),
     body: withCrewPart("", request.body),
   };
   const create = (draft: boolean): Promise<Answer> =>

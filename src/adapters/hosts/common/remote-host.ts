@@ -3,9 +3,10 @@ import pMemoize from "p-memoize";
 import type { Check } from "../../../domain/check.ts";
 import type { Command, Host, HostFacts } from "../../../domain/host.ts";
 import type { GitSource, Runner } from "../../../domain/runner.ts";
-import { execScript, quote, shellCommand, shellLine } from "../../../os/shell.ts";
+import { execScript, quote, scriptCommand, shellCommand, shellLine } from "../../../os/shell.ts";
 import { claimDirectory, readFile, runScript, writeFiles } from "./calls.ts";
 import { gatherFacts } from "./facts.ts";
+import gitBridge from "./sh/git-bridge.sh";
 import { RemoteShell } from "./shell.ts";
 import type { Transport } from "./transport.ts";
 
@@ -36,15 +37,10 @@ function interactive(transport: Transport, facts: HostFacts, command: Command): 
   };
 }
 
-/** Git takes the provider's command for ssh. What rc files print would break git's protocol, and is skipped. */
 function gitSource(transport: Transport, facts: HostFacts, path: string): GitSource {
   const serve = `echo; echo crew-git; PATH=${quote(facts.env.PATH ?? "")}; eval "$(printf %s "$1" | base64 -d)"`;
-  const bridge = `${shellLine(transport.argv(serve, { terminal: false }))} "$(printf %s "$2" | base64 | tr -d '\\n')" |
-    { while read -r line && [ "$line" != crew-git ]; do :; done; exec cat; }`;
-  return {
-    url: `runner:${path}`,
-    env: { GIT_SSH_COMMAND: shellLine(shellCommand(bridge).argv), GIT_SSH_VARIANT: "simple" },
-  };
+  const bridge = scriptCommand(gitBridge, { connect: shellLine(transport.argv(serve, { terminal: false })) });
+  return { url: `runner:${path}`, env: { GIT_SSH_COMMAND: shellLine(bridge.argv), GIT_SSH_VARIANT: "simple" } };
 }
 
 /** What every provider does in the same way. */

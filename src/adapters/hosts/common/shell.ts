@@ -1,16 +1,18 @@
 import { createInterface } from "node:readline";
 import { CrewError, explain } from "../../../domain/errors.ts";
 import { oneLine } from "../../../os/text.ts";
-import { SHELL_FUNCTIONS, START_SHELL } from "./shell-functions.ts";
+import linkScript from "./sh/link.sh";
 import type { Link, Transport } from "./transport.ts";
 
+/** `cat` makes the output a pipe, where short writes from many processes never mix. */
+const START_SHELL = "/bin/sh | cat";
 const PULSE_MS = 5000;
 const SILENT_PULSES = 4;
 const SLOWEST_BYTES_A_PULSE = 100_000;
 const FAIL_FAST_MS = 3000;
 /** For a command that has timed out to be ended, which takes up to two seconds. */
 const GRACE_MS = 15_000;
-const OUTPUT_LIMIT = 140_000_000;
+const MAX_OUTPUT = 140_000_000;
 
 export interface Answer {
   status: number;
@@ -46,7 +48,7 @@ export class RemoteShell {
     return this.#answered && this.#link !== undefined;
   }
 
-  /** `line` is given the call's number, and uses the functions in SHELL_FUNCTIONS. */
+  /** `line` is given the call's number, and uses the functions in sh/link.sh. */
   call(line: (call: number) => string, timeoutMs: number): Promise<Answer> {
     if (this.#failure && performance.now() < this.#failure.until) return Promise.reject(this.#failure.error);
     const id = ++this.#lastCall;
@@ -77,7 +79,7 @@ export class RemoteShell {
       };
       const receive = (kind: string, data: string): void => {
         received += data.length;
-        if (received > OUTPUT_LIMIT) {
+        if (received > MAX_OUTPUT) {
           endCommand();
           fail(new CrewError(`A command on ${this.#transport.name} wrote more than 100 MB`));
         } else if (kind === "o" || kind === "e") {
@@ -129,7 +131,7 @@ export class RemoteShell {
       .then(async (link) => {
         if (!isCurrent()) return link.close();
         this.#link = link;
-        link.input.write(SHELL_FUNCTIONS);
+        link.input.write(linkScript.text);
         createInterface({ input: link.output })
           .on("line", (line) => isCurrent() && this.#hear(line))
           .on("error", lost);

@@ -3,9 +3,10 @@ import { CrewError } from "../../../domain/errors.ts";
 import type { Command, Host } from "../../../domain/host.ts";
 import type { NetworkRule, Runner, RunnerConfig, RunnerSession } from "../../../domain/runner.ts";
 import { describeFailure, execOrThrow } from "../../../os/exec.ts";
-import { shellCommand } from "../../../os/shell.ts";
+import { scriptCommand, shellCommand } from "../../../os/shell.ts";
 import { reachThrough } from "../common/remote-host.ts";
 import { processLink, type Transport } from "../common/transport.ts";
+import holdAwake from "./sh/keep-awake.sh";
 
 const SLOW_TIMEOUT_MS = 10 * 60_000;
 const INSTALL = 'sudo -n apt-get update -qq && sudo -n env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1"';
@@ -24,26 +25,8 @@ const SESSIONS = z.object({
     .nullish(),
 });
 
-// The hold expires by itself, so a process that is killed outright cannot keep the Sprite running for good.
-const KEEP_AWAKE = `
-url=http://sprite/v1/tasks/$1
-task() { curl -s -m 10 -o /dev/null --unix-socket /.sprite/api.sock "$@" "$url"; }
-trap 'kill $! 2>/dev/null; task -X DELETE' EXIT
-trap exit HUP INT TERM
-turn=0
-while kill -0 $PPID 2>/dev/null; do
-  if [ -s "$2" ]; then
-    [ $turn = 0 ] || task -X DELETE
-    turn=0
-  else
-    [ $((turn % 10)) != 0 ] || task -X PUT -H 'Content-Type: application/json' -d '{"expire":"5m"}'
-    turn=$((turn + 1))
-  fi
-  sleep 2 & wait $!
-done`;
-
 function keepAwake(name: string, unless = ""): Command {
-  return shellCommand(KEEP_AWAKE, `crew-${name.toLowerCase().replace(/[^a-z0-9]/g, "-")}`, unless);
+  return scriptCommand(holdAwake, { hold: `crew-${name.toLowerCase().replace(/[^a-z0-9]/g, "-")}`, unless });
 }
 
 export function spriteRunner({ name }: RunnerConfig, local: Host): Runner {

@@ -67,8 +67,7 @@ export const bootstrap: Handler<BootstrapOptions> = ([name = "", typed = ""], op
     const shown = lastLines(output, LINES_SHOWN);
     if (shown !== "") say(shown);
     if (failure === undefined) return void say("Installed.");
-    const remedy = "Mend that, then run this again. orchestrator.installTimeoutMinutes limits its time.";
-    throw new CrewError(`The install step failed: ${failure}`, { remedy });
+    throw new CrewError(`The install step ${failure}`, { remedy: "Mend that, then run this again." });
   });
 
 export const sessions: Handler<{ json?: boolean }> = ([given], { json }) =>

@@ -1,14 +1,10 @@
-/** `cat` makes the output a pipe, where short writes from many processes never mix. */
-export const START_SHELL = "/bin/sh | cat";
+# The runner's side of the link: one POSIX shell that reads calls from its input and answers in lines of
+# `<call> <kind> <data>`, where the kind is `o` or `e` (base64 output), `p` (process id), `x` (finished) or
+# `h` (half finished: one of a command's two outputs has ended). Values reach programs only through the builtin
+# `printf`: arguments show in the process list, and some shells keep here-documents on disk.
+# shellcheck disable=SC2086 # Lists of options and of ids.
+. ../../../../os/sh/process-tree.sh
 
-/**
- * The runner's side of the link: one POSIX shell that reads calls from its input and answers in lines of
- * `<call> <kind> <data>`, where the kind is `o` or `e` (base64 output), `p` (process id), `x` (finished) or
- * `h` (half finished: one of a command's two outputs has ended).
- * Values reach programs only through the builtin `printf`: arguments show in the process list, and some shells keep
- * here-documents on disk.
- */
-export const SHELL_FUNCTIONS = String.raw`
 exec 9>&1
 if [ "$(uname -s)" = Darwin ]; then
   crew_wrap='-b 400'
@@ -75,26 +71,16 @@ crew_change() {
   echo "$1 x $2"
 }
 
-crew_descendants() {
-  ps -A -o pid= -o ppid= | awk -v root="$1" '
-    function walk(pid,  list, count, i) {
-      count = split(children[pid], list, " ")
-      for (i = 1; i <= count; i++) { print list[i]; walk(list[i]) }
-    }
-    { children[$2] = children[$2] " " $1 }
-    END { walk(root) }'
-}
-
-# SIGTERM first, so that git removes its lock files.
+# process. It is stopped first, or a script would answer the end of one command by starting its next.
 crew_end() {
-  set -- "$1" $(crew_descendants "$1")
-  kill "$@"
+  kill -STOP "$1"
+  terminate_descendants "$1"
+  terminate "$1"
   sleep 2
-  kill -9 "$@"
+  kill -9 "$1" $tree
 } 2>/dev/null
 
 # Nobody is left to time out what is under way, or to hear how it ended.
-trap 'kill $(crew_descendants $$) 2>/dev/null' EXIT
+trap 'terminate $(descendants $$) 2>/dev/null' EXIT
 trap exit HUP TERM PIPE
 printf '\n0 x 0\n'
-`;

@@ -2,18 +2,50 @@ import { randomUUID } from "node:crypto";
 import { appendFileSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
+import { shellForEsbuild } from "../../scripts/shell-loader.ts";
+import { RUNNER_PROVIDERS } from "../../src/adapters/hosts/registry.ts";
 import { shellCommand } from "../../src/os/shell.ts";
 import { PROJECT_ROOT, writeFile } from "../support/machine.ts";
 import { createRepository } from "../support/repository.ts";
 import { useMachine } from "../support/use-machine.ts";
 import { inTerminal, isRunning, open, PROVIDERS } from "./runners.ts";
 
-describe.each(["ssh", "sprite"] as const)("a runner over %s", (provider) => {
+const CAPABILITIES = { ssh: [], sprite: ["applyNetworkPolicy", "checkpoint", "install", "keepAwake"] };
+
+describe.each(RUNNER_PROVIDERS)("a runner over %s", (provider) => {
   async function setUp() {
     const machine = useMachine();
     const remote = await PROVIDERS[provider](machine);
     return { machine, remote, runner: await open(machine, remote.config) };
   }
+
+  test("states what it can do, and nothing else", async () => {
+    const { runner } = await setUp();
+    expect(Object.keys(runner.capabilities).sort()).toEqual(CAPABILITIES[provider]);
+  });
+
+  test("is provisioned, connected and closed, each safely twice, and links again when it is next used", async () => {
+    const { runner } = await setUp();
+    for (const _ of [1, 2]) for (const step of runner.provision ?? []) await step.perform();
+    expect(runner.isLinked()).toBe(false);
+    const host = await runner.connect();
+    expect(await runner.connect()).toBe(host);
+    expect(runner.isLinked()).toBe(true);
+    for (const _ of [1, 2]) runner.close();
+    expect(runner.isLinked()).toBe(false);
+    expect([(await host.exec({ argv: ["echo", "again"] })).stdout, runner.isLinked()]).toEqual(["again\n", true]);
+  });
+
+  test("passes its own checks, and says what to try when it does not answer", async () => {
+    const { machine, remote, runner } = await setUp();
+    expect(await runner.check()).toMatchObject([{ name: `runner ${remote.config.name}`, result: "pass" }]);
+    remote.cut();
+    const fresh = await open(machine, remote.config);
+    await expect(fresh.check()).rejects.toMatchObject({
+      kind: "unavailable",
+      remedy: expect.stringContaining("Check"),
+    });
+  });
 
   test("a cut link is unavailable, ends what was under way but not tmux, and is made again", async () => {
     const { machine, remote, runner } = await setUp();
@@ -99,7 +131,15 @@ describe.each(["ssh", "sprite"] as const)("a runner over %s", (provider) => {
     const outfile = `${machine.root}/one-shot.mjs`;
     symlinkSync(`${PROJECT_ROOT}/node_modules`, `${machine.root}/node_modules`);
     const stdin = { contents, resolveDir: PROJECT_ROOT };
-    await build({ stdin, outfile, bundle: true, format: "esm", platform: "node", packages: "external" });
+    await build({
+      stdin,
+      outfile,
+      bundle: true,
+      format: "esm",
+      platform: "node",
+      packages: "external",
+      plugins: [shellForEsbuild],
+    });
     expect(await machine.run([process.execPath, "--no-addons", outfile])).toMatchObject({ exitCode: 0, all: "done\n" });
   });
 });
