@@ -27,11 +27,16 @@ export function privateDirectories(host: Host, config: ResolvedConfig): string[]
   return [config.workspace.projectDir, host.stateDir, configDir(host.env), ...tickets];
 }
 
+interface LocalOptions {
+  alsoHidden?: readonly string[];
+  onlyLooks?: boolean;
+}
+
 export async function openLocalSite(
   host: Host,
   config: ResolvedConfig,
   env: NodeJS.ProcessEnv,
-  { alsoHidden = [], onlyLooks }: { alsoHidden?: readonly string[]; onlyLooks?: boolean } = {},
+  { alsoHidden = [], onlyLooks }: LocalOptions = {},
 ): Promise<Site> {
   const [sandbox, terminal] = await Promise.all([
     onlyLooks ? UNOPENED : openSandbox(host, config.sandbox, [...privateDirectories(host, config), ...alsoHidden]),
@@ -51,13 +56,7 @@ export async function openLocalSite(
   };
 }
 
-interface SitesOptions {
-  host: Host;
-  env: NodeJS.ProcessEnv;
-  alsoHidden?: readonly string[];
-  onlyLooks?: boolean;
-  readOnly?: boolean;
-}
+type SitesOptions = LocalOptions & { host: Host; env: NodeJS.ProcessEnv; readOnly?: boolean };
 
 export function openSites(crewOf: () => Crew, options: SitesOptions): Pick<Crew, "runner" | "site"> {
   const { host, env } = options;

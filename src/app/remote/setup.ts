@@ -13,6 +13,7 @@ import addMcp from "./sh/add-mcp.sh";
 import useGh from "./sh/use-gh.sh";
 
 const SETUP_GRANT = "+setup";
+const CODEX_STATUS = ["codex", "login", "status"];
 const PREPARE = 'mkdir -p "$1" "$2" && (umask 077; mkdir -p "$3")';
 
 export interface SetupChoices {
@@ -60,9 +61,9 @@ export async function planSetup(
     await execOrThrow(await runner.connect(), command, `${failure} on ${name}`);
   }
 
-  async function has(program: string): Promise<boolean> {
-    return (await (await runner.connect()).exec(shellCommand('command -v "$1"', program))).exitCode === 0;
-  }
+  const succeeds = async (command: Command): Promise<boolean> =>
+    (await (await runner.connect()).exec(command)).exitCode === 0;
+  const has = (program: string): Promise<boolean> => succeeds(shellCommand('command -v "$1"', program));
 
   async function requireProgram(program: string): Promise<void> {
     if (await has(program)) return;
@@ -71,14 +72,11 @@ export async function planSetup(
 
   async function signIn(login: [string, ...string[]], status?: string[]): Promise<string | undefined> {
     await requireProgram(login[0]);
-    const host = await runner.connect();
-    const isSignedIn = async (argv: string[]): Promise<boolean> => (await host.exec({ argv })).exitCode === 0;
-    if (status && (await isSignedIn(status))) return "It is already signed in.";
-    const code = await converse(host.interactive({ argv: login }));
-    if (status ? await isSignedIn(status) : code === 0) return undefined;
-    throw new CrewError(`\`${shellLine(login)}\` did not sign in on ${name}`, {
-      remedy: "Run this again to try once more.",
-    });
+    if (status && (await succeeds({ argv: status }))) return "It is already signed in.";
+    const code = await converse((await runner.connect()).interactive({ argv: login }));
+    if (status ? await succeeds({ argv: status }) : code === 0) return undefined;
+    const remedy = "Run this again to try once more.";
+    throw new CrewError(`\`${shellLine(login)}\` did not sign in on ${name}`, { remedy });
   }
 
   async function prepare(): Promise<undefined> {
@@ -99,7 +97,7 @@ export async function planSetup(
     const host = await runner.connect();
     await host.write([{ path: `${host.env.CODEX_HOME || `${host.home}/.codex`}/auth.json`, content }]);
     // Its output may quote the login, so none is shown.
-    if ((await host.exec({ argv: ["codex", "login", "status"] })).exitCode !== 0) {
+    if (!(await succeeds({ argv: CODEX_STATUS }))) {
       throw new CrewError(`\`codex login status\` does not accept the copy on ${name}`, {
         remedy: "Use --codex to sign in there.",
       });
@@ -119,7 +117,7 @@ export async function planSetup(
 
   async function addServer(server: McpServer): Promise<undefined> {
     await requireProgram("claude");
-    await run(`Could not add ${server.name}`, scriptCommand(addMcp, server));
+    await run(`Could not add ${server.name}`, scriptCommand(addMcp, { ...server }));
   }
 
   const step = (wanted: unknown, what: string, perform: SetupStep["perform"]): SetupStep[] =>
@@ -139,9 +137,7 @@ export async function planSetup(
       signIn(["claude", "auth", "login"], ["claude", "auth", "status"]),
     ),
     ...step(codexLogin, "copy this machine's Codex login", () => copyCodexLogin(codexLogin ?? "")),
-    ...step(choices.codex, "sign in to Codex", () =>
-      signIn(["codex", "login", "--device-auth"], ["codex", "login", "status"]),
-    ),
+    ...step(choices.codex, "sign in to Codex", () => signIn(["codex", "login", "--device-auth"], CODEX_STATUS)),
     ...servers.flatMap((server) => [
       ...step(true, `add the MCP server ${server.name} to Claude Code`, () => addServer(server)),
       ...step(!choices.skipMcpAuth, `sign in to ${server.name}`, () =>
