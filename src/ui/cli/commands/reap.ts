@@ -1,7 +1,5 @@
+import { type Leftover, reapEverywhere } from "../../../app/reap.ts";
 import { LOCAL_HOST } from "../../../domain/host.ts";
-import type { Leftover } from "../../../engine/reap/clear.ts";
-import { reapLeftovers } from "../../../engine/reap/reap.ts";
-import { runnerNames } from "../../../remote/names.ts";
 import { print, printJson, say } from "../../terminal/output.ts";
 import { withProgress } from "../../terminal/progress.ts";
 import { type Cell, table } from "../../terminal/table.ts";
@@ -27,7 +25,7 @@ function row({ kind, host, what, bytes, leftBecause, failed }: Leftover, dryRun:
 export const reap: Handler<Options> = (_, { all = false, dryRun = false, json = false }) =>
   withCrew({ quiet: dryRun || json }, async (crew) => {
     const leftovers = await withProgress("Reaping", () =>
-      reapLeftovers(crew, [LOCAL_HOST, ...runnerNames(crew.config)], { dryRun, all }),
+      reapEverywhere(crew, { dryRun, all })
     );
     const taken = leftovers.filter(({ leftBecause }) => leftBecause === undefined);
     if (json) printJson({ dryRun, freedBytes: bytesFreed(taken), leftovers });

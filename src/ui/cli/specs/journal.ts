@@ -31,7 +31,7 @@ export const JOURNAL_COMMANDS: readonly CommandSpec[] = [
       { flags: "-f, --follow", help: "print oldest first, and keep printing new entries", conflicts: ["until"] },
       ...FORMAT_OPTIONS,
     ],
-    load: async () => (await import("../commands/journal/list.ts")).list,
+    load: async () => (await import("../commands/journal/read.ts")).list,
     subcommands: [
       {
         usage: "get <id>",
@@ -41,14 +41,14 @@ export const JOURNAL_COMMANDS: readonly CommandSpec[] = [
           { flags: "--prompt", help: "print only the exact prompt that the agent was sent" },
           ...FORMAT_OPTIONS,
         ],
-        load: async () => (await import("../commands/journal/get.ts")).get,
+        load: async () => (await import("../commands/journal/read.ts")).get,
       },
       {
         usage: "count",
         summary: "count the entries that match",
         example: "crew journal count --severity error --since 7d",
         options: [...FILTER_OPTIONS, JSON_OPTION],
-        load: async () => (await import("../commands/journal/count.ts")).count,
+        load: async () => (await import("../commands/journal/read.ts")).count,
       },
       {
         usage: "priority <id>",
@@ -59,14 +59,14 @@ export const JOURNAL_COMMANDS: readonly CommandSpec[] = [
           { flags: "--reason <text>", help: "why, kept with the mark" },
           DRY_RUN_OPTION,
         ],
-        load: async () => (await import("../commands/journal/priority.ts")).priority,
+        load: async () => (await import("../commands/journal/upkeep.ts")).priority,
       },
       {
         usage: "verify",
         summary: "check that no entry was edited, reordered or deleted",
         example: "crew journal verify",
         options: [JSON_OPTION],
-        load: async () => (await import("../commands/journal/verify.ts")).verify,
+        load: async () => (await import("../commands/journal/upkeep.ts")).verify,
       },
       {
         usage: "compact",
@@ -77,7 +77,7 @@ export const JOURNAL_COMMANDS: readonly CommandSpec[] = [
           DRY_RUN_OPTION,
           JSON_OPTION,
         ],
-        load: async () => (await import("../commands/journal/compact.ts")).compact,
+        load: async () => (await import("../commands/journal/upkeep.ts")).compact,
       },
     ],
   },

@@ -37,7 +37,7 @@ const LIST_REPOSITORIES: CommandSpec = {
   summary: "list the known repositories",
   example: "crew repos list --json",
   options: [JSON_OPTION],
-  load: async () => (await import("../commands/repos/list.ts")).list,
+  load: async () => (await import("../commands/repos.ts")).list,
 };
 
 const REPOS: CommandSpec = {
@@ -52,21 +52,21 @@ const REPOS: CommandSpec = {
       summary: "add a clone to the config",
       example: "crew repos add .",
       options: [DRY_RUN_OPTION],
-      load: async () => (await import("../commands/repos/add.ts")).add,
+      load: async () => (await import("../commands/repos.ts")).add,
     },
     {
       usage: "clone <owner/repo>",
       summary: "clone from GitHub or any git address, and add it to the config",
       example: "crew repos clone acme/shop",
       options: [DRY_RUN_OPTION],
-      load: async () => (await import("../commands/repos/add.ts")).clone,
+      load: async () => (await import("../commands/repos.ts")).clone,
     },
     {
       usage: "check [path]",
       summary: "check a .crew.yaml and its commands' syntax, running none of them",
       example: "crew repos check",
       options: [JSON_OPTION],
-      load: async () => (await import("../commands/repos/check.ts")).check,
+      load: async () => (await import("../commands/repos.ts")).check,
     },
     {
       usage: "detect [path]",
@@ -77,7 +77,7 @@ const REPOS: CommandSpec = {
         JSON_OPTION,
         DRY_RUN_OPTION,
       ],
-      load: async () => (await import("../commands/repos/detect.ts")).detect,
+      load: async () => (await import("../commands/repos.ts")).detect,
     },
   ],
 };

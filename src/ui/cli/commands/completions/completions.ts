@@ -1,38 +1,17 @@
-import { join } from "node:path";
+import { type Candidate, KNOWN_TICKETS } from "../../../../app/known-tickets.ts";
 import { text } from "node:stream/consumers";
-import { listIfPresent } from "../../../../os/files.ts";
-import { stateDir } from "../../../../os/paths.ts";
 import { oneLine } from "../../../../os/text.ts";
-import { openQueueStore } from "../../../../store/queue.ts";
-import { openRunStore } from "../../../../store/runs.ts";
 import { print } from "../../../terminal/output.ts";
 import { COMMAND_GROUPS } from "../../catalog.ts";
 import type { Handler } from "../../command.ts";
-import { type Candidate, positionOf } from "./position.ts";
+import { positionOf } from "./position.ts";
 import { FILES, SCRIPTS, type Shell } from "./scripts.ts";
 
 /** Needs no quoting in any shell. */
 const PLAIN_WORD = /^[\w.-]+$/;
 
-/** From the state directory alone: a key press must not wait for the config or the tracker. */
-const TICKETS = {
-  active(): Candidate[] {
-    const { runs, damaged } = openRunStore(stateDir()).list();
-    return [
-      ...runs.map(({ ticket, state }) => ({ value: ticket.identifier, help: `${state}: ${ticket.title}` })),
-      ...damaged.map(({ name }) => ({ value: name.toUpperCase(), help: "damaged record" })),
-    ];
-  },
-  waiting: (): Candidate[] =>
-    openQueueStore(stateDir())
-      .last()
-      .waits.map(({ ticket }) => ({ value: ticket.identifier, help: ticket.title })),
-  finished: (): Candidate[] =>
-    listIfPresent(join(stateDir(), "history")).map((name) => ({ value: name.toUpperCase(), help: "finished" })),
-};
-
 /** Any other command is about active runs. */
-const TICKETS_BY_COMMAND: Record<string, (keyof typeof TICKETS)[]> = {
+const TICKETS_BY_COMMAND: Record<string, (keyof typeof KNOWN_TICKETS)[]> = {
   run: ["waiting", "active"],
   setup: ["waiting", "active"],
   status: ["active", "waiting", "finished"],
@@ -52,7 +31,7 @@ function answer(shell: Shell, typed: string[]): string[] {
   if (/^(path|file|dir|directory|folder)$/.test(wants)) return [FILES];
   const kinds = wants === "ID" ? (TICKETS_BY_COMMAND[path[0] ?? ""] ?? ["active"]) : [];
   const found = new Map<string, Candidate>();
-  for (const candidate of [...words, ...kinds.flatMap((kind) => TICKETS[kind]())]) {
+  for (const candidate of [...words, ...kinds.flatMap((kind) => KNOWN_TICKETS[kind]())]) {
     const key = candidate.value.toLowerCase();
     if (PLAIN_WORD.test(key) && key.startsWith(prefix.toLowerCase()) && !found.has(key)) found.set(key, candidate);
   }

@@ -1,9 +1,5 @@
+import type { Candidate } from "../../../../app/known-tickets.ts";
 import type { CommandSpec, OptionSpec } from "../../command.ts";
-
-export interface Candidate {
-  value: string;
-  help: string;
-}
 
 /** What may be typed at the cursor. */
 export interface Position {

@@ -2,17 +2,6 @@ import { once } from "node:events";
 import type { RankedEntry } from "../../../../domain/journal-filter.ts";
 import { oneLine } from "../../../../os/text.ts";
 
-export type Format = "text" | "json" | "ndjson" | "yaml";
-
-export interface FormatOptions {
-  format?: Format;
-  json?: boolean;
-}
-
-export function chosenFormat({ format, json }: FormatOptions): Format {
-  return json ? "json" : (format ?? "text");
-}
-
 /** Waits for a slow reader, so that a long listing does not pile up in memory. */
 export async function print(text: string): Promise<void> {
   if (!process.stdout.write(text)) await once(process.stdout, "drain");
@@ -54,3 +43,11 @@ export function toTextLine(entry: RankedEntry): string {
   ];
   return columns.join("  ");
 }
+
+export function toFields({ payload, ...fields }: RankedEntry): string {
+  const lines = Object.entries(fields)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name.padEnd(10)}${oneLine(String(value))}\n`);
+  return lines.join("") + (payload === undefined ? "" : `${"payload".padEnd(10)}${toJson(payload, 2)}\n`);
+}
+
