@@ -1,7 +1,7 @@
 import { chmodSync, renameSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { highlight } from "../../src/ui/web/page/pages/run/highlight.ts";
+import { highlight, highlightMasked } from "../../src/ui/web/page/pages/run/highlight.ts";
 import { parseDiff } from "../../src/ui/web/page/pages/run/parse-diff.ts";
 import { writeFile } from "../support/machine.ts";
 import { createRepository } from "../support/repository.ts";
@@ -52,13 +52,44 @@ test("a change of line ends, a link or a submodule is told from an ordinary edit
   ]);
 });
 
+test("no line is lost where a mask has made a hunk's counts wrong", () => {
+  const diff = "diff --git a/x b/x\n@@ -1,0 +1,9 @@\n+⟦masked: key⟧\n@@ -20 +30 @@ f\n-⟦masked: key⟧\n+a\n+b\n c\n";
+  expect(parseDiff(diff)[0].lines.map(({ after, text }) => [after, text])).toEqual([
+    [undefined, "@@ -1,0 +1,9 @@"],
+    [1, "⟦masked: key⟧"],
+    [undefined, "@@ -20 +30 @@ f"],
+    [undefined, "⟦masked: key⟧"],
+    [30, "a"],
+    [31, "b"],
+    [32, "c"],
+  ]);
+});
+
+test("a diff that is cut anywhere still shows every whole line before the cut", () => {
+  const diff = "diff --git a/x b/x\n@@ -1,2 +1,2 @@\n a\n-b\n\\ No newline at end of file\n+c\n@@ -9 +9 @@\n-d\n+e\n";
+  for (let end = diff.indexOf(" a\n"); end <= diff.length; end++) {
+    const whole = diff.slice(0, end).match(/(?<=^[-+ ]).(?=\n)/gm) ?? [];
+    const shown = parseDiff(diff.slice(0, end))[0].lines.filter(({ kind }) => kind !== "note");
+    expect(shown.map(({ text }) => text).slice(0, whole.length)).toEqual(whole);
+  }
+});
+
 test("highlighting names the parts of a line, and never loses a character", () => {
-  const kinds = highlight('return pay("//", 5); // now', "a.ts").flatMap(({ kind }) => kind ?? []);
-  expect(kinds).toEqual(["keyword", "call", "string", "number", "comment"]);
-  const line = fc.string({ unit: fc.constantFrom(..."\"'`\\/*#- (1a", "if") });
+  const kinds = highlight('return pay("//", 5); // now', "src/a.ts").flatMap(({ kind }) => kind ?? []);
+  expect(kinds).toEqual(["hljs-keyword", "hljs-title function_", "hljs-string", "hljs-number", "hljs-comment"]);
+  const pieces = [..."\"'`\\/*#- (1a<>&${}\t=:", "if", "&amp;", "&lt;", "</span>", '<span class="masked">', "⟨U+202E⟩"];
+  const endings = "ts tsx py sql txt html md yaml sh rb php css json go rs c constructor __proto__".split(" ");
   fc.assert(
-    fc.property(line, fc.constantFrom("a.ts", "a.py", "a.sql", "a.txt"), (text, path) => {
-      expect(highlight(text, path).reduce((joined, token) => joined + token.text, "")).toBe(text);
+    fc.property(fc.string({ unit: fc.constantFrom(...pieces) }), fc.constantFrom(...endings), (text, ending) => {
+      const tokens = highlight(text, `a.${ending}`);
+      expect(tokens.map((token) => token.text).join("")).toBe(text);
+      expect(tokens.map((token) => token.kind)).not.toContain("masked");
     }),
+    { numRuns: 2000 },
   );
+});
+
+test("only crew's own marks are shown as masked, even inside a string", () => {
+  const tokens = highlightMasked('f("⟦masked 2: key⟧", "⟦masked: key⟧")', "a.ts", ["⟦masked 2: key⟧"]);
+  expect(tokens.filter(({ kind }) => kind === "masked")).toEqual([{ kind: "masked", text: "⟦masked 2: key⟧" }]);
 });

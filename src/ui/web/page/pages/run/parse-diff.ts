@@ -1,3 +1,4 @@
+import parse from "parse-diff";
 import { spellHidden } from "../../../../../os/hidden-characters.ts";
 
 export interface DiffLine {
@@ -51,38 +52,37 @@ function noteLineEnds(file: DiffFile): DiffFile {
   return { ...file, notes: [...file.notes, "CRLF"] };
 }
 
-function readHeader(file: DiffFile, line: string): void {
-  const target = /^(?:rename|copy) to (.*)/s.exec(line)?.[1];
-  if (target !== undefined) file.path = spellHidden(unquoted(target));
-  for (const [pattern, note] of NOTES)
-    if (pattern.test(line)) file.notes.push(spellHidden(line.replace(pattern, note)));
+function lineOf(change: parse.Change): DiffLine {
+  if (change.content.startsWith("\\")) return { kind: "note", text: spellHidden(change.content) };
+  const text = spellHidden(change.content.slice(1));
+  if (change.type === "normal") return { kind: "same", before: change.ln1, after: change.ln2, text };
+  return change.type === "add"
+    ? { kind: "added", after: change.ln, text }
+    : { kind: "removed", before: change.ln, text };
+}
+
+function hunkLines(hunk: string): DiffLine[] {
+  // parse-diff drops lines past a hunk's counts, and a mask that spans lines makes those counts wrong.
+  const endless = hunk.replace(/^(@@ -\d+)\S*( \+\d+)\S*/, `$1,${hunk.length}$2,${hunk.length}`);
+  const changes = parse(endless)[0]?.chunks[0]?.changes.filter(({ content }) => content !== "") ?? [];
+  return [{ kind: "note", text: spellHidden(hunk.split("\n", 1).join()) }, ...changes.map(lineOf)];
+}
+
+/** parse-diff reads only the hunks: it garbles quoted names, and says nothing of renames or binary files. */
+function parseFile(text: string): DiffFile {
+  const [head = "", ...hunks] = text.split(/\n(?=@@ -\d)/);
+  const [names = "", ...header] = head.split("\n");
+  // Both halves name the same file, unless a later line says that it was renamed.
+  const target = /\n(?:rename|copy) to ([^\n]*)/.exec(head)?.[1];
+  const path = target ? unquoted(target) : unquoted(names.slice(Math.ceil(names.length / 2))).replace(/^b\//, "");
+  const notes = header.flatMap((line) =>
+    NOTES.filter(([pattern]) => pattern.test(line)).map(([pattern, note]) => spellHidden(line.replace(pattern, note))),
+  );
+  const lines = hunks.flatMap(hunkLines);
+  const count = (kind: DiffLine["kind"]): number => lines.filter((line) => line.kind === kind).length;
+  return noteLineEnds({ path: spellHidden(path), notes, added: count("added"), removed: count("removed"), lines });
 }
 
 export function parseDiff(text: string): DiffFile[] {
-  const files: DiffFile[] = [];
-  let [before, after] = [0, 0];
-  for (const line of text.split("\n")) {
-    if (line.startsWith("diff --git ")) {
-      // Both halves name the same file, unless a later line says that it was renamed.
-      const names = line.slice("diff --git ".length);
-      const path = spellHidden(unquoted(names.slice(Math.ceil(names.length / 2))).replace(/^b\//, ""));
-      files.push({ path, notes: [], added: 0, removed: 0, lines: [] });
-      continue;
-    }
-    const file = files.at(-1);
-    if (file === undefined || line === "") continue;
-    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
-    if (hunk) [before, after] = [Number(hunk[1]), Number(hunk[2])];
-    const content = spellHidden(line.slice(1));
-    if (hunk || line.startsWith("\\")) file.lines.push({ kind: "note", text: spellHidden(line) });
-    else if (file.lines.length === 0) readHeader(file, line);
-    else if (line.startsWith("+")) {
-      file.lines.push({ kind: "added", after: after++, text: content });
-      file.added++;
-    } else if (line.startsWith("-")) {
-      file.lines.push({ kind: "removed", before: before++, text: content });
-      file.removed++;
-    } else file.lines.push({ kind: "same", before: before++, after: after++, text: content });
-  }
-  return files.map(noteLineEnds);
+  return `\n${text}`.split("\ndiff --git ").slice(1).map(parseFile);
 }
