@@ -26,4 +26,3 @@ export const KNOWN_TICKETS = {
   finished: (): Candidate[] =>
     listIfPresent(join(stateDir(), "history")).map((name) => ({ value: name.toUpperCase(), help: "finished" })),
 };
-

@@ -16,7 +16,9 @@ export async function listSaved(crew: Crew, identifier: string | undefined): Pro
 
 /** A ref has the date of the commit under it, which may be far older than the cleanup that saved it. */
 export function savedAt(crew: Crew, run: string, { ref, time }: SavedRef): string {
-  const cleanup = crew.runs.finished(run).findLast((past) => checkoutOf(past).removal?.saved.some((each) => each.ref === ref));
+  const cleanup = crew.runs
+    .finished(run)
+    .findLast((past) => checkoutOf(past).removal?.saved.some((each) => each.ref === ref));
   return cleanup ? new Date(cleanup.since).toISOString() : time;
 }
 
@@ -35,7 +37,12 @@ function choose(work: SavedWork | undefined, identifier: string, ref: string | u
   throw new CrewError(`${identifier} has no saved ref ${ref}`, { kind: "input", remedy });
 }
 
-export async function restoreSaved(crew: Crew, identifier: string, ref: string | undefined, dryRun: boolean): Promise<Restored[]> {
+export async function restoreSaved(
+  crew: Crew,
+  identifier: string,
+  ref: string | undefined,
+  dryRun: boolean,
+): Promise<Restored[]> {
   const [work] = await listSaved(crew, identifier);
   return restoreWork(crew, localHost(), choose(work, identifier, ref), dryRun);
 }

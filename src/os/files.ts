@@ -1,7 +1,10 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 
-/** Readers see the old content or the new, never a part. With `durable`, that also holds after a power cut. */
+/**
+ * Readers see the old content or the new, never a part. With `durable`, that also holds after a power cut.
+ * write-file-atomic will not do: it keeps a write that a full disk cut short, and follows a link that an agent left.
+ */
 export function replaceFile(
   path: string,
   content: string | Uint8Array,

@@ -1,2 +1,4 @@
+import pMemoize from "p-memoize";
+
 /** Opens each thing once, on first use. A failure is not remembered, so the next use tries again. */
-export { default as once } from "p-memoize";
+export const once: <Key, Value>(open: (key: Key) => Promise<Value>) => (key: Key) => Promise<Value> = pMemoize;

@@ -1,5 +1,5 @@
-import type { Removal } from "../../../domain/worktree.ts";
 import { size } from "../../../app/rescue.ts";
+import type { Removal } from "../../../domain/worktree.ts";
 
 export { size };
 

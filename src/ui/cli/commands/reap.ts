@@ -24,9 +24,7 @@ function row({ kind, host, what, bytes, leftBecause, failed }: Leftover, dryRun:
 
 export const reap: Handler<Options> = (_, { all = false, dryRun = false, json = false }) =>
   withCrew({ quiet: dryRun || json }, async (crew) => {
-    const leftovers = await withProgress("Reaping", () =>
-      reapEverywhere(crew, { dryRun, all })
-    );
+    const leftovers = await withProgress("Reaping", () => reapEverywhere(crew, { dryRun, all }));
     const taken = leftovers.filter(({ leftBecause }) => leftBecause === undefined);
     if (json) printJson({ dryRun, freedBytes: bytesFreed(taken), leftovers });
     else {

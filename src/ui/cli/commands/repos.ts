@@ -10,7 +10,12 @@ import { withCrew } from "../session.ts";
 
 export const list: Handler<{ json?: boolean }> = async (_, { json }) => {
   const repositories = await withCrew({ quiet: true }, listRepositories);
-  const rows = repositories.map((each) => [each.name, `${each.runs}`, each.path, each.remote ?? each.problem ?? "not cloned"]);
+  const rows = repositories.map((each) => [
+    each.name,
+    `${each.runs}`,
+    each.path,
+    each.remote ?? each.problem ?? "not cloned",
+  ]);
   if (json) printJson({ repositories });
   else print(table([headings("REPOSITORY", "RUNS", "CLONE", "REMOTE"), ...rows]).join("\n"));
   return 0;

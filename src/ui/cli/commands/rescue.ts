@@ -1,5 +1,14 @@
 import type { Crew } from "../../../app/crew.ts";
-import { describeBulky, type KeptFiles, listSaved, nameSome, type Restored, restoreSaved, type SavedWork, savedAt } from "../../../app/rescue.ts";
+import {
+  describeBulky,
+  type KeptFiles,
+  listSaved,
+  nameSome,
+  type Restored,
+  restoreSaved,
+  type SavedWork,
+  savedAt,
+} from "../../../app/rescue.ts";
 import { MAX_NAMED_FILES } from "../../../domain/worktree.ts";
 import { oneLine } from "../../../os/text.ts";
 import { age } from "../../../text/units.ts";

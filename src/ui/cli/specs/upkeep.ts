@@ -70,7 +70,11 @@ export const UPKEEP_COMMANDS: readonly CommandSpec[] = [
       },
     ],
   },
-  {
+];
+
+/** It is given the catalog, which it is itself a part of. */
+export function completionsCommand(catalog: () => readonly CommandSpec[]): CommandSpec {
+  return {
     usage: "completions",
     summary: "print the tab completion script for a shell",
     example: "crew completions fish > ~/.config/fish/completions/crew.fish",
@@ -79,7 +83,7 @@ export const UPKEEP_COMMANDS: readonly CommandSpec[] = [
       summary: `print the script for ${shell}`,
       example: `crew completions ${shell} > ${COMPLETION_FILES[shell]}`,
       options: [{ flags: "--answer", help: "for the script: complete the words on stdin" }],
-      load: async () => (await import("../commands/completions/completions.ts")).completions(shell),
+      load: async () => (await import("../commands/completions/completions.ts")).completions(shell, catalog()),
     })),
-  },
-];
+  };
+}

@@ -1,9 +1,8 @@
-import { type Candidate, KNOWN_TICKETS } from "../../../../app/known-tickets.ts";
 import { text } from "node:stream/consumers";
+import { type Candidate, KNOWN_TICKETS } from "../../../../app/known-tickets.ts";
 import { oneLine } from "../../../../os/text.ts";
 import { print } from "../../../terminal/output.ts";
-import { COMMAND_GROUPS } from "../../catalog.ts";
-import type { Handler } from "../../command.ts";
+import type { CommandSpec, Handler } from "../../command.ts";
 import { positionOf } from "./position.ts";
 import { FILES, SCRIPTS, type Shell } from "./scripts.ts";
 
@@ -26,8 +25,8 @@ const LINES: Record<Shell, (candidate: Candidate) => string> = {
   fish: ({ value, help }) => `${value}\t${oneLine(help)}`,
 };
 
-function answer(shell: Shell, typed: string[]): string[] {
-  const { path, prefix, words, wants = "" } = positionOf(Object.values(COMMAND_GROUPS).flat(), typed);
+function answer(shell: Shell, commands: readonly CommandSpec[], typed: string[]): string[] {
+  const { path, prefix, words, wants = "" } = positionOf(commands, typed);
   if (/^(path|file|dir|directory|folder)$/.test(wants)) return [FILES];
   const kinds = wants === "ID" ? (TICKETS_BY_COMMAND[path[0] ?? ""] ?? ["active"]) : [];
   const found = new Map<string, Candidate>();
@@ -38,10 +37,10 @@ function answer(shell: Shell, typed: string[]): string[] {
   return [...found.values()].map(LINES[shell]);
 }
 
-export function completions(shell: Shell): Handler<{ answer?: boolean }> {
+export function completions(shell: Shell, commands: readonly CommandSpec[]): Handler<{ answer?: boolean }> {
   return async (_, options) => {
     if (!options.answer) print(SCRIPTS[shell]);
-    else for (const line of answer(shell, (await text(process.stdin)).split("\0").slice(1, -1))) print(line);
+    else for (const line of answer(shell, commands, (await text(process.stdin)).split("\0").slice(1, -1))) print(line);
     return 0;
   };
 }

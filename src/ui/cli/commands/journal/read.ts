@@ -29,7 +29,8 @@ async function renderItem(entry: RankedEntry, format: Format, isFirst: boolean):
 
 export const list: Handler<Options> = async (_, options) => {
   const filter = journal.parseFilter(options, parseTime);
-  const limit = options.lines === "all" ? Infinity : journal.parseWholeNumber("--lines", options.lines ?? DEFAULT_LINES);
+  const limit =
+    options.lines === "all" ? Infinity : journal.parseWholeNumber("--lines", options.lines ?? DEFAULT_LINES);
   // An array that never ends could not be parsed.
   const format = options.follow && chosenFormat(options) === "json" ? "ndjson" : chosenFormat(options);
   let shown = 0;

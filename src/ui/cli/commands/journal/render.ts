@@ -50,4 +50,3 @@ export function toFields({ payload, ...fields }: RankedEntry): string {
     .map(([name, value]) => `${name.padEnd(10)}${oneLine(String(value))}\n`);
   return lines.join("") + (payload === undefined ? "" : `${"payload".padEnd(10)}${toJson(payload, 2)}\n`);
 }
-
