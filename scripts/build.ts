@@ -1,5 +1,6 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import { type BuildOptions, build as esbuild, type Plugin } from "esbuild";
+import { licenceNotices } from "./licences.ts";
 import { shellForEsbuild } from "./shell-loader.ts";
 
 /** Each is one file with no dependencies, so that it stays small and can be copied into a sandbox or to a runner. */
@@ -13,6 +14,16 @@ const shared: BuildOptions = {
   logLevel: "warning",
   plugins: [shellForEsbuild],
 };
+
+/** Every source file that has left code in a bundle. */
+const bundled = new Set<string>();
+
+async function build(options: BuildOptions): Promise<void> {
+  const { metafile } = await esbuild({ ...options, metafile: true });
+  for (const { inputs } of Object.values(metafile.outputs)) {
+    for (const [file, { bytesInOutput }] of Object.entries(inputs)) if (bytesInOutput > 0) bundled.add(file);
+  }
+}
 
 /** Only the board needs hono, and every start reads the main bundle. The path holds from bin/ and from dist/. */
 const honoApart: Plugin = {
@@ -88,3 +99,4 @@ await Promise.all([
 ]);
 for (const name of PUBLIC_TYPES) cpSync(`src/${name}.ts`, `dist/types/${name}.d.ts`);
 await build({ ...shared, entryPoints: ["src/index.ts"], outfile: "dist/index.js", format: "esm" });
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices([...bundled]));
