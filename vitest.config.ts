@@ -11,8 +11,6 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 3,
-    // Real processes on a shared machine. The report marks each retry, and the fault tests get none.
-    retry: process.env.CI ? 1 : 0,
     expect: { requireAssertions: true, poll: { timeout: 30_000, interval: 100 } },
   },
 });

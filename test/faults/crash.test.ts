@@ -6,7 +6,7 @@ import { CREW_BIN, writeFile } from "../support/machine.ts";
 import { useRig } from "../support/use-rig.ts";
 
 const CRASH = `${import.meta.dirname}/../support/crash.cjs`;
-const LONG = { timeout: 900_000, retry: 0 };
+const LONG = { timeout: 900_000 };
 
 async function crashes({ machine }: Rig, env: object, ...args: string[]) {
   const result = await machine.run([process.execPath, "--require", CRASH, CREW_BIN, ...args], { env, detached: true });

@@ -4,7 +4,6 @@ import { useMachine } from "../support/use-machine.ts";
 
 test("seeded faults in crew, tracker, forge, git, tmux and agents, and a person's meddling, lose, leak and duplicate nothing", {
   timeout: 600_000,
-  retry: 0,
 }, async () => {
   const result = await soak(useMachine(), { tickets: 20, faults: 30, seed: 7, patienceMs: 180_000 });
   expect(result.wrong).toEqual(NOTHING_WRONG);
