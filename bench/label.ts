@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { freePortBlock } from "../src/engine/launch/ports.ts";
+import { freePortBlock } from "../src/jobs/ports.ts";
 import { type Bench, until, withBench } from "./rig.ts";
 import { deadlineRow, interleaved, median, type Row } from "./row.ts";
 

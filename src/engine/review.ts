@@ -11,7 +11,7 @@ import { collectJob, writeJob } from "./actions/jobs.ts";
 import type { Crew } from "./crew.ts";
 import { discardWorktree } from "./jobs/gates.ts";
 import { processToken, requireReady } from "./launch/confine.ts";
-import { freePortBlock } from "./launch/ports.ts";
+import { freePortBlock } from "../jobs/ports.ts";
 import { RunHandle } from "./run-handle.ts";
 
 const NO_TIME_LIMIT_MS = 2 ** 31 - 1;

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test } from "vitest";
 import { FINDING_SEVERITIES } from "../../src/domain/round.ts";
-import { parseAnswer, verdictAnswer } from "../../src/engine/jobs/answers.ts";
+import { parseAnswer, verdictAnswer } from "../../src/jobs/answers.ts";
 import { requestedTeam, teamLine } from "../../src/plan/rounds/team.ts";
 import { fenced } from "../../src/text/fence.ts";
 

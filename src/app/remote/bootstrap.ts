@@ -2,7 +2,7 @@ import { CrewError } from "../../domain/errors.ts";
 import type { Command, Environment } from "../../domain/host.ts";
 import { runPaths } from "../../domain/run-paths.ts";
 import type { Crew } from "../../engine/crew.ts";
-import { freePortBlock } from "../../engine/launch/ports.ts";
+import { freePortBlock } from "../../jobs/ports.ts";
 import { fetchBase } from "../../git/fetch-base.ts";
 import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "../../git/script.ts";
 import { runInstall } from "../../jobs/install.ts";

@@ -4,7 +4,7 @@ import { CrewError } from "../../domain/errors.ts";
 import type { Command } from "../../domain/host.ts";
 import { runnerSettings, type SetupStep } from "../../domain/runner.ts";
 import type { Crew } from "../../engine/crew.ts";
-import { freePortBlock } from "../../engine/launch/ports.ts";
+import { freePortBlock } from "../../jobs/ports.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { readIfPresent } from "../../os/files.ts";
 import { scriptCommand, shellCommand, shellLine } from "../../os/shell.ts";

@@ -9,7 +9,7 @@ import { withLock } from "../../os/lock.ts";
 import { requestedTeam } from "../../plan/rounds/team.ts";
 import { standingOf } from "../../plan/standing.ts";
 import { ending } from "../../plan/transitions.ts";
-import { freePortBlock } from "../launch/ports.ts";
+import { freePortBlock } from "../../jobs/ports.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { commentOn } from "./report.ts";
 

@@ -5,7 +5,7 @@ import type { Removal, Worktree } from "../../domain/worktree.ts";
 import { endProcesses } from "../../os/processes.ts";
 import { processToken } from "../launch/confine.ts";
 import { scheduleExpiry } from "../rescue/expiry.ts";
-import { describeKept } from "../rescue/wording.ts";
+import { describeKept } from "../../text/kept-files.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { halt } from "./halt.ts";
 import { endJob } from "./jobs.ts";

@@ -18,7 +18,7 @@ import { agentNameFile, measureRole } from "../actions/measure.ts";
 import { requireAgent } from "../launch/agent.ts";
 import { readTask } from "../launch/brief.ts";
 import { confine, outboundNetwork } from "../launch/confine.ts";
-import { designerAnswer, leadAnswer, parseAnswer, verdictAnswer } from "./answers.ts";
+import { designerAnswer, leadAnswer, parseAnswer, verdictAnswer } from "../../jobs/answers.ts";
 import type { JobContext, JobWork } from "./work.ts";
 
 const DIFF_IN_PROMPT_BYTES = 80_000;

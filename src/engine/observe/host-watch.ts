@@ -6,7 +6,7 @@ import type { RunObservation } from "../../domain/world.ts";
 import type { Crew } from "../crew.ts";
 import { listTerminals, observeHost } from "./host.ts";
 import { Rest } from "./rest.ts";
-import { Source } from "./source.ts";
+import { Source } from "./poll.ts";
 
 const HOST_INTERVAL_MS = 500;
 const HOST_RETRY_MS = 5000;

@@ -9,7 +9,7 @@ import { shellCommand } from "../../os/shell.ts";
 import { decodeText, inert, lastLines } from "../../os/text.ts";
 import type { Crew } from "../crew.ts";
 import { processToken } from "../launch/confine.ts";
-import { freePortBlock } from "../launch/ports.ts";
+import { freePortBlock } from "../../jobs/ports.ts";
 
 /** In place of a run's name. No ticket can have it. */
 const NAME = "+spare";

@@ -1,5 +1,5 @@
 import type { Removal } from "../../domain/worktree.ts";
-import { describeKept } from "../../engine/rescue/wording.ts";
+import { describeKept } from "../../text/kept-files.ts";
 
 /** What a cleanup saved, as headings with their texts. */
 export function removalBlocks(removal: Removal | undefined): [string, string | undefined][] {

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { describeKept } from "../../../../../engine/rescue/wording.ts";
+import { describeKept } from "../../../../../text/kept-files.ts";
 import { count, dollars } from "../../../../../text/units.ts";
 import type { RunDetail } from "../../../protocol.ts";
 import { Panel } from "../../parts/states.tsx";

@@ -1,4 +1,4 @@
-import { type KeptDirectory, MAX_NAMED_FILES, type Removal } from "../../domain/worktree.ts";
+import { type KeptDirectory, MAX_NAMED_FILES, type Removal } from "../domain/worktree.ts";
 
 const MAX_NAME_LENGTH = 80;
 

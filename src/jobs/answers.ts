@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { FINDING_SEVERITIES } from "../../domain/round.ts";
+import { FINDING_SEVERITIES } from "../domain/round.ts";
 
 const MAX_FINDINGS = 200;
 const MAX_CANDIDATES = 200;

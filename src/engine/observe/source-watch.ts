@@ -3,7 +3,7 @@ import type { Ticket } from "../../domain/ticket.ts";
 import type { Followed, TicketMessage } from "../../domain/tracker.ts";
 import type { BoardObservation } from "../../domain/world.ts";
 import type { Crew } from "../crew.ts";
-import { Source } from "./source.ts";
+import { Source } from "./poll.ts";
 
 const FIRST_RETRY_MS = 2000;
 const MAX_RETRY_MS = 60_000;

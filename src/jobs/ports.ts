@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import type { OrchestratorConfig } from "../../domain/config.ts";
-import { CrewError } from "../../domain/errors.ts";
-import type { PortBlock } from "../../domain/sandbox.ts";
-import { isPortFree } from "../../os/resources.ts";
+import type { OrchestratorConfig } from "../domain/config.ts";
+import { CrewError } from "../domain/errors.ts";
+import type { PortBlock } from "../domain/sandbox.ts";
+import { isPortFree } from "../os/resources.ts";
 
 const MAX_BLOCKS = 1000;
 const LAST_PORT = 65_535;
