@@ -1,11 +1,11 @@
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build as esbuild, type Plugin } from "esbuild";
+import { writeConfigTypes } from "./config-types.ts";
 import { licenceNotices } from "./licences.ts";
 import { shellForEsbuild } from "./shell-loader.ts";
 
 /** Each is one file with no dependencies, so that it stays small and can be copied into a sandbox or to a runner. */
 const STANDALONE = { "dist/proxy.mjs": "src/egress/proxy-main.ts", "dist/demo-agent.mjs": "src/app/demo/agent.ts" };
-const PUBLIC_TYPES = ["index", "config/input"];
 
 const shared: BuildOptions = {
   bundle: true,
@@ -97,6 +97,6 @@ await Promise.all([
   buildBoard(),
   ...Object.entries(STANDALONE).map(([outfile, entry]) => buildStandalone(outfile, entry)),
 ]);
-for (const name of PUBLIC_TYPES) cpSync(`src/${name}.ts`, `dist/types/${name}.d.ts`);
+await writeConfigTypes("dist/types/index.d.ts");
 await build({ ...shared, entryPoints: ["src/index.ts"], outfile: "dist/index.js", format: "esm" });
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices([...bundled]));

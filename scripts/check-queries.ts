@@ -1,5 +1,4 @@
 // Validates every Linear query and mutation against Linear's published schema, which is not kept in this repository.
-import "./shell-imports.ts";
 import { existsSync, readFileSync } from "node:fs";
 import { buildSchema, parse, validate } from "graphql";
 import { MUTATIONS, type Mutation, mutationDocument } from "../src/adapters/trackers/linear/mutations.ts";

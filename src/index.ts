@@ -1,1 +1,1 @@
-export type { Config } from "./config/input.ts";
+export type { Config } from "./config/schema.ts";

@@ -27,7 +27,7 @@ async function main(): Promise<void> {
   const { GROUNDCREW_ENV_FILE: secretsFile } = process.env;
   if (secretsFile) {
     delete process.env.GROUNDCREW_ENV_FILE;
-    Object.assign(process.env, (await import("./ui/cli/commands/service/secrets-file.ts")).readSecrets(secretsFile));
+    Object.assign(process.env, (await import("./app/service/secrets-file.ts")).readSecrets(secretsFile));
   }
   await buildProgram(process.argv[2]).parseAsync();
 }

@@ -1,27 +1,25 @@
 import { hostname } from "node:os";
+import pMemoize from "p-memoize";
 import type { ResolvedConfig } from "../domain/config.ts";
-import type { Forge } from "../domain/forge.ts";
 import { LOCAL_HOST } from "../domain/host.ts";
-import type { Tracker } from "../domain/tracker.ts";
 import type { Crew } from "../engine/crew.ts";
 import { openHanded } from "../engine/outgoing/handed.ts";
 import { openBranches } from "../git/branches.ts";
 import { readIfPresent } from "../os/files.ts";
 import { openLog } from "../os/log.ts";
-import { once } from "../os/memo.ts";
 import { secretsInVariables } from "../os/secret-values.ts";
 import { redactor } from "../os/secrets.ts";
 import { openJournal } from "../store/journal/journal.ts";
 import { openQueueStore } from "../store/queue.ts";
 import { openRunStore } from "../store/runs.ts";
-import { codexbarMeter, localHost, openForge, openNotifier, openTracker } from "../wiring.ts";
+import { codexbarMeter, localHost, openForge, openNotifier, TRACKER_SECRETS, trackerKind } from "../wiring.ts";
 import { openSites } from "./sites.ts";
 
 export interface CrewOptions {
   env?: NodeJS.ProcessEnv;
   /** For a throw-away crew beside the user's own: where logins are shared, and what else its sandboxes must not see. */
   beside?: { secretDir: string; hidden: readonly string[] };
-  /** False is for a command that only reads: the log file is untouched, and no terminal is reopened. */
+  /** False is for a command that only reads: the log file is untouched. */
   logToFile?: boolean;
   /** For a command that confines nothing on this machine, which then starts sooner. */
   onlyLooks?: boolean;
@@ -33,24 +31,15 @@ export function openCrew(config: ResolvedConfig, options: CrewOptions): Crew {
   const { env = process.env, logToFile = true, beside, onlyLooks, print } = options;
   const host = { ...localHost(env), ...(beside && { secretDir: beside.secretDir }) };
   const { secretNames } = config.remote;
-  const keyFile = config.linear?.apiKeyFile;
-  const variables = { ...env, KEY_FILE_SECRET: keyFile && readIfPresent(keyFile) };
+  const { source } = config;
+  const variables = { ...env, KEY_FILE_SECRET: source.secretFiles.map(readIfPresent).join("\n") };
+  const secrets = secretsInVariables(variables, { declared: [...secretNames, ...TRACKER_SECRETS], namedOnly: true });
   const runs = openRunStore(host.stateDir);
-  const handed = openHanded(
-    host.stateDir,
-    runs,
-    secretsInVariables(variables, { declared: secretNames, namedOnly: true }),
-  );
+  const handed = openHanded(host.stateDir, runs, secrets);
   const redact = redactor([], handed.find);
   const log = openLog({ file: logToFile ? config.logging.file : undefined, redact, print });
-  const tracker = once<void, Tracker>(() => openTracker(config, { env, log }));
-  const { runner, site } = openSites(() => crew, {
-    host,
-    env,
-    alsoHidden: beside?.hidden,
-    onlyLooks,
-    readOnly: !logToFile,
-  });
+  const tracker = pMemoize(() => trackerKind(source.kind).open(source.options, { env, log }));
+  const { runner, site } = openSites(() => crew, { host, env, alsoHidden: beside?.hidden, onlyLooks });
   const crew: Crew = {
     config,
     machine: `${host.user}@${hostname()}`,
@@ -60,7 +49,7 @@ export function openCrew(config: ResolvedConfig, options: CrewOptions): Crew {
     journal: openJournal(host.stateDir, { redact }),
     log,
     branches: openBranches(host, config.workspace.projectDir),
-    forge: once<void, Forge>(() => openForge(host)),
+    forge: pMemoize(() => openForge(host)),
     meter: codexbarMeter(host, config.models.definitions),
     notify: async (notice) => openNotifier(host, config.notifications, (await site(LOCAL_HOST)).terminal.kind)(notice),
     buildSecrets: Object.fromEntries(secretNames.flatMap((name) => (env[name] ? [[name, env[name]]] : []))),

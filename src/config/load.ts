@@ -11,7 +11,7 @@ import { resolveConfig } from "./schema.ts";
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
-const LARGEST_BYTES = 1024 * 1024;
+const MAX_BYTES = 1024 * 1024;
 
 function badConfig(message: string, remedy: string, cause?: unknown): CrewError {
   return new CrewError(message, { kind: "input", remedy, cause });
@@ -34,7 +34,7 @@ export function findConfig(env: Variables = process.env): string | undefined {
 function readSource(path: string): string {
   const stats = statSync(path);
   if (!stats.isFile()) throw badConfig(`${path} is not a file`, "Name the config file itself.");
-  if (stats.size > LARGEST_BYTES) throw badConfig(`${path} is over the limit of 1 MiB`, "Check that it is the config.");
+  if (stats.size > MAX_BYTES) throw badConfig(`${path} is over the limit of 1 MiB`, "Check that it is the config.");
   const source = decodeText(readFileSync(path));
   if (/[\0\ufffd]/.test(source)) throw badConfig(`${path} is not UTF-8 text`, "Save it as UTF-8.");
   return source;

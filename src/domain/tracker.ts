@@ -1,4 +1,3 @@
-import type { Check } from "./check.ts";
 import type { TargetStatus, Ticket, TicketRef } from "./ticket.ts";
 
 /** A run whose ticket is read whatever has become of it. */
@@ -109,7 +108,6 @@ export interface Tracker {
   link(ticket: TicketRef, link: { url: string; title: string }): Promise<void>;
   /** Files a ticket in the todo status. */
   create(ticket: NewTicket): Promise<Ticket>;
-  check(): Promise<Check[]>;
   /** Only for a source that is set up to say when it has changed. */
   subscription?: Subscription;
 }

@@ -12,7 +12,7 @@ const body = (directory: string) =>
 function setUp(source: string | Uint8Array) {
   const { home, env } = useMachine();
   const write = (name: string, text: string | Uint8Array) => writeFile(join(home, ".config/groundcrew", name), text);
-  const tickets = async () => (await loadConfig(env)).config.tickets?.directory;
+  const tickets = async () => (await loadConfig(env)).config.source.options.directory;
   return { home, env, write, tickets, path: write("config.ts", source) };
 }
 

@@ -27,7 +27,18 @@ test.each([
   "https://linear.app/acme/project/shop-5152195762f3/overview?x=a-aaaaaaaaaaaa#top",
   "linear.app/project/project/shop-5152195762f3/",
 ])("finds the project in %s", (projectSlug) => {
-  expect(resolve({ linear: { projectSlug } }).linear?.slugId).toBe("5152195762f3");
+  expect(resolve({ linear: { projectSlug } }).source.options.slugId).toBe("5152195762f3");
+});
+
+test("a source's identity changes with its tracker or its folder, and one is required", () => {
+  const identity = (extra?: object) => resolve(extra).source.identity;
+  const folder = (directory: string) => identity({ linear: undefined, tickets: { directory } });
+  expect(identity({ linear: { projectSlug: "0123456789ab" } })).toBe(identity());
+  expect(folder("t")).toBe(folder("/cfg/t"));
+  expect(new Set([identity(), folder("t"), folder("u")]).size).toBe(3);
+  expect(() => identity({ linear: undefined })).toThrow(
+    "linear.projectSlug: is required, unless tickets.directory names Markdown tickets",
+  );
 });
 
 test("merges models field by field, whatever their case", () => {
@@ -54,6 +65,9 @@ test.each([
   "prompts.initial: unknown placeholder {{titel}}",
   "sandbox.env[0]: LINEAR_API_KEY",
   "sandbox.env[1]: NPM_TOKEN",
+  "remote.secretNames[1]: LINEAR_WEBHOOK_SECRET never enters a sandbox",
+  "team.reviewer.agent: must be a defined model",
+  "gates.repositories.other: must be an entry",
 ])("reports, among all the other mistakes, %s", (line) => {
   expect(() =>
     resolve({
@@ -64,6 +78,9 @@ test.each([
       models: { isolation: "x", default: "nope", definitions: { Any: { cmd: "x" }, fresh: {} } },
       prompts: { initial: "{{titel}}" },
       sandbox: { env: ["LINEAR_API_KEY", "NPM_TOKEN"] },
+      remote: { secretNames: ["NPM_TOKEN", "LINEAR_WEBHOOK_SECRET"] },
+      team: { reviewer: { agent: "nope" } },
+      gates: { repositories: { other: {} } },
     }),
   ).toThrow(line);
 });

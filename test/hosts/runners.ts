@@ -1,7 +1,7 @@
-import { openRunner } from "../../src/adapters/hosts/registry.ts";
 import type { Command } from "../../src/domain/host.ts";
 import type { RunnerConfig } from "../../src/domain/runner.ts";
 import { execScript } from "../../src/os/shell.ts";
+import { openRunner } from "../../src/wiring.ts";
 import { type Machine, writeFile } from "../support/machine.ts";
 import { startSshd } from "../support/sshd.ts";
 import { startSprites } from "../support/stand-ins/sprite.ts";

@@ -128,5 +128,6 @@ test.each([
   expect(started.exitCode, started.all).toBe(0);
   await expect.poll(async () => (await machine.crew("run")).all, { timeout: 30_000 }).toContain("in-review");
   expect(await machine.git(repository.remote, "branch")).toContain("sample-1");
-  expect((await machine.crew("cleanup", "SAMPLE-1")).exitCode).toBe(0);
+  const cleaned = await machine.crew("cleanup", "SAMPLE-1");
+  expect(cleaned.exitCode, cleaned.all).toBe(0);
 });

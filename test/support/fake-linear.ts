@@ -25,7 +25,9 @@ export interface FakeLinearOptions {
 
 export interface Fault {
   /** `fail`: HTTP 500, nothing applied. `hang`: no answer, nothing applied. `drop`: applied, then cut off. */
-  kind: "fail" | "hang" | "drop";
+  kind: "fail" | "hang" | "drop" | "alter";
+  /** For `alter`: changes the data of the reply. */
+  alter?(data): unknown;
   /** An operation (`Board`, `Probe`, `Write`) or a field (`issueUpdate`, `commentCreate`). Default: any. */
   operation?: string;
   /** Default: once. crew repeats a dropped request once by itself. */
@@ -126,7 +128,8 @@ export async function startFakeLinear(options: FakeLinearOptions = {}) {
     if (fault?.kind === "hang") return;
     if (fault?.kind === "fail") return reply(500, failure("Internal error", "INTERNAL_ERROR", "internal error"));
     const result = await execute({ schema, document, rootValue: root, variableValues: variables, fieldResolver });
-    return fault ? response.destroy() : reply(200, result);
+    fault?.alter?.(result.data);
+    return fault?.kind === "drop" ? response.destroy() : reply(200, result);
   }
 
   function answerDownload({ url: path = "", headers: { authorization } }: IncomingMessage, response: ServerResponse) {

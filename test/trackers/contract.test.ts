@@ -200,11 +200,11 @@ describe.each([
   });
 
   test("files tickets, and passes its checks", async () => {
-    const { tracker } = await createRig();
-    const draft = { title: 'Fix: "it" #1', description: "---\nbody", labels: ["agent-new"] };
+    const { tracker, check } = await createRig();
+    const draft = { title: 'Fix: "it" #1', description: "---\nbody", labels: ["agent-any"] };
     expect(await tracker.create(draft)).toMatchObject({ ...draft, status: "todo", onBoard: true });
     await tracker.create(draft);
     expect((await tracker.list([])).tickets).toHaveLength(2);
-    expect(new Set((await tracker.check()).map(({ result }) => result))).toEqual(new Set(["pass"]));
+    expect(new Set((await check()).map(({ result }) => result))).toEqual(new Set(["pass"]));
   });
 });

@@ -2,12 +2,8 @@ import { createHmac } from "node:crypto";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import {
-  createMissingLabels,
-  listProjects,
-  openAccount,
-  readViewer,
-} from "../../src/adapters/trackers/linear/account.ts";
+import { LinearClient } from "../../src/adapters/trackers/linear/client.ts";
+import { ensureLabels, missingLabels } from "../../src/adapters/trackers/linear/labels.ts";
 import { listenForWebhooks } from "../../src/adapters/trackers/linear/webhook.ts";
 import { writeFile } from "../support/machine.ts";
 import { useMachine } from "../support/use-machine.ts";
@@ -118,10 +114,11 @@ test("others' claims cost no request of their own", async () => {
 });
 
 test("a wrong slug or todo name is an error, not an empty board", async () => {
-  const { open } = await linearRig();
-  const wrongSlug = await open({ slugId: "000000000000" });
+  const { open, check } = await linearRig();
+  const projectSlug = "000000000000";
+  const wrongSlug = await open({ projectSlug });
   await expect(wrongSlug.list([])).rejects.toMatchObject({ kind: "input", message: containing("no project") });
-  expect((await wrongSlug.check()).at(-1)).toMatchObject({ name: "Linear project", result: "fail" });
+  expect((await check({ projectSlug })).at(-1)).toMatchObject({ name: "Linear project", result: "fail" });
   await expect((await open({ statuses: { todo: "Ready" } })).list([])).rejects.toMatchObject({
     kind: "input",
     remedy: containing("Backlog, Todo"),
@@ -245,26 +242,47 @@ test("the key does not follow a redirect, and fetches only images within the lim
 });
 
 test("the key comes from the variable or a private file", async () => {
-  const { linear, open } = await linearRig();
+  const { linear, open, check } = await linearRig();
   const unset = { LINEAR_API_KEY: "" };
   await expect(open({}, unset)).rejects.toMatchObject({ kind: "input", remedy: containing("LINEAR_API_KEY") });
   const apiKeyFile = writeFile(join(useMachine().home, "key"), `\ufeff${linear.apiKey}\r\n`);
   await expect(open({ apiKeyFile }, unset)).rejects.toMatchObject({ remedy: containing("chmod 600") });
   chmodSync(apiKeyFile, 0o600);
   expect(linear.requests).toEqual([]);
-  expect((await (await open({ apiKeyFile }, unset)).check())[0].detail).toContain(apiKeyFile);
+  expect((await check({ apiKeyFile }, unset))[0].detail).toContain(apiKeyFile);
   const wrong = await open({ apiKeyFile }, { LINEAR_API_KEY: "wrong" });
   await expect(wrong.list([])).rejects.toMatchObject({ kind: "input", message: containing("LINEAR_API_KEY") });
 });
 
-test("an account gives what set-up needs", async () => {
+test("a label in the agent group counts as there, and only the missing ones are made", async () => {
   const { linear, add } = await linearRig();
   add({ labels: ["Agent/Claude"] });
-  const account = openAccount({ apiUrl: linear.url }, { LINEAR_API_KEY: linear.apiKey });
-  expect(await readViewer(account)).toMatchObject({ name: "Me", workspace: "Acme", keySource: "LINEAR_API_KEY" });
-  expect(await listProjects(account)).toMatchObject([{ slug: linear.projectSlug, teams: [{ key: "ENG" }] }]);
-  expect(await createMissingLabels(account, ["agent-claude", "agent-any"])).toEqual(["agent-any"]);
-  expect(linear.labelNames()).toContain("agent-any");
+  const client = new LinearClient({ apiUrl: linear.url }, { LINEAR_API_KEY: linear.apiKey });
+  expect(await missingLabels(client, ["claude"])).toEqual(["agent-any"]);
+  const before = linear.labelNames();
+  await ensureLabels(client, ["agent-claude", "agent-any"]);
+  expect(linear.labelNames()).toEqual([...before, "agent-any"]);
+});
+
+test.each([
+  ["a list that is missing", "data.board", (data) => delete data.board],
+  ["a title that is null", "data.board.nodes.0.title", (data) => Object.assign(data.board.nodes[0], { title: null })],
+  ["a page that does not say whether it is the last", "hasNextPage", (data) => delete data.board.pageInfo.hasNextPage],
+  ["a time that is none", "createdAt", (data) => Object.assign(data.board.nodes[0], { createdAt: "soon" })],
+])("a reply with %s is no board, and the error says where", async (_, place, alter) => {
+  const { linear, tracker, add } = await linearRig();
+  add();
+  linear.inject({ kind: "alter", alter });
+  await expect(tracker.list([])).rejects.toMatchObject({ kind: "unavailable", message: containing(place) });
+  expect((await tracker.list([])).tickets).toHaveLength(1);
+});
+
+test("a webhook port gives a subscription, which needs its secret", async () => {
+  const { tracker, open } = await linearRig();
+  expect(tracker.subscription).toBeUndefined();
+  const [one, same, other] = await Promise.all([4001, 4001, 4002].map((webhookPort) => open({ webhookPort })));
+  expect([same, other].map(({ subscription }) => subscription.key === one.subscription.key)).toEqual([true, false]);
+  await expect(one.subscription.open(() => {})).rejects.toThrow("LINEAR_WEBHOOK_SECRET is not");
 });
 
 test("only a signed, fresh webhook of a sane size wakes the loop", async () => {

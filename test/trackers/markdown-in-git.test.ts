@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openTracker } from "../../src/adapters/trackers/registry.ts";
+import { markdown } from "../../src/adapters/trackers/markdown/kind.ts";
 import { writeFile } from "../support/machine.ts";
 import { useMachine } from "../support/use-machine.ts";
 import { follow, us } from "./rigs.ts";
@@ -25,7 +25,7 @@ async function delivered() {
   ]) {
     await git(...line.split(" "));
   }
-  const open = () => openTracker({ tickets: { directory } }, { env: {}, log: undefined });
+  const open = () => markdown.open({ directory }, { env: {}, log: undefined });
   const tracker = await open();
   const ticket = await tracker.get("T-1");
   const claim = await tracker.claim(ticket, us, "a", 1);

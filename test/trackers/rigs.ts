@@ -1,7 +1,9 @@
 import { appendFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { openTracker } from "../../src/adapters/trackers/registry.ts";
+import * as z from "zod";
+import { linear as linearKind } from "../../src/adapters/trackers/linear/kind.ts";
+import { markdown } from "../../src/adapters/trackers/markdown/kind.ts";
 import { listIfPresent } from "../../src/os/files.ts";
 import { type FakeLinearOptions, startFakeLinear, type TicketFields } from "../support/fake-linear.ts";
 import { writeFile } from "../support/machine.ts";
@@ -15,23 +17,23 @@ export const follow = (ticket, commentId?: string, since = 0) => [{ ticketId: ti
 export async function linearRig(options?: FakeLinearOptions) {
   const linear = await startFakeLinear(options);
   onTestFinished(() => linear.close());
-  const open = ({ statuses = {}, ...config } = {}, env = {}) =>
-    openTracker(
-      {
-        linear: {
-          projectSlug: linear.projectSlug,
-          slugId: linear.projectSlug.slice(-12),
-          statuses: { todo: "todo", inProgress: "In Progress", inReview: "In Review", done: "Done", ...statuses },
-          assignee: "anyone",
-          apiUrl: linear.url,
-          ...config,
-        },
-      },
-      { env: { LINEAR_API_KEY: linear.apiKey, ...env }, log },
-    );
+  const context = (options = {}, env = {}) => ({
+    options: linearKind.options(z.string()).parse({
+      projectSlug: linear.projectSlug,
+      apiUrl: linear.url,
+      ...options,
+      statuses: { todo: "todo", ...options.statuses },
+    }),
+    env: { LINEAR_API_KEY: linear.apiKey, ...env },
+  });
+  const open = (...given) => {
+    const { options, env } = context(...given);
+    return linearKind.open(options, { env, log });
+  };
   return {
     linear,
     open,
+    check: async (...given) => (await linearKind.setup()).check(context(...given), async () => [], false),
     tracker: await open(),
     add: linear.addTicket,
     setStatus: (ticket, status: string) => linear.setStatus(ticket.id, status),
@@ -46,12 +48,13 @@ export async function linearRig(options?: FakeLinearOptions) {
 export async function markdownRig() {
   const directory = join(useMachine().home, "tickets");
   writeFile(join(directory, "README.md"), "Not a ticket for an agent.\n");
-  const open = () => openTracker({ tickets: { directory } }, { env: {}, log });
+  const open = () => markdown.open({ directory }, { env: {}, log });
   const path = (ticket) => join(directory, `${ticket.identifier}.md`);
   const side = (ticket) => join(directory, ".crew", ticket.id);
   return {
     directory,
     open,
+    check: async () => (await markdown.setup()).check({ options: { directory }, env: {} }, async () => [], false),
     tracker: await open(),
     add({ description = "", ...fields }: TicketFields = {}) {
       const identifier = `ENG-${readdirSync(directory).filter((name) => name.endsWith(".md")).length}`;

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync, statSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readSecrets, saveSecrets } from "../../src/ui/cli/commands/service/secrets-file.ts";
+import { readSecrets, saveSecrets } from "../../src/app/service/secrets-file.ts";
 import { writeFile } from "../support/machine.ts";
 import { useMachine } from "../support/use-machine.ts";
 import { useRig } from "../support/use-rig.ts";

@@ -17,7 +17,7 @@ import {
 import { endingDescendants } from "../../os/descendants.ts";
 import { replaceFile } from "../../os/files.ts";
 import { stateDir } from "../../os/paths.ts";
-import { WITHHELD } from "./common/withheld.ts";
+import { WITHHELD } from "../../os/withheld.ts";
 
 const DRAIN_MS = 250;
 const UNREADABLE = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENXIO", "EACCES"]);

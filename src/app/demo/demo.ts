@@ -1,6 +1,6 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import type { Config } from "../../config/input.ts";
+import type { Config } from "../../config/schema.ts";
 import { explain } from "../../domain/errors.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
 import { needsPerson, type Run, worktreeOf } from "../../domain/run.ts";

@@ -1,7 +1,6 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import type { Config } from "../../config/input.ts";
-import { resolveConfig } from "../../config/schema.ts";
+import { type Config, resolveConfig } from "../../config/schema.ts";
 import type { ResolvedConfig } from "../../domain/config.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { Loop } from "../../engine/loop.ts";

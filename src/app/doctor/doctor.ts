@@ -1,18 +1,15 @@
 import { loadConfig } from "../../config/load.ts";
-import type { Check } from "../../domain/check.ts";
+import { type Check, failure, trying } from "../../domain/check.ts";
 import type { ResolvedConfig, SandboxConfig } from "../../domain/config.ts";
-import { explain } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
 import type { Crew } from "../../engine/crew.ts";
-import { localHost, openSandbox, openTerminal } from "../../wiring.ts";
+import { localHost, openSandbox, openTerminal, trackerKind } from "../../wiring.ts";
 import { openCrew } from "../open.ts";
 import { runnerChecks } from "../remote/checks.ts";
 import { agentsOn, openLocalSite, privateDirectories } from "../sites.ts";
 import { checkGitIdentity, checkGitVersion } from "./git.ts";
-import { modelChecks } from "./models.ts";
+import { installedModels, modelChecks } from "./models.ts";
 import { forgeChecks, identityCheck, repositoryChecks } from "./repositories.ts";
-import { trackerChecks } from "./tracker.ts";
-import { failure, trying } from "./trying.ts";
 
 export interface CheckOptions {
   /** Leaves out whatever would use the network. */
@@ -44,6 +41,7 @@ export async function crewChecks(crew: Crew, { offline = false }: CheckOptions =
   const { config } = crew;
   const host = localHost();
   const agents = agentsOn(host, config);
+  const tracker = await trackerKind(config.source.kind).setup();
   // A terminal or sandbox that cannot be opened must not hide what else is wrong.
   const site = openLocalSite(
     host,
@@ -51,7 +49,7 @@ export async function crewChecks(crew: Crew, { offline = false }: CheckOptions =
     process.env,
   );
   const checks = await Promise.all([
-    trying(config.linear ? "Linear key" : "Tickets", () => trackerChecks(crew, agents, offline)),
+    tracker.check({ options: config.source.options, env: process.env }, () => installedModels(config, agents), offline),
     ...machineChecks(host, config),
     trying("git identity", () => identityCheck(crew, host)),
     config.sandbox.kind === "none" ? [] : trying("network", async () => (await site).egress.check()),
@@ -65,17 +63,13 @@ export async function crewChecks(crew: Crew, { offline = false }: CheckOptions =
   return checks.flat().map((check) => ({ ...check, detail: crew.redact(check.detail) }));
 }
 
-async function configuredChecks(config: ResolvedConfig, options: CheckOptions): Promise<Check[]> {
+export function openForChecks(config: ResolvedConfig): Crew {
   const quiet = { logToFile: false, print: () => {} };
   try {
-    return crewChecks(openCrew(config, quiet), options);
-  } catch (error) {
-    if (config.linear?.apiKeyFile === undefined) throw error;
-    // A key file that cannot be read stops a crew from opening, so the rest is tried without it.
-    const crew = openCrew({ ...config, linear: { ...config.linear, apiKeyFile: undefined } }, quiet);
-    const detail = `${config.linear.apiKeyFile} cannot be read: ${explain(error)}`;
-    const remedy = "Set linear.apiKeyFile to a file of your own that holds the key.";
-    return [{ name: "Linear key file", result: "fail", detail, remedy }, ...(await crewChecks(crew, options))];
+    return openCrew(config, quiet);
+  } catch {
+    // A secret's file that cannot be read stops a crew from opening. The tracker's checks say so, and the rest is tried.
+    return openCrew({ ...config, source: { ...config.source, secretFiles: [] } }, quiet);
   }
 }
 
@@ -83,7 +77,7 @@ async function configuredChecks(config: ResolvedConfig, options: CheckOptions): 
 export async function allChecks(options: CheckOptions = {}): Promise<Check[]> {
   try {
     const { config, path } = await loadConfig();
-    return [{ name: "config", result: "pass", detail: path }, ...(await configuredChecks(config, options))];
+    return [{ name: "config", result: "pass", detail: path }, ...(await crewChecks(openForChecks(config), options))];
   } catch (error) {
     const host = localHost();
     const others = await Promise.all([...machineChecks(host), checkGitIdentity(host, ["/"])]);

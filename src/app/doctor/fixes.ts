@@ -1,25 +1,18 @@
 import { chmodSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { createMissingLabels, openAccount } from "../../adapters/trackers/linear/account.ts";
 import { loadConfig } from "../../config/load.ts";
 import type { ResolvedConfig } from "../../domain/config.ts";
 import { CrewError, explain } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
+import type { Step } from "../../domain/tracker-kind.ts";
 import { isOnPath } from "../../os/on-path.ts";
 import { packageRoot } from "../../os/paths.ts";
-import { localHost } from "../../wiring.ts";
-import { openCrew } from "../open.ts";
+import { localHost, trackerKind } from "../../wiring.ts";
 import { agentsOn } from "../sites.ts";
+import { openForChecks } from "./doctor.ts";
 import { installedModels } from "./models.ts";
 import { forgeRepositories } from "./repositories.ts";
-import { missingLabels } from "./tracker.ts";
-
-interface Fix {
-  /** Follows "would", as in "make the folder ~/tickets". */
-  action: string;
-  apply(): unknown;
-}
 
 export interface FixOutcome {
   action: string;
@@ -27,35 +20,31 @@ export interface FixOutcome {
   problem?: string;
 }
 
-function keyFileFixes({ linear }: ResolvedConfig): Fix[] {
-  const file = linear?.apiKeyFile;
-  const stats = file === undefined ? undefined : statSync(file, { throwIfNoEntry: false });
-  if (file === undefined || !stats?.isFile() || (stats.mode & 0o777) === 0o600 || (stats.mode & 0o777) === 0o400)
-    return [];
-  return [{ action: `make ${file} private (mode 0600)`, apply: () => chmodSync(file, 0o600) }];
+function secretFileFixes({ source }: ResolvedConfig): Step[] {
+  return source.secretFiles.flatMap((file) => {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats?.isFile() || [0o600, 0o400].includes(stats.mode & 0o777)) return [];
+    return { action: `make ${file} private (mode 0600)`, apply: () => chmodSync(file, 0o600) };
+  });
 }
 
-function folderFixes({ tickets, workspace }: ResolvedConfig): Fix[] {
-  return [workspace.projectDir, ...(tickets ? [tickets.directory] : [])]
+function folderFixes({ source, workspace }: ResolvedConfig): Step[] {
+  return [workspace.projectDir, ...source.folders]
     .filter((folder) => !existsSync(folder))
     .map((folder) => ({ action: `make the folder ${folder}`, apply: () => mkdirSync(folder, { recursive: true }) }));
 }
 
-async function labelFixes(host: Host, config: ResolvedConfig): Promise<Fix[]> {
-  if (config.linear === undefined) return [];
-  const account = openAccount(config.linear, process.env);
-  const labels = await missingLabels(account, await installedModels(config, agentsOn(host, config)));
-  if (labels.length === 0) return [];
-  return [
-    { action: `create the Linear labels ${labels.join(", ")}`, apply: () => createMissingLabels(account, labels) },
-  ];
+async function trackerFixes(host: Host, config: ResolvedConfig): Promise<Step[]> {
+  const { kind, options } = config.source;
+  const { fixes } = await trackerKind(kind).setup();
+  return fixes?.({ options, env: process.env }, () => installedModels(config, agentsOn(host, config))) ?? [];
 }
 
 async function neededPrograms(host: Host, config: ResolvedConfig | undefined): Promise<string[]> {
   const terminal = config?.workspaceKind ?? "auto";
   const usesTmux = terminal === "tmux" || (terminal === "auto" && !(await isOnPath(host, "cmux")));
   const usesBubblewrap = host.platform === "linux" && ["auto", "bubblewrap"].includes(config?.sandbox.kind ?? "auto");
-  const onForge = config ? await forgeRepositories(openCrew(config, { logToFile: false, print: () => {} })) : [];
+  const onForge = config ? await forgeRepositories(openForChecks(config)) : [];
   return [
     "git",
     "ps",
@@ -65,7 +54,7 @@ async function neededPrograms(host: Host, config: ResolvedConfig | undefined): P
   ];
 }
 
-async function programFixes(host: Host, config: ResolvedConfig | undefined): Promise<Fix[]> {
+async function programFixes(host: Host, config: ResolvedConfig | undefined): Promise<Step[]> {
   const needed = await neededPrograms(host, config);
   const present = await Promise.all(needed.map((program) => isOnPath(host, program)));
   const missing = needed.filter((_, index) => !present[index]);
@@ -83,12 +72,12 @@ async function programFixes(host: Host, config: ResolvedConfig | undefined): Pro
 export async function mend(options: { offline?: boolean; dryRun?: boolean }): Promise<FixOutcome[]> {
   const host = localHost();
   const config = (await loadConfig().catch(() => undefined))?.config;
-  // In turn: labels can be read only once the key file is private.
+  // In turn: a tracker can be asked only once its secrets' files are private.
   const finders = [
-    async () => (config ? keyFileFixes(config) : []),
+    async () => (config ? secretFileFixes(config) : []),
     async () => (config ? folderFixes(config) : []),
     async () => (options.offline ? [] : programFixes(host, config)),
-    async () => (options.offline || !config ? [] : labelFixes(host, config)),
+    async () => (options.offline || !config ? [] : trackerFixes(host, config)),
   ];
   const outcomes: FixOutcome[] = [];
   for (const find of finders) {

@@ -1,7 +1,6 @@
-import type { Check } from "../../domain/check.ts";
+import { type Check, trying } from "../../domain/check.ts";
 import type { ResolvedConfig } from "../../domain/config.ts";
 import type { Site } from "../../domain/site.ts";
-import { trying } from "./trying.ts";
 
 /** Asking one of these for the agent's version may download the agent. */
 const PACKAGE_RUNNER = /\b(?:npx|pnpx|bunx|uvx|dlx|npm exec)\b/;

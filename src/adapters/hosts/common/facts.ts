@@ -2,10 +2,10 @@ import { CrewError } from "../../../domain/errors.ts";
 import type { Environment, HostFacts } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { stateDir } from "../../../os/paths.ts";
+import { WITHHELD } from "../../../os/withheld.ts";
 import { runScript } from "./calls.ts";
 import factsScript from "./sh/facts.sh";
 import type { RemoteShell } from "./shell.ts";
-import { WITHHELD } from "./withheld.ts";
 
 const ARCHITECTURES: Record<string, string> = { x86_64: "x64", amd64: "x64", aarch64: "arm64" };
 /** These describe the shell that was asked or its connection, and mean nothing to a later command. */

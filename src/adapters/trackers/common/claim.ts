@@ -27,7 +27,7 @@ function fingerprint(claimant: Claimant): string {
   return digest(claimant.id).slice(0, 12);
 }
 
-/** The marker is inline code, the one kind of text that Linear's Markdown rewriting leaves alone. */
+/** The marker is inline code, the one kind of text that a tracker's Markdown rewriting leaves alone. */
 export function withClaimMarker(
   body: string,
   claimant: Claimant,

@@ -1,23 +1,25 @@
-import type { LinearConfig } from "../../../domain/config.ts";
+import * as z from "zod";
 import { agentLabels, type Ticket } from "../../../domain/ticket.ts";
 import type { Board, Followed } from "../../../domain/tracker.ts";
 import { readClaimMarker } from "../common/claim.ts";
-import { ancestorsOf } from "./ancestors.ts";
 import type { LinearClient } from "./client.ts";
 import { toMessages } from "./messages.ts";
+import type { LinearConfig } from "./options.ts";
 import type { Listed } from "./probe.ts";
-import { configuredProject, type ProjectAnswer } from "./project.ts";
+import { configuredProject } from "./project.ts";
 import { BOARD, BOARD_PAGE, FOLLOWED_PAGE, MESSAGES_PAGE, OTHERS_CLAIMS_PAGE, UNSTARTED_PAGE } from "./queries.ts";
-import type { ClaimNode, CommentNode, IssueNode, Page, Recent } from "./shapes.ts";
+import { claimNode, commentNode, issueNode, pageOf, projectAnswer, recent } from "./shapes.ts";
 import { findState, missingStatus, type Team } from "./statuses.ts";
-import { blockersOf, completeLists, toTicket } from "./tickets.ts";
+import { blockersOf, toTicket, wholeIssues } from "./tickets.ts";
 
-interface BoardAnswer extends Recent, ProjectAnswer {
-  board: Page<IssueNode>;
-  followed?: Page<IssueNode>;
-  messages?: Page<CommentNode>;
-  claims: Page<ClaimNode>;
-}
+const boardAnswer = z.object({
+  ...recent.shape,
+  ...projectAnswer.shape,
+  board: pageOf(issueNode),
+  followed: pageOf(issueNode).optional(),
+  messages: pageOf(commentNode).optional(),
+  claims: pageOf(claimNode),
+});
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
@@ -27,7 +29,7 @@ export function isLinearId(id: string): boolean {
 }
 
 /** By ticket id, whether its latest claim says that the run holds no slot. */
-function idleByTicket(claims: ClaimNode[]): Map<unknown, boolean> {
+function idleByTicket(claims: z.output<typeof claimNode>[]): Map<unknown, boolean> {
   return new Map(
     claims
       .toSorted((one, other) => Date.parse(one.createdAt) - Date.parse(other.createdAt))
@@ -57,24 +59,24 @@ export async function readBoard(
   const ids = followed.map(({ ticketId }) => ticketId).filter(isLinearId);
   const oldest = followed.reduce((least, { since }) => Math.min(least, since), Date.now());
   const runs = { ids, since: new Date(oldest).toISOString() };
-  const answer = await client.request<BoardAnswer>(BOARD, { ...filter, ...runs, following: ids.length > 0 });
+  const answer = await client.request(BOARD, boardAnswer, { ...filter, ...runs, following: ids.length > 0 });
 
   const { teams } = await configuredProject(client, config, answer);
   const withoutTodo = teams.filter((team) => !findState(team, config.statuses.todo));
   if (withoutTodo.length === teams.length) throw missingStatus(teams, "todo", config.statuses);
 
   const [labelled, ofRuns, comments, claims, stranded] = await Promise.all([
-    client.all(BOARD_PAGE, filter, answer.board),
-    answer.followed ? client.all(FOLLOWED_PAGE, { ids }, answer.followed) : [],
-    answer.messages ? client.all(MESSAGES_PAGE, runs, answer.messages) : [],
-    client.all(OTHERS_CLAIMS_PAGE, { ...filter, ids }, answer.claims),
+    client.all(BOARD_PAGE, issueNode, filter, answer.board),
+    answer.followed ? client.all(FOLLOWED_PAGE, issueNode, { ids }, answer.followed) : [],
+    answer.messages ? client.all(MESSAGES_PAGE, commentNode, runs, answer.messages) : [],
+    client.all(OTHERS_CLAIMS_PAGE, claimNode, { ...filter, ids }, answer.claims),
     // Such a team's tickets match no status by name. They are fetched to be shown as held, not passed over.
     withoutTodo.length > 0
-      ? client.all<IssueNode>(UNSTARTED_PAGE, { ...filter, teams: withoutTodo.map(({ id }) => id) })
+      ? client.all(UNSTARTED_PAGE, issueNode, { ...filter, teams: withoutTodo.map(({ id }) => id) })
       : [],
   ]);
-  const issues = [...new Map([...stranded, ...labelled, ...ofRuns].map((issue) => [issue.id, issue])).values()];
-  await completeLists(client, issues);
+  const byId = new Map([...stranded, ...labelled, ...ofRuns].map((issue) => [issue.id, issue]));
+  const issues = await wholeIssues(client, [...byId.values()]);
 
   const followedIds = new Set(followed.map(({ ticketId }) => ticketId));
   const strandedIds = new Set(stranded.map(({ id }) => id).filter((id) => !followedIds.has(id)));
@@ -89,13 +91,9 @@ export async function readBoard(
       ...(idle.get(issue.id) && { idle: true }),
     };
   });
+  const read = [...issues.flatMap(blockersOf), ...issues.flatMap(({ ancestors }) => ancestors), ...issues, ...claims];
   const listed = {
-    versions: new Map(
-      [...issues.flatMap(blockersOf), ...issues.flatMap(ancestorsOf), ...issues, ...claims].map(({ id, updatedAt }) => [
-        id,
-        updatedAt,
-      ]),
-    ),
+    versions: new Map(read.map(({ id, updatedAt }) => [id, updatedAt])),
     commentIds: new Set(comments.map(({ id }) => id)),
     followedIds,
     inProgressIds: tickets

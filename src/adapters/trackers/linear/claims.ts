@@ -9,6 +9,7 @@ import { unlessRefused } from "./errors.ts";
 import type { Write } from "./mutations.ts";
 import type { Places } from "./places.ts";
 import { CLAIMS } from "./queries.ts";
+import { noteNode } from "./shapes.ts";
 
 const READ_LAG_MS = 1000;
 
@@ -21,7 +22,7 @@ export function runComments(
   const find = batched(
     async (commentIds: string[]) => {
       const chains = commentIds.map(withReplacements);
-      const found = await client.all<{ id: string; body: string }>(CLAIMS, { ids: chains.flat() });
+      const found = await client.all(CLAIMS, noteNode, { ids: chains.flat() });
       return chains.map((chain) => found.find(({ id }) => chain.includes(id)));
     },
     { size: 32, concurrency: 4 },

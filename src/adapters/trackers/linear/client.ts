@@ -1,23 +1,36 @@
+import * as z from "zod";
 import { CrewError } from "../../../domain/errors.ts";
 import { Budget } from "./budget.ts";
-import { classify, type GraphqlError, isRateLimit } from "./errors.ts";
+import { classify, graphqlError, isRateLimit } from "./errors.ts";
 import { exchange, type HttpResponse } from "./http.ts";
 import { type ApiKey, findApiKey } from "./key.ts";
+import type { LinearConfig } from "./options.ts";
 import { PROBE, PROBE_WITH_CLAIMS } from "./queries.ts";
-import type { Page } from "./shapes.ts";
+import { type Page, pageOf } from "./shapes.ts";
 
 type Variables = Record<string, unknown>;
 
 const DEFAULT_TIMEOUT_MS = 20_000;
 const ANSWER_BYTE_LIMIT = 128 * 1024 * 1024;
 
-function parseAnswer(body: Buffer): { data?: unknown; errors: GraphqlError[] } {
+const envelope = z.object({ data: z.unknown().optional(), errors: z.array(graphqlError).nullish() });
+
+function parseAnswer(body: Buffer): z.output<typeof envelope> {
   try {
-    const { data, errors } = JSON.parse(body.toString());
-    return { data, errors: Array.isArray(errors) ? errors : [] };
+    return envelope.parse(JSON.parse(body.toString()));
   } catch {
-    return { errors: [] };
+    return {};
   }
+}
+
+function validated<Data>(shape: z.ZodType<Data>, data: unknown): Data {
+  const result = shape.safeParse(data);
+  if (result.success) return result.data;
+  const [{ path = [], message = "" } = {}] = result.error.issues;
+  throw new CrewError(`Linear's answer is not what crew expects at ${["data", ...path].join(".")}: ${message}`, {
+    kind: "unavailable",
+    remedy: "If it lasts, check linear.apiUrl and update crew.",
+  });
 }
 
 export class LinearClient {
@@ -26,25 +39,20 @@ export class LinearClient {
   readonly key: ApiKey;
   readonly timeoutMs: number;
 
-  constructor(config: { apiUrl: string; apiKeyFile?: string | undefined }, env: NodeJS.ProcessEnv) {
+  constructor(config: Pick<LinearConfig, "apiUrl" | "apiKeyFile">, env: NodeJS.ProcessEnv) {
     this.url = new URL(config.apiUrl);
-    if (this.url.protocol !== "https:" && !/^http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(this.url.origin)) {
-      throw new CrewError(`linear.apiUrl would send the key unencrypted to ${this.url.host}`, {
-        kind: "input",
-        remedy: "Use an https URL.",
-      });
-    }
     this.key = findApiKey(config.apiKeyFile, env);
     this.timeoutMs = Number(env.GROUNDCREW_TRACKER_TIMEOUT_MS) || DEFAULT_TIMEOUT_MS;
   }
 
   /** All of the data or an error, never a part. */
-  async request<Data>(query: string, variables: Variables = {}): Promise<Data> {
+  async request<Data>(query: string, shape: z.ZodType<Data>, variables: Variables = {}): Promise<Data> {
     this.budget.refuseWhileBlocked();
     const { status, headers, body } = await this.#post(JSON.stringify({ query, variables }));
     this.budget.record(headers, query === PROBE || query === PROBE_WITH_CLAIMS);
-    const { data, errors } = parseAnswer(body);
-    if (status === 200 && data && errors.length === 0) return data as Data;
+    const answer = parseAnswer(body);
+    const errors = answer.errors ?? [];
+    if (status === 200 && answer.data && errors.length === 0) return validated(shape, answer.data);
     if (isRateLimit(status, errors)) {
       this.budget.block(headers);
       this.budget.refuseWhileBlocked();
@@ -53,10 +61,10 @@ export class LinearClient {
   }
 
   /** Every node of the list that `query` calls `page`, continuing from `first` if that is already at hand. */
-  async all<Node>(query: string, variables: Variables, first?: Page<Node>): Promise<Node[]> {
+  async all<Node>(query: string, node: z.ZodType<Node>, variables: Variables, first?: Page<Node>): Promise<Node[]> {
     const nodes: Node[] = [];
     for (let page = first, after: string | undefined; ; page = undefined) {
-      page ??= await this.#page<Node>(query, { ...variables, after });
+      page ??= await this.#page(query, node, { ...variables, after });
       nodes.push(...page.nodes);
       if (!page.pageInfo.hasNextPage) return nodes;
       if (!page.pageInfo.endCursor || page.pageInfo.endCursor === after) {
@@ -66,10 +74,10 @@ export class LinearClient {
     }
   }
 
-  async #page<Node>(query: string, variables: Variables): Promise<Page<Node>> {
-    type Paged = { page: Page<Node> };
-    const data = await this.request<Paged | { owner: Paged }>(query, variables);
-    return "owner" in data ? data.owner.page : data.page;
+  async #page<Node>(query: string, node: z.ZodType<Node>, variables: Variables): Promise<Page<Node>> {
+    // A list that belongs to one thing comes inside `owner`.
+    const shape = z.preprocess((data: { owner?: unknown }) => data.owner ?? data, z.object({ page: pageOf(node) }));
+    return (await this.request(query, shape, variables)).page;
   }
 
   async #post(body: string): Promise<HttpResponse> {

@@ -1,18 +1,22 @@
+import * as z from "zod";
 import { CrewError } from "../../../domain/errors.ts";
 import { oneLine } from "../../../os/text.ts";
 import { NEW_KEY_REMEDY } from "./key.ts";
 
-export interface GraphqlError {
-  message?: string;
-  path?: (string | number)[];
-  extensions?: { code?: string; type?: string; userPresentableMessage?: string };
-}
+const words = z.string().nullish();
+
+export const graphqlError = z.object({
+  message: words,
+  path: z.array(z.unknown()).nullish(),
+  extensions: z.object({ code: z.unknown().optional(), type: words, userPresentableMessage: words }).nullish(),
+});
+type GraphqlError = z.output<typeof graphqlError>;
 
 /** Linear understood the request and turned down a part of it. */
 export class Refusal extends CrewError {
   readonly reason: "conflict" | "not-found" | "other";
   /** The top-level field at fault, when Linear says. */
-  readonly field: string | number | undefined;
+  readonly field: unknown;
 
   constructor(error: GraphqlError) {
     const remedy = "Check that the key may write, and has access to this team.";

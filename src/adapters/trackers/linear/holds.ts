@@ -6,18 +6,16 @@ import type { LinearClient } from "./client.ts";
 import { unlessRefused } from "./errors.ts";
 import type { Write } from "./mutations.ts";
 import { HOLDS } from "./queries.ts";
-import type { CommentNode } from "./shapes.ts";
+import { noteNode } from "./shapes.ts";
 
 export const HOLD_MARKER = /`crew hold [0-9a-f]{8}`/;
-
-type Note = Pick<CommentNode, "id" | "issueId" | "body">;
 
 /** Notes come and go without end, so they are found by their marker and not by a derived id. */
 export function holdNotes(client: LinearClient, write: Write): Tracker["noteHold"] {
   const written = new Map<string, string>();
   const notesOn = batched(
     async (ids: string[]) => {
-      const notes = (await client.all<Note>(HOLDS, { ids })).filter(({ body }) => HOLD_MARKER.test(body));
+      const notes = (await client.all(HOLDS, noteNode, { ids })).filter(({ body }) => HOLD_MARKER.test(body));
       return ids.map((id) => notes.filter(({ issueId }) => issueId === id));
     },
     { size: 100 },

@@ -15,7 +15,7 @@ export interface HttpResponse {
   body: Buffer;
 }
 
-/** Node's own client, whose default agent keeps connections alive: `fetch` and the SDK take too long to load. */
+/** Node's own client, whose default agent keeps connections alive: loading `fetch`, which the SDK uses, adds 25 ms. */
 export function exchange(url: URL, options: HttpRequest): Promise<HttpResponse> {
   const { headers, body, timeoutMs, byteLimit } = options;
   // An `import` would read every lazy export of the module, and so load `fetch` after all.

@@ -3,6 +3,7 @@ import { CrewError } from "../../../domain/errors.ts";
 import { unlessMissing } from "../../../os/files.ts";
 import { quote } from "../../../os/shell.ts";
 import { decodeText } from "../../../os/text.ts";
+import { KEY_VARIABLE } from "./options.ts";
 
 export interface ApiKey {
   value: string;
@@ -28,10 +29,10 @@ function readKeyFile(path: string): string {
 }
 
 export function findApiKey(apiKeyFile: string | undefined, env: NodeJS.ProcessEnv): ApiKey {
-  const variable = env.LINEAR_API_KEY?.trim() ?? "";
+  const variable = env[KEY_VARIABLE]?.trim() ?? "";
   const key =
     variable || apiKeyFile === undefined
-      ? { value: variable, source: "LINEAR_API_KEY" }
+      ? { value: variable, source: KEY_VARIABLE }
       : { value: readKeyFile(apiKeyFile).trim(), source: apiKeyFile };
   if (/^(Bearer )?[!-~]+$/.test(key.value)) return key;
   const fault = key.value ? `${key.source} holds more than a Linear API key` : `No Linear API key in ${key.source}`;

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { batched } from "../../../os/batch.ts";
 import type { LinearClient } from "./client.ts";
 import { Refusal } from "./errors.ts";
@@ -22,6 +23,8 @@ export interface Mutation {
 /** Resolves to true, or rejects with what went wrong for this mutation alone. */
 export type Write = (mutation: Mutation) => Promise<true>;
 
+const outcomes = z.record(z.string(), z.object({ success: z.boolean() }));
+
 const VARIABLE_TYPES: Record<string, string> = { labelIds: "[String!]", assigneeId: "String" };
 
 export function mutationDocument(mutations: Mutation[]): { query: string; variables: Record<string, unknown> } {
@@ -42,7 +45,7 @@ export function batchedWrites(client: LinearClient): Write {
   async function send(mutations: Mutation[]): Promise<(true | Error)[]> {
     const { query, variables } = mutationDocument(mutations);
     try {
-      const data = await client.request<Record<string, { success: boolean }>>(query, variables);
+      const data = await client.request(query, outcomes, variables);
       return mutations.map(
         ({ kind }, index) => data[`m${index}`]?.success || new Refusal({ message: `${kind} failed` }),
       );

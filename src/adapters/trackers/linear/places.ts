@@ -1,9 +1,12 @@
+import * as z from "zod";
 import { batched } from "../../../os/batch.ts";
 import type { LinearClient } from "./client.ts";
 import { wholeTeam } from "./project.ts";
 import { PLACES } from "./queries.ts";
-import type { TeamNode } from "./shapes.ts";
+import { teamNode } from "./shapes.ts";
 import type { Team } from "./statuses.ts";
+
+const placeNode = z.object({ id: z.string(), state: z.object({ name: z.string() }), team: teamNode });
 
 /** Where tickets stand. */
 export interface Places {
@@ -16,7 +19,7 @@ export interface Places {
 export function trackPlaces(client: LinearClient): Places {
   const read = batched(
     async (ids: string[]) => {
-      const issues = await client.all<{ id: string; state: { name: string }; team: TeamNode }>(PLACES, { ids });
+      const issues = await client.all(PLACES, placeNode, { ids });
       return Promise.all(
         ids.map(async (id) => {
           const issue = issues.find((each) => each.id === id);

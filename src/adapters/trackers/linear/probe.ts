@@ -1,7 +1,8 @@
+import * as z from "zod";
 import type { Followed } from "../../../domain/tracker.ts";
 import type { LinearClient } from "./client.ts";
 import { PROBE, PROBE_WITH_CLAIMS, RECENT_COUNT } from "./queries.ts";
-import type { Recent, Version } from "./shapes.ts";
+import { listOf, type Recent, recent, type Version, version } from "./shapes.ts";
 
 /** What one `list` saw. */
 export interface Listed {
@@ -14,10 +15,7 @@ export interface Listed {
   recent: Recent;
 }
 
-interface ProbeAnswer extends Recent {
-  board: { nodes: Version[] };
-  claims?: { nodes: Version[] };
-}
+const probeAnswer = z.object({ ...recent.shape, board: listOf(version), claims: listOf(version).optional() });
 
 /** A write can become visible after a later one. */
 const OVERLAP_MS = 5000;
@@ -53,7 +51,7 @@ export async function hasChanged(
   // The claims of a ticket that was followed until now have not been read.
   if (others.some((id) => listed.followedIds.has(id))) return true;
   const last = listed.recent;
-  const now = await client.request<ProbeAnswer>(others.length > 0 ? PROBE_WITH_CLAIMS : PROBE, {
+  const now = await client.request(others.length > 0 ? PROBE_WITH_CLAIMS : PROBE, probeAnswer, {
     ...boardVariables,
     ...(others.length > 0 && { others }),
     following: followed.length > 0,

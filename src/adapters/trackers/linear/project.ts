@@ -1,8 +1,9 @@
-import type { LinearConfig } from "../../../domain/config.ts";
+import type * as z from "zod";
 import { CrewError } from "../../../domain/errors.ts";
 import type { LinearClient } from "./client.ts";
-import { STATES_PAGE, TEAMS_PAGE } from "./queries.ts";
-import type { ProjectNode, TeamNode } from "./shapes.ts";
+import type { LinearConfig } from "./options.ts";
+import { PROJECT, STATES_PAGE, TEAMS_PAGE } from "./queries.ts";
+import { projectAnswer, type projectNode, stateNode, teamNode } from "./shapes.ts";
 import type { Team } from "./statuses.ts";
 
 export interface Project {
@@ -11,16 +12,15 @@ export interface Project {
   teams: Team[];
 }
 
-export interface ProjectAnswer {
-  projects: { nodes: ProjectNode[] };
-}
+type ProjectAnswer = z.output<typeof projectAnswer>;
+type ProjectNode = z.output<typeof projectNode>;
 
-export async function wholeTeam(client: LinearClient, { id, key, states }: TeamNode): Promise<Team> {
-  return { id, key, states: await client.all(STATES_PAGE, { id }, states) };
+export async function wholeTeam(client: LinearClient, { id, key, states }: z.output<typeof teamNode>): Promise<Team> {
+  return { id, key, states: await client.all(STATES_PAGE, stateNode, { id }, states) };
 }
 
 export async function wholeProject(client: LinearClient, { id, name, teams }: ProjectNode): Promise<Project> {
-  const nodes = await client.all(TEAMS_PAGE, { id }, teams);
+  const nodes = await client.all(TEAMS_PAGE, teamNode, { id }, teams);
   return { id, name, teams: await Promise.all(nodes.map((node) => wholeTeam(client, node))) };
 }
 
@@ -32,4 +32,8 @@ export function configuredProject(client: LinearClient, config: LinearConfig, an
     kind: "input",
     remedy: "Set linear.projectSlug to the project's URL, and check that the key is for that workspace and team.",
   });
+}
+
+export async function readProject(client: LinearClient, config: LinearConfig): Promise<Project> {
+  return configuredProject(client, config, await client.request(PROJECT, projectAnswer, { slug: config.slugId }));
 }

@@ -100,7 +100,7 @@ export const PLACES = `query Places($ids:[ID!],$after:String){
   page:issues(first:50,after:$after,includeArchived:true,filter:{id:{in:$ids}}){nodes{id state{name} team{${TEAM}}} ${MORE}}}`;
 
 export const CLAIMS = `query Claims($ids:[ID!],$after:String){
-  page:comments(first:100,after:$after,filter:{id:{in:$ids}}){nodes{id body} ${MORE}}}`;
+  page:comments(first:100,after:$after,filter:{id:{in:$ids}}){nodes{id issueId body} ${MORE}}}`;
 
 export const HOLDS = `query Holds($ids:[ID!],$after:String){
   page:comments(first:100,after:$after,filter:{issue:{id:{in:$ids}},parent:{null:true},user:{isMe:{eq:true}},body:{contains:"crew hold "}}){

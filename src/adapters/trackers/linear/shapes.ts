@@ -1,63 +1,79 @@
-import type { Comment, Issue, IssueLabel, Project, Team, User, WorkflowState } from "@linear/sdk";
-
-// What the selections in queries.ts return.
+// What the selections in queries.ts return. Every reply is checked against one of these.
+import * as z from "zod";
 
 export interface Page<Node> {
   nodes: Node[];
-  pageInfo: { hasNextPage: boolean; endCursor?: string | null };
+  pageInfo: z.output<typeof pageInfo>;
 }
 
-export type StateNode = Pick<WorkflowState, "id" | "name" | "type">;
-export type TeamNode = Pick<Team, "id" | "key"> & { states: Page<StateNode> };
-export type ProjectNode = Pick<Project, "id" | "name"> & { teams: Page<TeamNode> };
-export type LabelNode = Pick<IssueLabel, "name"> & { parent: Pick<IssueLabel, "name"> | null };
+const text = z.string();
+const time = z.iso.datetime({ offset: true });
+const reference = z.object({ id: text });
+const named = z.object({ name: text });
+const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: text.nullish() });
 
-export interface Version {
-  id: string;
-  updatedAt: string;
+export function listOf<Node>(node: z.ZodType<Node>): z.ZodType<{ nodes: Node[] }> {
+  return z.object({ nodes: z.array(node) });
 }
 
-export interface RelationNode {
-  type: string;
-  issue: Version & Pick<Issue, "identifier" | "trashed"> & { state: Omit<StateNode, "id"> };
+export function pageOf<Node>(node: z.ZodType<Node>): z.ZodType<Page<Node>> {
+  return z.object({ nodes: z.array(node), pageInfo });
 }
 
-export interface IssueLists {
-  id: string;
-  labels: Page<LabelNode>;
-  inverseRelations: Page<RelationNode>;
-}
+const status = z.object({ name: text, type: text });
+export const stateNode = z.object({ id: text, ...status.shape });
+export const teamNode = z.object({ id: text, key: text, states: pageOf(stateNode) });
+export const projectNode = z.object({ id: text, name: text, teams: pageOf(teamNode) });
+export const projectAnswer = z.object({ projects: listOf(projectNode) });
+export const labelNode = z.object({ name: text, parent: named.nullable() });
+export const version = z.object({ id: text, updatedAt: time });
 
-export interface AncestorNode extends Version, Pick<Issue, "identifier" | "title" | "description"> {
-  labels: { nodes: LabelNode[] };
-  parent: AncestorNode | { id: string } | null;
-}
+const written = { ...version.shape, identifier: text, title: text, description: text.nullable() };
+const trashed = z.boolean().nullable();
 
-export interface IssueNode
-  extends Version,
-    IssueLists,
-    Pick<Issue, "identifier" | "title" | "description" | "url" | "priority" | "trashed"> {
-  createdAt: string;
-  archivedAt: string | null;
-  team: Pick<Team, "id">;
-  state: Omit<StateNode, "id">;
-  project: Pick<Project, "slugId"> | null;
-  assignee: Pick<User, "isMe"> | null;
-  parent: AncestorNode | null;
-  children: { nodes: unknown[] };
-}
+export const relationNode = z.object({
+  type: text,
+  issue: z.object({ ...version.shape, identifier: text, trashed, state: status }),
+});
+export const issueLists = z.object({ id: text, labels: pageOf(labelNode), inverseRelations: pageOf(relationNode) });
+export const ancestorNode = z.object({ ...written, labels: listOf(labelNode), parent: reference.nullable() });
 
-export interface CommentNode extends Pick<Comment, "id" | "body" | "issueId" | "parentId"> {
-  createdAt: string;
-  user: Pick<User, "name" | "guest" | "app"> | null;
-  botActor: object | null;
-  externalUser: object | null;
-}
+export const issueNode = z.object({
+  ...written,
+  ...issueLists.shape,
+  url: text,
+  priority: z.number(),
+  createdAt: time,
+  archivedAt: time.nullable(),
+  trashed,
+  team: reference,
+  state: status,
+  project: z.object({ slugId: text }).nullable(),
+  assignee: z.object({ isMe: z.boolean() }).nullable(),
+  parent: ancestorNode.nullable(),
+  children: listOf(reference),
+});
 
-export interface ClaimNode extends Version, Pick<CommentNode, "body" | "issueId" | "createdAt"> {}
+export const noteNode = z.object({ id: text, issueId: text.nullable(), body: text });
+export const claimNode = z.object({ ...noteNode.shape, createdAt: time, updatedAt: time });
+export const commentNode = z.object({
+  ...noteNode.shape,
+  createdAt: time,
+  parentId: text.nullable(),
+  user: z.object({ name: text, guest: z.boolean(), app: z.boolean() }).nullable(),
+  botActor: z.object({}).nullable(),
+  externalUser: reference.nullable(),
+});
 
 /** The most recently changed issues and written comments in the workspace, newest first. */
-export interface Recent {
-  recentIssues: { nodes: Version[] };
-  recentComments?: { nodes: { id: string; issueId: string | null; createdAt: string }[] };
-}
+export const recent = z.object({
+  recentIssues: listOf(version),
+  recentComments: listOf(z.object({ id: text, issueId: text.nullable(), createdAt: time })).optional(),
+});
+
+export type StateNode = z.output<typeof stateNode>;
+export type LabelNode = z.output<typeof labelNode>;
+export type Version = z.output<typeof version>;
+export type IssueNode = z.output<typeof issueNode>;
+export type CommentNode = z.output<typeof commentNode>;
+export type Recent = z.output<typeof recent>;

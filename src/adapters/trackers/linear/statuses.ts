@@ -1,6 +1,6 @@
-import type { LinearConfig } from "../../../domain/config.ts";
 import { CrewError } from "../../../domain/errors.ts";
 import type { TargetStatus, TicketStatus } from "../../../domain/ticket.ts";
+import type { LinearConfig } from "./options.ts";
 import type { StateNode } from "./shapes.ts";
 
 type Statuses = LinearConfig["statuses"];

@@ -1,11 +1,14 @@
-import type { LinearConfig } from "../../../domain/config.ts";
+import * as z from "zod";
 import { explain } from "../../../domain/errors.ts";
-import { AGENT_LABEL_PREFIX, type Ticket } from "../../../domain/ticket.ts";
-import { ancestorsOf, completeAncestors } from "./ancestors.ts";
+import { AGENT_LABEL_PREFIX, MAX_ANCESTORS, type Ticket } from "../../../domain/ticket.ts";
 import type { LinearClient } from "./client.ts";
-import { LABELS_PAGE, LONG_LISTS, LONG_LISTS_COUNT, RELATIONS_PAGE } from "./queries.ts";
-import type { IssueLists, IssueNode, LabelNode, RelationNode } from "./shapes.ts";
+import type { LinearConfig } from "./options.ts";
+import { ANCESTORS_PAGE, LABELS_PAGE, LONG_LISTS, LONG_LISTS_COUNT, RELATIONS_PAGE } from "./queries.ts";
+import { ancestorNode, type IssueNode, issueLists, type LabelNode, labelNode, listOf, relationNode } from "./shapes.ts";
 import { statusOf, type Team, teamProblem } from "./statuses.ts";
+
+/** With all of its labels and relations, and its ancestors, the nearest first. */
+export type WholeIssue = IssueNode & { ancestors: z.output<typeof ancestorNode>[] };
 
 export function labelName({ name, parent }: LabelNode): string {
   const own = name.toLowerCase();
@@ -14,32 +17,46 @@ export function labelName({ name, parent }: LabelNode): string {
   return grouped ? `${AGENT_LABEL_PREFIX}${own}` : own;
 }
 
+/** A parent comes with its issue. Those above it take a request for each level. */
+async function withAncestors(client: LinearClient, nodes: IssueNode[]): Promise<WholeIssue[]> {
+  const issues = nodes.map((node) => ({ ...node, ancestors: node.parent ? [node.parent] : [] }));
+  for (let depth = 1; depth < MAX_ANCESTORS; depth += 1) {
+    const ids = [...new Set(issues.flatMap(({ ancestors }) => ancestors[depth - 1]?.parent?.id ?? []))];
+    if (ids.length === 0) break;
+    const byId = new Map((await client.all(ANCESTORS_PAGE, ancestorNode, { ids })).map((node) => [node.id, node]));
+    for (const { ancestors } of issues) {
+      const above = byId.get(ancestors[depth - 1]?.parent?.id ?? "");
+      if (above) ancestors.push(above);
+    }
+  }
+  return issues;
+}
+
 /** Reads to their end the labels, relations and ancestors that the first answer cut short. */
-export async function completeLists(client: LinearClient, issues: IssueNode[]): Promise<void> {
+export async function wholeIssues(client: LinearClient, issues: IssueNode[]): Promise<WholeIssue[]> {
   const cut = issues.filter((each) => each.labels.pageInfo.hasNextPage || each.inverseRelations.pageInfo.hasNextPage);
   for (let start = 0; start < cut.length; start += LONG_LISTS_COUNT) {
     const group = cut.slice(start, start + LONG_LISTS_COUNT);
-    const longer = await client.request<{ issues: { nodes: IssueLists[] } }>(LONG_LISTS, {
-      ids: group.map(({ id }) => id),
-    });
+    const ids = group.map(({ id }) => id);
+    const longer = await client.request(LONG_LISTS, z.object({ issues: listOf(issueLists) }), { ids });
     await Promise.all(
       group.map(async (issue) => {
         const { id, labels, inverseRelations } = longer.issues.nodes.find((each) => each.id === issue.id) ?? issue;
-        issue.labels.nodes = await client.all(LABELS_PAGE, { id }, labels);
-        issue.inverseRelations.nodes = await client.all(RELATIONS_PAGE, { id }, inverseRelations);
+        issue.labels.nodes = await client.all(LABELS_PAGE, labelNode, { id }, labels);
+        issue.inverseRelations.nodes = await client.all(RELATIONS_PAGE, relationNode, { id }, inverseRelations);
       }),
     );
   }
-  await completeAncestors(client, issues);
+  return withAncestors(client, issues);
 }
 
-export function blockersOf(issue: IssueNode): RelationNode["issue"][] {
+export function blockersOf(issue: IssueNode): z.output<typeof relationNode>["issue"][] {
   return issue.inverseRelations.nodes.flatMap(({ type, issue: other }) =>
     type === "blocks" && !other.trashed ? other : [],
   );
 }
 
-export function toTicket(issue: IssueNode, team: Team | undefined, config: LinearConfig): Ticket {
+export function toTicket(issue: WholeIssue, team: Team | undefined, config: LinearConfig): Ticket {
   const problem = team && teamProblem(team, config.statuses);
   const mine = config.assignee === "anyone" || issue.assignee?.isMe === true;
   return {
@@ -54,7 +71,7 @@ export function toTicket(issue: IssueNode, team: Team | undefined, config: Linea
     priority: issue.priority,
     createdAt: Date.parse(issue.createdAt),
     hasChildren: issue.children.nodes.length > 0,
-    ancestors: ancestorsOf(issue).map(({ identifier, title, description, labels }) => ({
+    ancestors: issue.ancestors.map(({ identifier, title, description, labels }) => ({
       identifier,
       title,
       description: description ?? "",

@@ -1,42 +1,27 @@
 import { randomUUID } from "node:crypto";
-import type { LinearConfig } from "../../../domain/config.ts";
 import { CrewError } from "../../../domain/errors.ts";
 import type { Log } from "../../../domain/log.ts";
 import type { TargetStatus, Ticket, TicketRef } from "../../../domain/ticket.ts";
-import type { Board, NewTicket, Subscription, Tracker } from "../../../domain/tracker.ts";
+import type { Board, NewTicket, Tracker } from "../../../domain/tracker.ts";
 import { batched } from "../../../os/batch.ts";
 import { collectImages } from "../common/images.ts";
 import { readViewer } from "./account.ts";
 import { boardVariables, isLinearId, readBoard } from "./board.ts";
-import { checkLinear } from "./checks.ts";
 import { runComments } from "./claims.ts";
 import { LinearClient } from "./client.ts";
 import { Refusal, unlessRefused } from "./errors.ts";
 import { holdNotes } from "./holds.ts";
 import { ensureLabels } from "./labels.ts";
 import { batchedWrites } from "./mutations.ts";
+import { type LinearConfig, WEBHOOK_VARIABLE } from "./options.ts";
 import { trackPlaces } from "./places.ts";
 import { hasChanged, type Listed } from "./probe.ts";
-import { configuredProject, type Project, type ProjectAnswer } from "./project.ts";
-import { FOLLOWED_PAGE, PROJECT, TICKET, TICKETS, TICKETS_COUNT } from "./queries.ts";
-import type { IssueNode, Page } from "./shapes.ts";
+import { configuredProject, readProject } from "./project.ts";
+import { FOLLOWED_PAGE, TICKET, TICKETS, TICKETS_COUNT } from "./queries.ts";
+import { issueNode, pageOf, projectAnswer } from "./shapes.ts";
 import { findState, missingStatus, type Team } from "./statuses.ts";
-import { completeLists, toTicket } from "./tickets.ts";
+import { toTicket, type WholeIssue, wholeIssues } from "./tickets.ts";
 import { linearUploads } from "./uploads.ts";
-
-function webhookSubscription(port: number, env: NodeJS.ProcessEnv): Subscription {
-  return {
-    key: `linear:${port}`,
-    async open(onChange): Promise<{ close(): void }> {
-      const secret = env.LINEAR_WEBHOOK_SECRET?.trim();
-      if (secret) return (await import("./webhook.ts")).listenForWebhooks({ port, secret, onChange });
-      throw new CrewError("linear.webhookPort is set, but LINEAR_WEBHOOK_SECRET is not", {
-        kind: "input",
-        remedy: "Set it to the signing secret on the webhook's page in Linear's API settings, or remove the port.",
-      });
-    },
-  };
-}
 
 export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.ProcessEnv; log: Log }): Tracker {
   const { statuses, slugId: slug, webhookPort: port } = config;
@@ -45,25 +30,19 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
   const places = trackPlaces(client);
   let listed: Listed | undefined;
 
-  async function readProject(): Promise<Project> {
-    return configuredProject(client, config, await client.request(PROJECT, { slug }));
-  }
-
   async function readTicket(id: string): Promise<Ticket> {
-    const answer = await client.request<ProjectAnswer & { issue: IssueNode }>(TICKET, { id, slug });
-    const { issue } = answer;
+    const answer = await client.request(TICKET, projectAnswer.extend({ issue: issueNode }), { id, slug });
     const { teams } = await configuredProject(client, config, answer);
-    await completeLists(client, [issue]);
+    const [issue] = (await wholeIssues(client, [answer.issue])) as [WholeIssue];
     const team = teams.find((each) => each.id === issue.team.id) ?? (await places.read(issue.id))?.team;
     if (team) places.teams.set(issue.id, team);
     return toTicket(issue, team, config);
   }
 
   async function readTickets(ids: string[]): Promise<(Ticket | undefined)[]> {
-    const answer = await client.request<ProjectAnswer & { page: Page<IssueNode> }>(TICKETS, { ids, slug });
+    const answer = await client.request(TICKETS, projectAnswer.extend({ page: pageOf(issueNode) }), { ids, slug });
     const { teams } = await configuredProject(client, config, answer);
-    const issues = await client.all(FOLLOWED_PAGE, { ids }, answer.page);
-    await completeLists(client, issues);
+    const issues = await wholeIssues(client, await client.all(FOLLOWED_PAGE, issueNode, { ids }, answer.page));
     return ids.map((id) => {
       const issue = issues.find((each) => each.id === id);
       const team = teams.find((each) => each.id === issue?.team.id);
@@ -94,7 +73,7 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
   }
 
   async function create({ title, description, labels }: NewTicket): Promise<Ticket> {
-    const project = await readProject();
+    const project = await readProject(client, config);
     const team = project.teams.find((each) => findState(each, statuses.todo));
     if (!team) throw missingStatus(project.teams, "todo", statuses);
     const values = {
@@ -104,11 +83,15 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
       teamId: team.id,
       projectId: project.id,
       stateId: findState(team, statuses.todo)?.id,
-      labelIds: (await ensureLabels(client, write, labels, team.id)).map(({ id }) => id),
+      labelIds: await ensureLabels(client, labels, team.id),
       assigneeId: config.assignee === "me" ? (await readViewer(client)).id : undefined,
     };
     await unlessRefused("conflict", write({ kind: "createIssue", values }));
     return readTicket(values.id);
+  }
+
+  async function listen(port: number, onChange: () => void): Promise<{ close(): void }> {
+    return (await import("./webhook.ts")).listenForWebhooks({ port, secret: env[WEBHOOK_VARIABLE]?.trim(), onChange });
   }
 
   return {
@@ -132,7 +115,7 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
       await write({ kind: "link", values: { issueId: id, url, title } });
     },
     create,
-    check: () => checkLinear(client, config, readProject),
-    ...(port !== undefined && { subscription: webhookSubscription(port, env) }),
+    subscription:
+      port === undefined ? undefined : { key: `linear:${port}`, open: (onChange) => listen(port, onChange) },
   };
 }

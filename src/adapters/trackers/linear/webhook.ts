@@ -5,20 +5,18 @@ import { CrewError } from "../../../domain/errors.ts";
 
 const BODY_BYTE_LIMIT = 2 * 1024 * 1024;
 
+type Listening = { port: number; secret: string | undefined; onChange(): void };
+
 /** Calls `onChange` for each delivery that Linear signed in the last minute. What a delivery says is never used. */
 export async function listenForWebhooks({
   port,
   secret,
   onChange,
-}: {
-  port: number;
-  secret: string;
-  onChange(): void;
-}): Promise<{ port: number; close(): void }> {
-  if (secret === "") {
-    throw new CrewError("The webhook has no signing secret", {
+}: Listening): Promise<{ port: number; close(): void }> {
+  if (!secret) {
+    throw new CrewError("linear.webhookPort is set, but LINEAR_WEBHOOK_SECRET is not", {
       kind: "input",
-      remedy: "Copy it from the webhook's page in Linear's API settings.",
+      remedy: "Set it to the signing secret on the webhook's page in Linear's API settings, or remove the port.",
     });
   }
   const verifier = new LinearWebhookClient(secret);

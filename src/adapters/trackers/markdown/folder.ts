@@ -21,7 +21,7 @@ export interface ReadFile extends TicketFile {
   problem?: string;
 }
 
-const EXTENSION = /\.(md|markdown)$/i;
+export const EXTENSION = /\.(md|markdown)$/i;
 const FILE_BYTE_LIMIT = 4 * 1024 * 1024;
 
 /** Fit to name a branch and a folder. */

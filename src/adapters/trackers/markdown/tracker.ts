@@ -1,12 +1,10 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Check } from "../../../domain/check.ts";
 import { CrewError } from "../../../domain/errors.ts";
 import { agentLabels, type Ticket, type TicketRef } from "../../../domain/ticket.ts";
 import type { Board, Followed, NewTicket, TicketMessage, Tracker } from "../../../domain/tracker.ts";
 import { replaceFile } from "../../../os/files.ts";
 import { decodeText, oneLine } from "../../../os/text.ts";
-import { failedCheck } from "../common/check.ts";
 import { type ClaimStore, readClaimMarker, takeClaim, withClaimMarker } from "../common/claim.ts";
 import { collectImages } from "../common/images.ts";
 import { readFields } from "./fields.ts";
@@ -128,20 +126,6 @@ export function markdownTracker(directory: string): Tracker {
     }
   }
 
-  function check(): Check[] {
-    try {
-      const tickets = toTickets(readAll(), new Set());
-      return [
-        { name: "Tickets", result: "pass", detail: `${tickets.length} in ${directory}` },
-        ...tickets.flatMap(({ identifier, problem }): Check[] =>
-          problem ? [{ name: `Ticket ${identifier}`, result: "warn", detail: "It is held", remedy: problem }] : [],
-        ),
-      ];
-    } catch (error) {
-      return [failedCheck("Tickets", error)];
-    }
-  }
-
   return {
     async list(followed): Promise<Board> {
       const files = readAll();
@@ -207,6 +191,5 @@ export function markdownTracker(directory: string): Tracker {
       side.write(`${id}/links.md`, `${[...others, `- ${oneLine(title)} <${url}>`].join("\n")}\n`);
     },
     create: async (ticket) => create(ticket),
-    check: async () => check(),
   };
 }

@@ -1,6 +1,7 @@
 import { allChecks } from "../../../app/doctor/doctor.ts";
 import { type FixOutcome, mend } from "../../../app/doctor/fixes.ts";
-import { allPass } from "../../../app/doctor/trying.ts";
+import { ACCOUNT_TRACKERS } from "../../../app/whoami.ts";
+import { allPass } from "../../../domain/check.ts";
 import { renderChecks } from "../../terminal/checks.ts";
 import { print, printJson, say } from "../../terminal/output.ts";
 import { withProgress } from "../../terminal/progress.ts";
@@ -13,7 +14,8 @@ interface Options {
   dryRun?: boolean;
 }
 
-const OFFLINE_NOTE = "Not tried offline: Linear, fetching, pushing, GitHub's login, session use and runners.";
+const TRACKERS = ACCOUNT_TRACKERS.map(({ title }) => title).join(", ");
+const OFFLINE_NOTE = `Not tried offline: ${TRACKERS}, fetching, pushing, GitHub's login, session use and runners.`;
 
 function describeFix({ action, result, problem }: FixOutcome): string {
   if (result === "failed") return `Could not ${action}: ${problem}`;

@@ -1,8 +1,8 @@
 import * as clack from "@clack/prompts";
+import type { Choice, Dialogue } from "../../../../domain/dialogue.ts";
 import { CrewError } from "../../../../domain/errors.ts";
 import { inert, oneLine } from "../../../../os/text.ts";
 import { print } from "../../../terminal/output.ts";
-import type { Choice, Dialogue } from "./dialogue.ts";
 
 /** A longer list is searched by typing. */
 const SHORT_LIST = 10;
@@ -13,7 +13,7 @@ async function answered<Answer>(prompt: Promise<Answer | typeof clack.CANCEL_SYM
   return answer;
 }
 
-/** Names come from Linear and from the disk, so they are made safe for a terminal. */
+/** Names come from a tracker and from the disk, so they are made safe for a terminal. */
 function optionsOf(choices: Choice[]): Choice[] {
   return choices.map(({ value, label = value, hint }) => ({
     value,

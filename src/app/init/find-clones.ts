@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isClone, nameInAddress } from "../../../../app/repos/clones.ts";
+import { isClone, nameInAddress } from "../repos/clones.ts";
 
 /** A home folder can hold millions, and a person is waiting. */
 const MAX_FOLDERS = 20_000;

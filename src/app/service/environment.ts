@@ -1,11 +1,11 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import type { ResolvedConfig } from "../../../../domain/config.ts";
-import type { Environment } from "../../../../domain/host.ts";
-import type { ServiceDefinition } from "../../../../domain/service.ts";
-import { packageRoot } from "../../../../os/paths.ts";
-import { redactor, secretValues } from "../../../../os/secrets.ts";
-import { CERTIFICATE_VARIABLES, TOOLCHAIN_VARIABLES } from "../../../../wiring.ts";
+import type { ResolvedConfig } from "../../domain/config.ts";
+import type { Environment } from "../../domain/host.ts";
+import type { ServiceDefinition } from "../../domain/service.ts";
+import { packageRoot } from "../../os/paths.ts";
+import { redactor, secretValues } from "../../os/secrets.ts";
+import { CERTIFICATE_VARIABLES, TOOLCHAIN_VARIABLES, TRACKER_SECRETS } from "../../wiring.ts";
 import { secretsFile } from "./secrets-file.ts";
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(`^(${patterns.join("|")})$`);
@@ -31,7 +31,7 @@ const SETTINGS = anyOf(
 
 /** Read by crew, gh or an agent, and possibly secret. */
 const PRIVATE = anyOf(
-  ...["LINEAR_(API_KEY|WEBHOOK_SECRET)", "(GH|GITHUB)_(ENTERPRISE_)?TOKEN", "GIT_SSH_COMMAND", "SPRITES?_TOKEN"],
+  ...[...TRACKER_SECRETS, "(GH|GITHUB)_(ENTERPRISE_)?TOKEN", "GIT_SSH_COMMAND", "SPRITES?_TOKEN"],
   ...["(ANTHROPIC|OPENAI)_\\w+", "CLAUDE_CODE_(OAUTH_TOKEN|USE_\\w+)", "COPILOT_(GITHUB_TOKEN|PROVIDER_\\w+)"],
   "(CODEX|CURSOR|GEMINI|GOOGLE|GOOGLE_GENERATIVE_AI|OPENCODE|OPENROUTER)_API_KEY",
 );

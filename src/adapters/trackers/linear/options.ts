@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { LinearConfig } from "../../domain/config.ts";
-import { type Places, path, peek, section, text } from "../fields.ts";
-import type { Config } from "../input.ts";
-import type { Mistake } from "../mistakes.ts";
+import { type PathField, section, text } from "../../../domain/config/fields.ts";
+
+export const KEY_VARIABLE = "LINEAR_API_KEY";
+export const WEBHOOK_VARIABLE = "LINEAR_WEBHOOK_SECRET";
 
 function slugIdOf(slugOrUrl: string): string | undefined {
   const address = slugOrUrl.replace(/[?#].*/s, "");
@@ -17,10 +17,12 @@ function keepsKeyPrivate(address: string): boolean {
 }
 
 const statuses = section({
+  /** Where tickets are picked up. */
   todo: text.default("Todo"),
   inProgress: text.default("In Progress"),
   inReview: text.default("In Review"),
   done: text.default("Done"),
+  /** These end a run and free the tickets it blocks; `done` always does. Default: completed, canceled, duplicate. */
   terminal: z.array(text).optional(),
 })
   .superRefine(({ todo, inProgress, done, terminal = [] }, context) => {
@@ -35,23 +37,27 @@ const statuses = section({
     names.terminal ? { ...names, terminal: [...new Set([...names.terminal, names.done])] } : names,
   );
 
-export function linearSection(places: Places): z.ZodType<LinearConfig, NonNullable<Config["linear"]>> {
+export const apiUrl = text
+  .refine(keepsKeyPrivate, "must be an https URL (or http on loopback), because the key is sent there")
+  .default("https://api.linear.app/graphql");
+
+// biome-ignore lint/nursery/useExplicitReturnType: the config's types are inferred from it
+export function linearOptions(path: PathField) {
   return section({
+    /** The project's URL, or its end, such as `shop-5152195762f3`. */
     projectSlug: text.refine(slugIdOf, "must be the project's URL or its end, such as shop-5152195762f3"),
+    /** Status names, looked up per team. */
     statuses: statuses.prefault({}),
+    /** With `me`, only tickets assigned to the key's owner start. */
     assignee: z.enum(["anyone", "me"]).default("anyone"),
-    apiUrl: text
-      .refine(keepsKeyPrivate, "must be an https URL (or http on loopback), because the key is sent there")
-      .default("https://api.linear.app/graphql"),
-    apiKeyFile: path(places).optional(),
+    /** Must be https, unless it is on loopback. */
+    apiUrl: apiUrl,
+    /** A file that holds the API key, in place of `LINEAR_API_KEY`. */
+    apiKeyFile: path.optional(),
+    /** A loopback port on which `--watch` takes Linear's webhook, signed with `LINEAR_WEBHOOK_SECRET`. */
     webhookPort: z.int().min(1).max(65_535).optional(),
   }).transform((linear) => ({ ...linear, slugId: slugIdOf(linear.projectSlug) ?? "" }));
 }
 
-export function trackerMistakes(raw: unknown): Mistake[] {
-  const chosen = ["linear", "tickets"].filter((key) => peek(raw, key) !== undefined);
-  if (chosen.length === 0) {
-    return [{ key: "linear.projectSlug", problem: "is required, unless tickets.directory names Markdown tickets" }];
-  }
-  return chosen.length > 1 ? [{ key: "tickets", problem: "cannot be set together with linear; keep one" }] : [];
-}
+export type LinearConfig = z.output<ReturnType<typeof linearOptions>>;
+export type WrittenOptions = z.input<ReturnType<typeof linearOptions>>;

@@ -1,7 +1,6 @@
-import type { Host } from "../../../../domain/host.ts";
-import { isOnPath } from "../../../../os/on-path.ts";
-import { choose, type Dialogue } from "./dialogue.ts";
-import type { InitOptions } from "./options.ts";
+import { choose, type Dialogue } from "../../domain/dialogue.ts";
+import type { Host } from "../../domain/host.ts";
+import { isOnPath } from "../../os/on-path.ts";
 
 const NONE = "none";
 const BUILT_IN = ["claude", "codex"];
@@ -16,6 +15,8 @@ const PROGRAMS: Record<string, string> = {
   agy: "agy",
 };
 
+export type AgentFlags = { agent?: string; reviewer?: string };
+
 export interface AgentAnswers {
   agent: string;
   reviewer: string | undefined;
@@ -25,7 +26,7 @@ export interface AgentAnswers {
   commands: Record<string, string>;
 }
 
-export async function askAgents(dialogue: Dialogue, options: InitOptions, host: Host): Promise<AgentAnswers> {
+export async function askAgents(dialogue: Dialogue, options: AgentFlags, host: Host): Promise<AgentAnswers> {
   const known = Object.keys(PROGRAMS);
   const present = await Promise.all(Object.values(PROGRAMS).map((program) => isOnPath(host, program)));
   const installed = known.filter((_, index) => present[index]);

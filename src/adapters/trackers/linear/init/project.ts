@@ -1,45 +1,38 @@
-import { listProjects, type ProjectChoice } from "../../../../adapters/trackers/linear/account.ts";
-import type { LinearClient } from "../../../../adapters/trackers/linear/client.ts";
-import { findState, type Team } from "../../../../adapters/trackers/linear/statuses.ts";
+import * as z from "zod";
+import { choose, type Dialogue } from "../../../../domain/dialogue.ts";
 import { CrewError } from "../../../../domain/errors.ts";
-import { choose, type Dialogue } from "./dialogue.ts";
-import type { InitOptions } from "./options.ts";
+import type { TargetStatus } from "../../../../domain/ticket.ts";
+import type { LinearClient } from "../client.ts";
+import { type Project, wholeProject } from "../project.ts";
+import { ALL_PROJECTS } from "../queries.ts";
+import { projectNode } from "../shapes.ts";
+import { findState, type Team } from "../statuses.ts";
 
 const NONE = "none";
 
-/** `types` are Linear's kinds of status, the likeliest first. */
+/** For each status: its flag, its usual name, and Linear's kinds of status that suit it, the likeliest first. */
 const STATUSES = [
-  {
-    key: "todo",
-    flag: "--todo",
-    usual: "Todo",
-    types: ["unstarted", "backlog"],
-    message: "From which status does crew take labelled tickets?",
-  },
-  {
-    key: "inProgress",
-    flag: "--in-progress",
-    usual: "In Progress",
-    types: ["started"],
-    message: "Which status means that an agent is working?",
-  },
-  {
-    key: "inReview",
-    flag: "--in-review",
-    usual: "In Review",
-    types: [],
-    message: "Which status means that the work is ready for review?",
-  },
-  { key: "done", flag: "--done", usual: "Done", types: ["completed"], message: "Which status means that it is done?" },
+  ["todo", "--todo", "Todo", ["unstarted", "backlog"], "From which status does crew take labelled tickets?"],
+  ["inProgress", "--in-progress", "In Progress", ["started"], "Which status means that an agent is working?"],
+  ["inReview", "--in-review", "In Review", [], "Which status means that the work is ready for review?"],
+  ["done", "--done", "Done", ["completed"], "Which status means that it is done?"],
 ] as const;
 
-export type StatusNames = Partial<Record<(typeof STATUSES)[number]["key"], string>>;
+export type StatusNames = Partial<Record<TargetStatus, string>>;
+/** `slug` is fit for `linear.projectSlug`. */
+type ProjectChoice = Project & { slug: string };
 
-export async function askProject(
-  dialogue: Dialogue,
-  options: InitOptions,
-  account: LinearClient,
-): Promise<ProjectChoice> {
+async function listProjects(account: LinearClient): Promise<ProjectChoice[]> {
+  const nodes = await account.all(ALL_PROJECTS, projectNode.extend({ slugId: z.string(), url: z.string() }), {});
+  return Promise.all(
+    nodes.map(async (node) => ({
+      ...(await wholeProject(account, node)),
+      slug: node.url.split("/").find((part) => part.endsWith(node.slugId)) ?? node.slugId,
+    })),
+  );
+}
+
+export async function askProject(dialogue: Dialogue, account: LinearClient, given?: string): Promise<ProjectChoice> {
   const projects = (await listProjects(account)).sort((one, other) => one.name.localeCompare(other.name));
   const [first] = projects;
   if (first === undefined) {
@@ -49,7 +42,7 @@ export async function askProject(
     });
   }
   // A pasted URL, or an older slug of a renamed project, still holds its id.
-  const byId = projects.find(({ slug }) => options.project?.toLowerCase().includes(slug.slice(-12)));
+  const byId = projects.find(({ slug }) => given?.toLowerCase().includes(slug.slice(-12)));
   const question = {
     message: "Which Linear project holds the tickets?",
     flag: "--project <name or URL>",
@@ -60,16 +53,16 @@ export async function askProject(
     label: name,
     hint: teams.map(({ key }) => key).join(", "),
   }));
-  const slug = await choose(dialogue, byId?.slug ?? options.project, question, choices);
+  const slug = await choose(dialogue, byId?.slug ?? given, question, choices);
   return projects.find((project) => project.slug === slug) ?? first;
 }
 
-export async function askStatuses(dialogue: Dialogue, options: InitOptions, teams: Team[]): Promise<StatusNames> {
+export async function askStatuses(dialogue: Dialogue, given: StatusNames, teams: Team[]): Promise<StatusNames> {
   let open = [
     ...new Map(teams.flatMap((team) => team.states).map((state) => [state.name.trim().toLowerCase(), state])).values(),
   ];
   const names: StatusNames = {};
-  for (const { key, flag, usual, types, message } of STATUSES) {
+  for (const [key, flag, usual, types, message] of STATUSES) {
     const isReview = key === "inReview";
     const exact = open.find(({ name }) => name.trim().toLowerCase() === usual.toLowerCase());
     const reviewing = ({ name }: { name: string }): boolean => /review/i.test(name);
@@ -84,7 +77,7 @@ export async function askStatuses(dialogue: Dialogue, options: InitOptions, team
     if (isReview && !exact) choices.push({ value: NONE, hint: "tickets in review stay in progress" });
     const proposal = (exact ?? likely)?.name ?? (isReview ? NONE : undefined);
     const question = { message, flag: `${flag} <status>`, proposal, obvious: exact !== undefined };
-    const name = await choose(dialogue, options[key], question, choices);
+    const name = await choose(dialogue, given[key], question, choices);
     if (name !== NONE) names[key] = name;
     open = open.filter((state) => state.name !== name);
   }

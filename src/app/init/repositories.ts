@@ -1,34 +1,15 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import {
-  isClone,
-  type Placement,
-  placeClone,
-  placeNewClone,
-  placeTyped,
-  repositoryTop,
-} from "../../../../app/repos/clones.ts";
-import { CrewError, explain } from "../../../../domain/errors.ts";
-import type { Host } from "../../../../domain/host.ts";
-import { expandHome } from "../../../../os/paths.ts";
-import { withTilde } from "./config-text.ts";
-import type { Dialogue } from "./dialogue.ts";
+import type { Dialogue } from "../../domain/dialogue.ts";
+import { CrewError, explain } from "../../domain/errors.ts";
+import type { Host } from "../../domain/host.ts";
+import { expandHome } from "../../os/paths.ts";
+import { folderNamed, withTilde } from "../../os/setup-files.ts";
+import { isClone, type Placement, placeClone, placeNewClone, placeTyped, repositoryTop } from "../repos/clones.ts";
 import { busiestProjectDir, findClones, projectDirOf } from "./find-clones.ts";
-import type { InitOptions } from "./options.ts";
 
-export interface RepositoryAnswers {
-  projectDir: string;
-  placements: Placement[];
-}
-
-export function folderNamed(typed: string): string {
-  const folder = resolve(expandHome(typed.trim()));
-  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() !== false) return folder;
-  throw new CrewError(`${folder} is not a folder`, {
-    kind: "input",
-    remedy: "Name a folder, or one that crew may make.",
-  });
-}
+export type CloneFlags = { projectDir?: string; repo?: string[]; clone?: string[] };
+type Clones = { projectDir: string; placements: Placement[] };
 
 /** A home folder that is itself a clone holds dotfiles, not work. */
 function cloneAround(folder: string, host: Host): string | undefined {
@@ -36,7 +17,7 @@ function cloneAround(folder: string, host: Host): string | undefined {
   return top !== undefined && top !== host.home && isClone(top) ? top : undefined;
 }
 
-async function askProjectDir(dialogue: Dialogue, options: InitOptions, host: Host): Promise<string> {
+async function askProjectDir(dialogue: Dialogue, options: CloneFlags, host: Host): Promise<string> {
   const named = options.repo?.map((typed) => resolve(expandHome(typed))).find((path) => existsSync(path));
   const near = cloneAround(named ?? process.cwd(), host);
   if (options.projectDir === undefined && named && near) return projectDirOf(near);
@@ -77,11 +58,7 @@ async function askClones(dialogue: Dialogue, host: Host, projectDir: string): Pr
   return chosen.map((name) => placeClone(join(projectDir, name), projectDir));
 }
 
-export async function askRepositories(
-  dialogue: Dialogue,
-  options: InitOptions,
-  host: Host,
-): Promise<RepositoryAnswers> {
+export async function askRepositories(dialogue: Dialogue, options: CloneFlags, host: Host): Promise<Clones> {
   const projectDir = await askProjectDir(dialogue, options, host);
   const given = [
     ...(options.repo ?? []).map((typed) => placeTyped(typed, projectDir)),

@@ -1,13 +1,13 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { CrewError } from "../../../../domain/errors.ts";
-import type { Environment } from "../../../../domain/host.ts";
-import { replaceFile } from "../../../../os/files.ts";
-import { configDir } from "../../../../os/paths.ts";
-import { quote } from "../../../../os/shell.ts";
-import { decodeText } from "../../../../os/text.ts";
+import { CrewError } from "../../domain/errors.ts";
+import type { Environment } from "../../domain/host.ts";
+import { replaceFile } from "../../os/files.ts";
+import { configDir } from "../../os/paths.ts";
+import { quote } from "../../os/shell.ts";
+import { decodeText } from "../../os/text.ts";
 
-const LARGEST_BYTES = 256 * 1024;
+const MAX_BYTES = 256 * 1024;
 const HEADING = "# Variables for the groundcrew service, as NAME=value. Restart it after a change.\n";
 
 // Not util.parseEnv, which drops a line that it cannot read in silence, and differs between versions of Node.
@@ -33,7 +33,7 @@ function readEntries(path: string): Entry[] {
     throw new CrewError(`${path} ${why}`, { kind: "input", remedy });
   };
   if (stats.mode & 0o077) refuse("holds secrets, and other users have access to it", `Run: chmod 600 ${quote(path)}`);
-  if (stats.size > LARGEST_BYTES) refuse("is over the limit of 256 KiB", "Keep only NAME=value lines in it.");
+  if (stats.size > MAX_BYTES) refuse("is over the limit of 256 KiB", "Keep only NAME=value lines in it.");
   const source = `${decodeText(readFileSync(path)).replace(/\r\n?/g, "\n").trimEnd()}\n`;
   if (/[\0\ufffd]/.test(source)) refuse("is not UTF-8 text", "Save it as UTF-8.");
 

@@ -1,14 +1,19 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
-import { openAccount, readViewer } from "../../../../adapters/trackers/linear/account.ts";
-import type { LinearClient } from "../../../../adapters/trackers/linear/client.ts";
+import type { Dialogue } from "../../../../domain/dialogue.ts";
 import { CrewError } from "../../../../domain/errors.ts";
+import type { Step } from "../../../../domain/tracker-kind.ts";
+import { readIfPresent, replaceFile } from "../../../../os/files.ts";
 import { configDir, expandHome } from "../../../../os/paths.ts";
-import type { Dialogue } from "./dialogue.ts";
-import type { InitOptions } from "./options.ts";
+import { backUp, confirmReplacing, withTilde } from "../../../../os/setup-files.ts";
+import { readViewer } from "../account.ts";
+import { LinearClient } from "../client.ts";
+import { KEY_VARIABLE } from "../options.ts";
 
-export interface Login {
+export type KeyFlags = { keyFile?: string; keyStdin?: boolean; storeKey?: boolean; force?: boolean };
+
+interface Login {
   account: LinearClient;
   /** For `linear.apiKeyFile`. */
   keyFile?: string;
@@ -16,30 +21,26 @@ export interface Login {
   keyToStore?: string;
 }
 
-const VARIABLE = "LINEAR_API_KEY";
 const WHERE_TO_GET_ONE = "in Linear, under Settings > Security & access";
-const KEY_FLAGS = `--key-file <path>, --key-stdin or the variable ${VARIABLE}`;
+const KEY_FLAGS = `--key-file <path>, --key-stdin or the variable ${KEY_VARIABLE}`;
 
 function isRefusal(error: unknown): error is CrewError {
   return error instanceof CrewError && error.kind === "input";
 }
 
 /** Finds a key that Linear accepts. It is never a flag's value, which would show in the shell's history and in `ps`. */
-export async function logIn(dialogue: Dialogue, options: InitOptions, apiUrl: string): Promise<Login> {
+export async function logIn(dialogue: Dialogue, options: KeyFlags, apiUrl: string): Promise<Login> {
   const ownFile = join(configDir(), "linear-key");
-  const inVariable = process.env[VARIABLE]?.trim();
+  const inVariable = process.env[KEY_VARIABLE]?.trim();
 
-  async function open(source: { key: string } | { file: string }): Promise<LinearClient> {
-    const account =
-      "key" in source
-        ? openAccount({ apiUrl }, { [VARIABLE]: source.key })
-        : openAccount({ apiUrl, apiKeyFile: source.file }, {});
+  async function open({ key, file }: { key?: string; file?: string }): Promise<LinearClient> {
+    const account = new LinearClient({ apiUrl, apiKeyFile: file }, { [KEY_VARIABLE]: key });
     const { name, workspace } = await readViewer(account);
     dialogue.tell({ event: "found", message: `Linear: ${name} in ${workspace}`, name, workspace });
     if (inVariable && inVariable !== account.key.value) {
       dialogue.tell({
         event: "warning",
-        message: `${VARIABLE} holds another key, and wins over this one until you unset it.`,
+        message: `${KEY_VARIABLE} holds another key, and wins over this one until you unset it.`,
       });
     }
     return account;
@@ -69,7 +70,7 @@ export async function logIn(dialogue: Dialogue, options: InitOptions, apiUrl: st
   if (options.keyStdin) return withNewKey(await text(process.stdin));
   if (inVariable) {
     const account = await open({ key: inVariable });
-    const message = `Keep the key from ${VARIABLE} in a private file too, for services and other shells?`;
+    const message = `Keep the key from ${KEY_VARIABLE} in a private file too, for services and other shells?`;
     const store =
       options.storeKey ??
       (dialogue.attended && (await dialogue.confirm({ message, flag: "--store-key", proposal: true })));
@@ -87,4 +88,19 @@ export async function logIn(dialogue: Dialogue, options: InitOptions, apiUrl: st
       dialogue.tell({ event: "warning", message: `${error.message}.` });
     }
   }
+}
+
+export async function keySteps(
+  dialogue: Dialogue,
+  { force }: KeyFlags,
+  { keyFile, keyToStore }: Login,
+): Promise<Step[]> {
+  if (keyFile === undefined || keyToStore === undefined) return [];
+  const differs = existsSync(keyFile) && readIfPresent(keyFile)?.trim() !== keyToStore;
+  if (differs) await confirmReplacing(dialogue, force, keyFile);
+  const apply = (): void => replaceFile(keyFile, `${keyToStore}\n`, { durable: true });
+  return [
+    ...(differs ? [backUp(keyFile)] : []),
+    { action: `store the key in ${withTilde(keyFile)}, which only you can read`, apply },
+  ];
 }
