@@ -7,6 +7,8 @@ present() {
   case $1 in
     chromium) present chromium-browser || present google-chrome || [ -d "/Applications/Google Chrome.app" ] ||
       command -v chromium >/dev/null ;;
+    # Tests see only the system's Python, whatever pyenv puts first.
+    python3-venv) PATH=/usr/local/bin:/usr/bin:/bin:/opt/homebrew/bin python3 -c 'import ensurepip' 2>/dev/null ;;
     *) command -v "$1" >/dev/null ;;
   esac
 }
@@ -18,6 +20,11 @@ package_of() {
     *:ps) echo procps ;;
     dnf:ip) echo iproute ;;
     *:ip) echo iproute2 ;;
+    *:unshare | *:nsenter) echo util-linux ;;
+    dnf:shellcheck | zypper:shellcheck) echo ShellCheck ;;
+    apt-get:python3-venv) echo python3-venv ;;
+    pacman:python3-venv) echo python ;;
+    *:python3-venv) echo python3 ;;
     *:systemd-analyze) echo systemd ;;
     pacman:ssh* | brew:ssh*) echo openssh ;;
     *:sshd) echo openssh-server ;;

@@ -7,10 +7,10 @@ sh "$scripts/setup-packages.sh"
 
 essential="git tmux ps"
 sandbox=
-tests="fish zsh sshd ssh git-lfs curl gh chromium"
+tests="fish zsh sshd ssh git-lfs curl gh chromium shellcheck python3-venv"
 if [ "$(uname -s)" = Linux ]; then
   sandbox="bwrap socat"
-  tests="$tests ip systemd-analyze"
+  tests="$tests ip systemd-analyze unshare nsenter"
 fi
 
 if [ "$1" = test ]; then
