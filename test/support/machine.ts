@@ -65,7 +65,8 @@ export function createMachine(root = createRoot()) {
       for (const cleanup of cleanups.reverse()) await cleanup();
       await run(["tmux", "kill-server"]);
       // A proxy that is just starting can add a file meanwhile, and rmSync's own retries do not look again.
-      await run(["rm", "-rf", root]);
+      // Only root can empty a folder that a test has made read-only.
+      await run(["sh", "-c", 'rm -rf "$1" || { chmod -R u+rwX "$1"; rm -rf "$1"; }', "sh", root]);
       if (!keepRoot) rmSync(root, { recursive: true, force: true, maxRetries: 10 });
     },
   };

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { userInfo } from "node:os";
@@ -31,8 +32,35 @@ export async function createKey(machine: Machine, path: string, type = "ed25519"
   return readFileSync(`${path}.pub`, "utf8").trim();
 }
 
+/**
+ * What to put before sshd's command. sshd gives each terminal to the group tty, and hangs up if it cannot. Only root
+ * can, unless /dev/pts is mounted with that group, which in many containers it is not. There, sshd runs in a user
+ * namespace in which the user's own group is tty. All connections share it, so that they see each other's processes.
+ */
+async function asTtyGroup(machine: Machine): Promise<string[]> {
+  if (process.platform !== "linux" || userInfo().uid === 0) return [];
+  const tty = /^tty:[^:]*:(\d+):/m.exec(readFileSync("/etc/group", "utf8"))?.[1];
+  const mount = readFileSync("/proc/self/mounts", "utf8")
+    .match(/^\S+ \/dev\/pts .*/gm)
+    ?.at(-1);
+  if (tty === undefined || mount?.split(/[ ,]/).includes(`gid=${tty}`)) return [];
+  const holder = spawn(
+    "unshare",
+    [`--map-user=${userInfo().uid}`, `--map-group=${tty}`, "sh", "-c", "echo; exec cat"],
+    {
+      stdio: ["pipe", "pipe", "inherit"],
+    },
+  );
+  machine.onDispose(() => holder.stdin.end());
+  await once(holder.stdout, "readable");
+  if (holder.stdout.read() === null) throw new Error("sshd needs a user namespace here. Allow unprivileged ones.");
+  return ["nsenter", `--target=${holder.pid}`, "--user", "--preserve-credentials"];
+}
+
 /** Hands each connection to an sshd of its own, as inetd does, so that no port has to be guessed free. */
 async function startRelay(machine: Machine, serverConfig: string, latencyMs: number) {
+  const serve = ["/usr/sbin/sshd", "-i", "-f", serverConfig, "-E", `${serverConfig}.log`];
+  const [program, ...args] = [...(await asTtyGroup(machine)), ...serve];
   const state = { latencyMs, isCut: false, connections: 0, sent: 0, answered: 0 };
   const sockets = new Set<Socket>();
   const delayed = (act: () => unknown) => (state.latencyMs > 0 ? setTimeout(act, state.latencyMs / 2) : act());
@@ -40,10 +68,7 @@ async function startRelay(machine: Machine, serverConfig: string, latencyMs: num
     state.connections += 1;
     socket.on("error", () => {});
     if (state.isCut) return void socket.destroy();
-    const sshd = spawn("/usr/sbin/sshd", ["-i", "-f", serverConfig, "-E", `${serverConfig}.log`], {
-      env: {},
-      stdio: ["pipe", "pipe", "ignore"],
-    });
+    const sshd = spawn(program, args, { env: {}, stdio: ["pipe", "pipe", "ignore"] });
     sockets.add(socket);
     sshd.stdin.on("error", () => {});
     socket.on("data", (chunk) => {
