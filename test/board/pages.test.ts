@@ -51,7 +51,7 @@ test("crew demo --ui shows its tickets through to delivery, takes a new one, and
   await inRegion("Round 1").toMatch(/failed.*node --test.*AssertionError/s);
   await inRegion("Round 2").toContain("passed");
   await follow("Diff");
-  await expect.poll(() => page.locator(".line.added .keyword").allInnerTexts()).toContain("export");
+  await expect.poll(() => page.locator(".line.added .hljs-keyword").allInnerTexts()).toContain("export");
   await follow("Timeline");
   await inPage().toMatch(/branch\.pushed.*worktree\.created.*preparing/s);
 

@@ -23,9 +23,12 @@ async function restingRun(thenDo: string) {
     now += laterMs;
     watch.askIfDue(crew.runs.list().runs, now);
     await vi.waitUntil(() => !watch.source.pending, { timeout: 30_000 });
-    return watch.source.value?.get(id.toLowerCase());
+    const seen = watch.source.value?.get(id.toLowerCase());
+    expect(seen?.fingerprint).toEqual(expect.any(String));
+    return seen;
   }
   await look();
+  expect(reads).toHaveBeenCalled();
   const before = await look(31_000);
   reads.mockClear();
   await look(600);
@@ -36,17 +39,17 @@ async function restingRun(thenDo: string) {
 test("a resting run is woken by its agent's commit", async () => {
   const { look, before, go } = await restingRun(commit());
   await go();
-  await expect.poll(async () => (await look(2))?.fingerprint).not.toBe(before?.fingerprint);
+  await expect.poll(async () => (await look(2)).fingerprint).not.toBe(before.fingerprint);
 });
 
 test("a resting run is woken by a person's commit", async () => {
   const { rig, id, look, before } = await restingRun(":");
   await rig.machine.git(rig.worktree(id), "commit", "--allow-empty", "--message", "Mine");
-  await expect.poll(async () => (await look(2))?.fingerprint).not.toBe(before?.fingerprint);
+  await expect.poll(async () => (await look(2)).fingerprint).not.toBe(before.fingerprint);
 });
 
 test("a resting run is woken by its agent's exit", async () => {
   const { look, go } = await restingRun("exit 3");
   await go();
-  await expect.poll(async () => (await look(2))?.launch?.progress).toEqual({ stage: "exited", exitCode: 3 });
+  await expect.poll(async () => (await look(2)).launch?.progress).toEqual({ stage: "exited", exitCode: 3 });
 });

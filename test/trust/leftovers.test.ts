@@ -54,7 +54,7 @@ test("only what the install made or the clone has is deleted, and all the rest c
   expect(statSync(`${directory}/labels.sqlite`).ino).toBe(ino);
 });
 
-test.runIf(existsSync("/dev/shm"))(
+test.runIf(process.platform === "linux")(
   "so it does when the history is on another file system, once a copy works",
   async () => {
     const rig = await useUpkeepRig({ files: FILES });

@@ -32,7 +32,7 @@ test("the board, crew diff and the reviewer see the code that is pushed, and a m
   );
 
   await rig.crew("reject", id, "Add the key");
-  await expect.poll(() => rig.record(id).head).not.toBe(head);
+  await expect.poll(() => rig.record(id).change?.commit ?? head).not.toBe(head);
   delete rig.machine.env.PAYMENTS;
   const mark = "⟦masked 2: the value of PAYMENTS⟧";
   const { stdout, stderr } = await rig.crew("diff", id);

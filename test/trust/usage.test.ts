@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { commit } from "../support/crew-rig.ts";
 import { writeFile } from "../support/machine.ts";
@@ -60,7 +61,9 @@ test("a lead's usage outlives a start that is rolled back, and the next attempt 
   rig.configure({ team: { lead: { agent: "claude", instructions: '@@say<<{"criteria":["Works"]}>>' } } });
   const id = rig.addTicket();
   rig.watch();
-  await expect.poll(() => rig.record(id)?.state === "failed" && rig.record(id).worktree).toBeUndefined();
+  await expect
+    .poll(() => [rig.state(id), rig.record(id)?.worktree, existsSync(rig.worktree(id))])
+    .toEqual(["failed", undefined, false]);
   await expect.poll(() => rig.linear.comments(id)[0].body).toContain("failed");
   rig.linear.setStatus(id, "Todo");
   await expect.poll(() => rig.record(id).usage).toMatchObject([{ input: 100 }, { input: 100 }]);
