@@ -2,15 +2,12 @@ import type { BaseRef, Branches } from "../domain/branches.ts";
 import type { Command, Host } from "../domain/host.ts";
 import type { Change } from "../domain/round.ts";
 import { execOrThrow } from "../os/exec.ts";
-import { shellCommand } from "../os/shell.ts";
+import { scriptCommand } from "../os/shell.ts";
 import { readDiff } from "./outgoing/diff.ts";
-import { hostScript, outputOf } from "./script.ts";
+import { cloneLine, outputOf } from "./script.ts";
+import changeScript from "./sh/change.sh";
 
 const MAX_FILES = 5000;
-
-const CHANGE = `from=$(git merge-base "$1" "$2" $(git rev-parse --quiet --verify "$3")) || exit
-printf '%s\\0' "$from"
-exec git diff --name-only --no-renames --ignore-submodules=none -z "$from" "$1" --`;
 
 export function openBranches(host: Host, projectDir: string): Branches {
   const inClone = (repository: string, command: Command): Command => ({
@@ -29,7 +26,8 @@ export function openBranches(host: Host, projectDir: string): Branches {
   }
 
   async function change(repository: string, base: BaseRef, commit: string): Promise<Change> {
-    const script = shellCommand(CHANGE, commit, base.commit, `refs/remotes/${base.remote}/${base.branch}`);
+    const base_ref = `refs/remotes/${base.remote}/${base.branch}`;
+    const script = scriptCommand(changeScript, { commit, base: base.commit, base_ref });
     const output = await execOrThrow(
       host,
       inClone(repository, script),
@@ -51,8 +49,8 @@ export function openBranches(host: Host, projectDir: string): Branches {
     },
     // As written, not as `insteadOf` rewrites it: that is where the forge's name is.
     remoteUrl: async (repository, remote) => {
-      const script = 'need_clone; need_remote; in_clone config --get "remote.$remote.url"';
-      const result = await host.exec(hostScript({ clone: `${projectDir}/${repository}`, remote }, script));
+      const script = 'need_clone; need_remote "$1"; in_clone config --get "remote.$1.url"';
+      const result = await host.exec(cloneLine(`${projectDir}/${repository}`, script, remote));
       return outputOf(result, `Could not read the address of ${remote}`).trim();
     },
   };

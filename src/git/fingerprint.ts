@@ -4,8 +4,7 @@ import type { Layout } from "./layout.ts";
 const TAIL_BYTES = 256;
 
 /** Every commit, checkout and step of a rebase lengthens the log of HEAD, whichever branch the agent is on. */
-export async function fingerprint(host: Host, { common, store, branch, diverged }: Layout): Promise<string> {
-  const ref = `refs/heads/${branch}`;
+export async function fingerprint(host: Host, { common, store, ref, diverged }: Layout): Promise<string> {
   const inStore = ["HEAD", "logs/HEAD", ref, "packed-refs", "rebase-merge/orig-head", "rebase-apply/orig-head"];
   const inClone = [ref, diverged, "packed-refs", "reftable/tables.list"];
   const tail = { offset: -TAIL_BYTES, limit: TAIL_BYTES };

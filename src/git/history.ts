@@ -1,6 +1,6 @@
 import type { Host } from "../domain/host.ts";
 import { RESCUE_REFS } from "./layout.ts";
-import { hostScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
+import { cloneLine, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
 
 /** Reads the commits of one clone, on any host. It never looks at a worktree. */
 export class History {
@@ -14,7 +14,7 @@ export class History {
 
   /** The lines that git prints. */
   async git(args: readonly string[], input?: readonly string[]): Promise<string[]> {
-    const script = hostScript({ clone: this.clone }, 'git --no-replace-objects -C "$clone" "$@"', ...args);
+    const script = cloneLine(this.clone, 'at_clone --no-replace-objects "$@"', ...args);
     const result = await this.host.exec(script, {
       input: input && `${input.join("\n")}\n`,
       timeoutMs: LONG_TIMEOUT_MS,

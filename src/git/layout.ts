@@ -8,6 +8,7 @@ export interface Layout {
   clone: string;
   worktree: string;
   branch: string;
+  ref: string;
   /** The clone's git directory. */
   common: string;
   /** Git's record of the linked worktree. */
@@ -32,6 +33,7 @@ export function layoutOf(stateDir: string, { run, clone, path, branch }: Worktre
     clone,
     worktree: path,
     branch,
+    ref: `refs/heads/${branch}`,
     common: `${clone}/.git`,
     admin: `${clone}/.git/worktrees/crew-${run}`,
     root,

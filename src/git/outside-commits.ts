@@ -2,8 +2,8 @@ import type { Host } from "../domain/host.ts";
 import type { Objection } from "../domain/round.ts";
 import type { Worktree } from "../domain/worktree.ts";
 import { History } from "./history.ts";
-import { answers, hostScript, outputOf } from "./script.ts";
-import { OUTSIDE_MOVES } from "./scripts/sync.ts";
+import { answers, gitScript, outputOf } from "./script.ts";
+import outsideMoves from "./sh/outside-moves.sh";
 
 const MAX_NAMED = 50;
 
@@ -18,11 +18,8 @@ export async function droppedCommits(
 ): Promise<Objection[]> {
   const history = new History(host, clone);
   const ref = `refs/heads/${branch}`;
-  const script = hostScript(
-    { clone, ref },
-    `${OUTSIDE_MOVES}\noutside_moves "$1" | sed 's/^/move /'`,
-    known.hasStore ? "yes" : "",
-  );
+  const line = `${outsideMoves.text}outside_moves "$@" | sed 's/^/move /'`;
+  const script = gitScript({ ...outsideMoves, text: line }, { clone }, ref, known.hasStore ? "yes" : "");
   const moves = answers(outputOf(await host.exec(script), `Could not read the history of ${branch}`), "move");
   const outside = new Set(known.broughtIn);
   for (const [to = "", from] of moves.reverse().map((move) => move.split(" "))) {

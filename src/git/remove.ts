@@ -6,13 +6,16 @@ import type { Removal, Worktree } from "../domain/worktree.ts";
 import { oneLine } from "../os/text.ts";
 import { fetchTip } from "./fetch-base.ts";
 import { launcherFiles } from "./launchers.ts";
-import { layoutOf } from "./layout.ts";
+import { layoutOf, RESCUE_REFS } from "./layout.ts";
 import { keepLeftovers } from "./leftovers/keep.ts";
 import type { WayHome } from "./leftovers/move.ts";
+import { GENERATED } from "./leftovers/select.ts";
 import { describeRescue } from "./rescues.ts";
-import { answers, hostScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
-import { DISCARD, REMOTE_TIPS, SAVE } from "./scripts/remove.ts";
-import { SURVEY } from "./scripts/survey.ts";
+import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
+import discard from "./sh/discard.sh";
+import remoteTips from "./sh/remote-tips.sh";
+import save from "./sh/save.sh";
+import survey from "./sh/survey.sh";
 
 interface RemoteState {
   base: string;
@@ -20,6 +23,8 @@ interface RemoteState {
 }
 
 const NOTHING_KNOWN: RemoteState = { base: "", tips: "" };
+/** As a test of `find`. */
+const IS_GENERATED = GENERATED.flatMap((name) => ["-o", "-name", name]).slice(1);
 
 /** A remote that does not answer has nothing, so everything is saved. */
 async function askRemote(host: Host, git: GitConfig, { clone, branch }: Worktree): Promise<RemoteState> {
@@ -28,7 +33,7 @@ async function askRemote(host: Host, git: GitConfig, { clone, branch }: Worktree
       ({ commit }) => commit,
       () => "",
     ),
-    host.exec(hostScript({ clone, branch, remote: git.remote }, REMOTE_TIPS), {
+    host.exec(gitScript(remoteTips, { clone, branch, remote: git.remote }), {
       timeoutMs: git.fetchTimeoutSeconds * 1000,
     }),
   ]);
@@ -47,7 +52,7 @@ export async function removeWorktree(
   let tip: string;
   try {
     await host.write(launcherFiles(sandbox, layout));
-    const report = outputOf(await host.exec(hostScript(layout, SURVEY), { timeoutMs }), failure);
+    const report = outputOf(await host.exec(gitScript(survey, layout, ...IS_GENERATED), { timeoutMs }), failure);
     const nested = [...new Set(answers(report, "nested"))].map(oneLine);
     if (nested.length > 0) {
       throw new CrewError(
@@ -62,7 +67,8 @@ export async function removeWorktree(
     if (work.length > 0) {
       const hasCommits = work.some((piece) => piece.startsWith("commits-"));
       const { base, tips } = hasCommits ? await askRemote(host, git, worktree) : NOTHING_KNOWN;
-      const saving = await host.exec(hostScript({ ...layout, base }, SAVE, ...work), { input: tips, timeoutMs });
+      const command = gitScript(save, { ...layout, base, rescues: `${RESCUE_REFS}/${layout.run}` }, ...work);
+      const saving = await host.exec(command, { input: tips, timeoutMs });
       removal.saved = answers(saving.stdout, "saved").map((ref) => describeRescue(worktree.clone, ref));
       outputOf(saving, failure);
     }
@@ -73,6 +79,6 @@ export async function removeWorktree(
     if (error instanceof CrewError && error.kind === "unavailable") throw error;
     return { ...removal, leftBecause: explain(error) };
   }
-  outputOf(await host.exec(hostScript({ ...layout, tip }, DISCARD)), `Could not remove ${worktree.path}`);
+  outputOf(await host.exec(gitScript(discard, { ...layout, tip })), `Could not remove ${worktree.path}`);
   return removal;
 }

@@ -2,6 +2,7 @@ import { CrewError } from "../domain/errors.ts";
 import type { Command, ExecResult } from "../domain/host.ts";
 import { describeFailure } from "../os/exec.ts";
 import { quote, type ScriptInputs, type ShellScript, scriptCommand, shellCommand } from "../os/shell.ts";
+import cloneLibrary from "./sh/clone.sh";
 
 export { LONG_TIMEOUT_MS } from "../os/disk.ts";
 
@@ -67,6 +68,11 @@ export function gitScript<Input extends string>(
   ...args: readonly string[]
 ): Command {
   return { ...scriptCommand(script, values, ...args), cwd: "/", env: NO_PROMPTS };
+}
+
+/** One line of shell, with the functions of sh/clone.sh. */
+export function cloneLine(clone: string, line: string, ...args: readonly string[]): Command {
+  return gitScript({ text: cloneLibrary.text + line, inputs: ["clone"] }, { clone }, ...args);
 }
 
 export function answers(stdout: string, word: string): string[] {

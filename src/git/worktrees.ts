@@ -1,21 +1,22 @@
 import { availableParallelism } from "node:os";
 import { posix } from "node:path";
+import pMemoize from "p-memoize";
 import type { Check } from "../domain/check.ts";
 import type { GitConfig } from "../domain/config.ts";
 import { CrewError } from "../domain/errors.ts";
 import type { Command, ExecResult, Host } from "../domain/host.ts";
 import { runPaths } from "../domain/run-paths.ts";
 import type { Sandbox } from "../domain/sandbox.ts";
-import type { Base, Created, Removal, Synced, Worktree, Worktrees } from "../domain/worktree.ts";
+import type { Created, Removal, Synced, Worktree, Worktrees } from "../domain/worktree.ts";
 import { fetchBase } from "./fetch-base.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { launcherFiles, restoreLaunchers } from "./launchers.ts";
 import { branchName, type Layout, layoutOf, pathAccess } from "./layout.ts";
-import { NOTE_INSTALL } from "./leftovers/listing.ts";
 import type { WayHome } from "./leftovers/move.ts";
-import { answers, hostScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
-import { CREATE } from "./scripts/create.ts";
-import { SYNC } from "./scripts/sync.ts";
+import noteInstall from "./leftovers/sh/note-install.sh";
+import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
+import create from "./sh/create.sh";
+import sync from "./sh/sync.sh";
 import { settingsStamp, shelfOf } from "./spares/inputs.ts";
 
 export { listRescues } from "./rescues.ts";
@@ -32,29 +33,21 @@ interface WorktreesOptions {
 
 export function openWorktrees(options: WorktreesOptions): Worktrees {
   const { host, sandbox, projectDir, git, branchPrefix } = options;
-  const fetches = new Map<string, Promise<Base>>();
   let creating = 0;
   const cloneOf = (repository: string): string => posix.join(projectDir, repository);
   const layout = (worktree: Worktree): Layout => layoutOf(host.stateDir, worktree);
-  const syncCommand = (worktree: Worktree): Command => hostScript(layout(worktree), SYNC);
+  const syncCommand = (worktree: Worktree): Command => gitScript(sync, layout(worktree));
 
-  function sharedFetch(repository: string): Promise<Base> {
-    const fetch =
-      fetches.get(repository) ?? fetchBase(host, git, cloneOf(repository)).finally(() => fetches.delete(repository));
-    fetches.set(repository, fetch);
-    return fetch;
-  }
+  // Nothing is cached: only a fetch that is under way is shared.
+  const sharedFetch = pMemoize((repository: string) => fetchBase(host, git, cloneOf(repository)), { cache: false });
 
-  async function runCreate(variables: Layout, copy: readonly string[]): Promise<ExecResult> {
+  async function runCreate(worktree: Worktree, command: (workers: number) => Command): Promise<ExecResult> {
     creating += 1;
     try {
-      if (sandbox.canMount) await host.write(launcherFiles(sandbox, variables));
+      if (sandbox.canMount) await host.write(launcherFiles(sandbox, layout(worktree)));
       // Parallel checkout costs a quarter more work, which only idle cores make up for. 0 is all of the host's.
       const workers = creating === 1 ? 0 : Math.ceil(availableParallelism() / creating);
-      const now = Math.floor(Date.now() / 1000);
-      return await host.exec(hostScript({ ...variables, workers, now }, CREATE, ...copy), {
-        timeoutMs: LONG_TIMEOUT_MS,
-      });
+      return await host.exec(command(workers), { timeoutMs: LONG_TIMEOUT_MS });
     } finally {
       creating -= 1;
     }
@@ -78,11 +71,13 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
         commit,
         from,
         base_ref: `refs/remotes/${remote}/${branch}`,
-        private: sandbox.canMount ? "yes" : "",
-        shelf: wish ? shelfOf(host.stateDir, worktree.clone) : "",
-        settings: wish ? settingsStamp(settings, wish.environment) : "",
+        private: sandbox.canMount,
+        shelf: wish && shelfOf(host.stateDir, worktree.clone),
+        settings: wish && settingsStamp(settings, wish.environment),
       };
-      const result = await runCreate(variables, settings.copy);
+      const result = await runCreate(worktree, (workers) =>
+        gitScript(create, { ...variables, workers, now: Math.floor(Date.now() / 1000) }, ...settings.copy),
+      );
       const output = outputOf(result, `Could not make the worktree ${worktree.path}`);
       const [holds] = answers(output, "spare");
       return {
@@ -95,8 +90,7 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
     },
 
     aroundInstall(worktree): { before: Command; after: Command } {
-      const { control } = layout(worktree);
-      const note = (moment: string): Command => hostScript({ worktree: worktree.path, control, moment }, NOTE_INSTALL);
+      const note = (moment: string): Command => gitScript(noteInstall, { ...layout(worktree), moment });
       return { before: note("before"), after: note("after") };
     },
 

@@ -6,14 +6,16 @@ import type { Host } from "../../domain/host.ts";
 import { MAX_NAMED_FILES, type Removal } from "../../domain/worktree.ts";
 import { describeFailure } from "../../os/exec.ts";
 import { replaceFile } from "../../os/files.ts";
+import { scriptCommand } from "../../os/shell.ts";
 import { oneLine } from "../../os/text.ts";
 import { bulkyListOf, displayed, fullListOf, joinPaths, splitPaths } from "../kept-paths.ts";
 import type { Layout } from "../layout.ts";
-import { answers, hostScript, LONG_TIMEOUT_MS, outputOf } from "../script.ts";
+import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "../script.ts";
 import { installedFiles, type ListedFile, parseListings } from "./listing.ts";
 import { copyAll, renameAll, type WayHome } from "./move.ts";
-import { COMPARE_WITH_CLONE, LIST_LEFTOVERS } from "./scripts.ts";
 import { bulkyOf, bytesOf, comparable, isGenerated, type Piece, piecesOf, unaccounted } from "./select.ts";
+import compare from "./sh/compare.sh";
+import listLeftovers from "./sh/list.sh";
 
 /** A generated directory with more is moved whole: reading it twice to compare it would take far longer. */
 const MAX_COMPARED_FILES = 5000;
@@ -24,14 +26,15 @@ async function sameAsClone(host: Host, layout: Layout, pieces: Piece[]): Promise
   );
   if (files.length === 0) return new Set();
   const input = joinPaths(files.map(({ path }, index) => `${index} ${path}`));
-  const result = await host.exec(hostScript(layout, COMPARE_WITH_CLONE), { input, timeoutMs: LONG_TIMEOUT_MS });
+  const argv = ["xargs", "-0", "-n", "200", ...scriptCommand(compare, layout).argv];
+  const result = await host.exec({ argv, cwd: "/" }, { input, timeoutMs: LONG_TIMEOUT_MS });
   const output = outputOf(result, `Could not compare ${layout.worktree} with the clone`);
   return new Set(answers(output, "same").map((index) => files[Number(index)]));
 }
 
 async function findLeftovers(host: Host, layout: Layout): Promise<Piece[]> {
   const failure = `Could not list the files in ${layout.worktree}`;
-  const result = await host.exec(hostScript(layout, LIST_LEFTOVERS), { timeoutMs: LONG_TIMEOUT_MS });
+  const result = await host.exec(gitScript(listLeftovers, layout), { timeoutMs: LONG_TIMEOUT_MS });
   const blocks = outputOf(result, failure).split("-");
   const block = (index: number): Buffer => Buffer.from(blocks[index] ?? "", "base64");
   const [listing] = block(1).length > 0 ? parseListings(gunzipSync(block(1)).toString("latin1")) : [];

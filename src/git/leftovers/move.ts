@@ -3,15 +3,15 @@ import { closeSync, fsyncSync, lstatSync, mkdirSync, openSync, renameSync, rmSyn
 import { dirname } from "node:path";
 import { CrewError } from "../../domain/errors.ts";
 import type { Environment, Host } from "../../domain/host.ts";
+import { deleting } from "../../os/disk.ts";
 import { describeFailure } from "../../os/exec.ts";
-import { quote, shellCommand } from "../../os/shell.ts";
+import { quote } from "../../os/shell.ts";
 import { joinPaths, onDisk, parentOf, type RawPath } from "../kept-paths.ts";
 import type { Layout } from "../layout.ts";
-import { hostScript, LONG_TIMEOUT_MS } from "../script.ts";
-import { DELETE_FUNCTIONS } from "../scripts/delete.ts";
+import { gitScript, LONG_TIMEOUT_MS } from "../script.ts";
 import type { ListedFile } from "./listing.ts";
-import { COPY_OUT } from "./scripts.ts";
 import type { Piece } from "./select.ts";
+import copyOut from "./sh/copy-out.sh";
 
 /** How this machine reaches a runner's files. */
 export interface WayHome {
@@ -63,10 +63,10 @@ export async function copyAll(
   const draft = `${directory}.partial`;
   const [list, packed] = [`${control}/to-pack`, `${control}/packed-${randomUUID()}`];
   const long = { timeoutMs: LONG_TIMEOUT_MS };
-  const dropDraft = (): Promise<unknown> => local.exec(shellCommand(`${DELETE_FUNCTIONS}delete "$1"`, draft), long);
+  const dropDraft = (): Promise<unknown> => local.exec(deleting([draft]), long);
   const tar = `env COPYFILE_DISABLE=1 tar -cf - --null -T ${quote(list)}`;
   const pack = `cd ${quote(worktree)} && ${tar} && touch ${quote(packed)}`;
-  const command = hostScript({ pack, draft, on_runner: wayHome ? "yes" : "" }, COPY_OUT);
+  const command = gitScript(copyOut, { pack, draft, on_runner: wayHome !== undefined });
   const content = joinPaths(pieces.map(({ path }) => `./${path}`));
   try {
     await Promise.all([host.write([{ path: list, content }]), dropDraft()]);

@@ -4,6 +4,11 @@
 . ./answer.sh
 
 in_clone() { git --git-dir="$clone/.git" "$@"; }
+at_clone() { git -C "$clone" "$@"; }
+tip_of() { in_clone rev-parse -q --verify "$1"; }
+is_ancestor() { in_clone merge-base --is-ancestor "$1" "$2"; }
+# Fetches the ref $2 of the remote $1. It updates no ref, so it cannot collide with another fetch.
+fetch_objects() { at_clone fetch -q --no-tags --no-write-fetch-head --no-recurse-submodules --no-prune --refmap= -- "$@"; }
 refuse_unreadable() {
   refuse "Git cannot read $clone: $(in_clone remote 2>&1 | tr '\n' ' ' | sed 's/ $//')" "Repair the clone, so that git status works there."
 }

@@ -1,13 +1,17 @@
 import { randomBytes } from "node:crypto";
 import { posix } from "node:path";
 import type { GitConfig } from "../../domain/config.ts";
-import type { Host } from "../../domain/host.ts";
+import type { Command, Host } from "../../domain/host.ts";
 import type { Sandbox } from "../../domain/sandbox.ts";
 import type { Spare, SpareOrder, SparePlace, Spares } from "../../domain/worktree.ts";
 import { fetchBase } from "../fetch-base.ts";
-import { answers, hostScript, LONG_TIMEOUT_MS, outputOf } from "../script.ts";
+import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "../script.ts";
 import { settingsStamp, shelfOf } from "./inputs.ts";
-import { CHECK_OUT, IS_CURRENT, LIST, REMOVE, SEAL } from "./scripts.ts";
+import checkOut from "./sh/check-out.sh";
+import isCurrent from "./sh/is-current.sh";
+import list from "./sh/list.sh";
+import remove from "./sh/remove.sh";
+import seal from "./sh/seal.sh";
 
 const LOCKED_INSTALL =
   /^(npm ci|(pnpm|yarn|bun) install(?=.* --(frozen-lockfile|immutable))|cargo fetch|go mod download)( --[\w=-]+)*$/;
@@ -42,26 +46,18 @@ export function openSpares(options: { host: Host; sandbox: Sandbox; projectDir: 
     const { install = "", copy } = base.settings;
     const clone = cloneOf(repository);
     const path = `${shelfOf(host.stateDir, clone)}/${randomBytes(8).toString("hex")}`;
-    const run = async (variables: object, script: string): Promise<string> => {
+    const { commit } = base;
+    const run = async (command: Command): Promise<string> => {
       order.stop.throwIfAborted();
-      const command = hostScript({ clone, commit: base.commit, ...variables }, script, ...copy);
       const result = await host.exec({ ...command, env: { ...command.env, CREW_RUN: token } }, long);
       return outputOf(result, `Could not make a spare of ${repository}`);
     };
 
     // Unconfined, any other command may point something of the machine's at the spare, under a working agent.
     const installs = install !== "" && (sandbox.kind !== "none" || followsLockfiles(install));
-    const checkout = await run(
-      {
-        spare: path,
-        repository,
-        remote: base.remote,
-        base_ref: `refs/remotes/${base.remote}/${base.branch}`,
-        settings: settingsStamp(base.settings, order.environment),
-        installs: installs ? "yes" : "",
-      },
-      CHECK_OUT,
-    );
+    const settings = settingsStamp(base.settings, order.environment);
+    const from = { commit, remote: base.remote, base_ref: `refs/remotes/${base.remote}/${base.branch}` };
+    const checkout = await run(gitScript(checkOut, { ...from, clone, path, repository, settings, installs }, ...copy));
     const [spare = "", files = "", wanted, sources] = ["spare", "files", "install", "sources"].map(
       (word) => answers(checkout, word)[0],
     );
@@ -77,7 +73,10 @@ export function openSpares(options: { host: Host; sandbox: Sandbox; projectDir: 
           () => "checkout",
         );
     }
-    const [kilobytes] = answers(await run({ spare, holds }, SEAL), "kilobytes");
+    const [kilobytes] = answers(
+      await run(gitScript(seal, { clone, path: spare, commit, holds }, ...copy)),
+      "kilobytes",
+    );
     return { repository, path, state: "ready", bytes: Number(kilobytes) * 1024 };
   }
 
@@ -85,7 +84,7 @@ export function openSpares(options: { host: Host; sandbox: Sandbox; projectDir: 
     make,
 
     async list(): Promise<Spare[]> {
-      const output = outputOf(await host.exec(hostScript({ shelves }, LIST), long), "Could not list the spares");
+      const output = outputOf(await host.exec(gitScript(list, { shelves }), long), "Could not list the spares");
       return answers(output, "spare").map((line) => {
         const [state, kilobytes, name, ...repository] = line.split(" ");
         return {
@@ -103,13 +102,13 @@ export function openSpares(options: { host: Host; sandbox: Sandbox; projectDir: 
 
     async isCurrent({ repository, path }, { commit, settings }, environment): Promise<boolean> {
       const clone = cloneOf(repository);
-      const variables = { clone, spare: path, commit, settings: settingsStamp(settings, environment) };
+      const variables = { clone, path, commit, settings: settingsStamp(settings, environment) };
       if (posix.dirname(path) !== shelfOf(host.stateDir, clone)) return false;
-      return (await host.exec(hostScript(variables, IS_CURRENT, ...settings.copy), long)).exitCode === 0;
+      return (await host.exec(gitScript(isCurrent, variables, ...settings.copy), long)).exitCode === 0;
     },
 
     async remove({ path }): Promise<boolean> {
-      const result = await host.exec(hostScript({ spare: path }, REMOVE), long);
+      const result = await host.exec(gitScript(remove, { path }), long);
       return answers(outputOf(result, `Could not remove the spare ${path}`), "removed").length > 0;
     },
   };

@@ -1,21 +1,17 @@
-import { LISTING_FUNCTIONS } from "../leftovers/listing.ts";
-import { sh } from "../script.ts";
-import { SPARE_FUNCTIONS } from "./inputs.ts";
+# Library of `create`. `take_spare <copy patterns>` leaves `spare` empty unless one has moved in. The files get the run's
+# `.git` before they move, so that a kill at any point leaves a folder that the next `create` knows as its own.
+: "${worktree?}" "${admin?}" "${control?}" "${home?}" "${shelf?}" "${now?}"
+. ./stamps.sh
+. ../../sh/worktree.sh
+. ../../leftovers/sh/listing.sh
 
-const INTACT_FOR_SECONDS = 120;
-
-/**
- * Part of `create`. The files get the run's `.git` before they move, so that a kill at any point leaves a folder
- * that the next `create` knows as its own and makes again. The arguments are the `copy` patterns.
- */
-export const TAKE_FUNCTIONS = sh`${SPARE_FUNCTIONS}${LISTING_FUNCTIONS}
 rename_paths() {
   if [ -s "$spare/naming-files" ]; then
     tr '\n' '\0' <"$spare/naming-files" | LC_ALL=C xargs -0 sed -i.crew-old "s|$room/files|$worktree|g" &&
       sed 's/$/.crew-old/' "$spare/naming-files" | tr '\n' '\0' | xargs -0 rm -f || return
   fi
   while IFS= read -r link; do
-    target=$(readlink "$link") && ln -sfn "$worktree\${target#"$room/files"}" "$link" || return
+    target=$(readlink "$link") && ln -sfn "$worktree${target#"$room/files"}" "$link" || return
   done <"$spare/naming-links"
   [ -s "$spare/naming-files" ] || [ -s "$spare/naming-links" ] || return 0
   # They are still the install's own, so cleanup must know them as they now are.
@@ -37,10 +33,8 @@ move_in() {
   mv "$spare/index" "$admin/index" || drop_spare || exit
 }
 take_spare() {
-  for spare in "$shelf"/*/; do
-    spare=\${spare%/}
-    claim_spare || continue
-    find_room
+  for each in "$shelf"/*/; do
+    claim_spare "${each%/}" || continue
     move_in "$@" 2>/dev/null && return
     delete_later "$room" "$spare"
     [ -d "$worktree" ] || mkdir "$worktree"
@@ -48,10 +42,10 @@ take_spare() {
   done
   spare=
 }
-# Looks only at the files that the base has changed, so a watch must lately have seen the others intact.
+# To the commit $1. It looks only at files that differ, so a watch must have seen the others intact within two minutes.
 switch_spare() {
-  { read -r intact_at <"$spare/intact" && [ $((now - intact_at)) -lt ${String(INTACT_FOR_SECONDS)} ] && [ "$now" -ge "$intact_at" ] &&
-    in_worktree read-tree -m -u "$made_from" "$tip"; } 2>/dev/null
+  { read -r intact_at <"$spare/intact" && [ $((now - intact_at)) -lt 120 ] && [ "$now" -ge "$intact_at" ] &&
+    in_worktree read-tree -m -u "$made_from" "$1"; } 2>/dev/null
 }
 # Back to an empty folder, for an ordinary checkout.
 drop_spare() {
@@ -66,4 +60,3 @@ finish_spare() {
   say "spare $holds"
   delete_later "$room" "$spare"
 }
-`;

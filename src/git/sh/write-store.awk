@@ -1,20 +1,5 @@
-import { quote } from "../../os/shell.ts";
-import { sh } from "../script.ts";
-
-/** All that the store learns from the user's git config, which can hold credentials. */
-const INHERITED = [
-  "(user|author|committer)\\.(name|email)",
-  "core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile)",
-  "filter\\.lfs\\.(clean|smudge|process|required)",
-  "remote\\..*\\.(url|promisor|partialclonefilter)",
-  "extensions\\.(objectformat|partialclone)",
-].join("|");
-
-/**
- * Reads config lines, then ref lines. What the store borrows is pinned by reflog entries that never expire: one
- * file in the clone, where a ref for each would be thousands.
- */
-const WRITE_STORE = sh`
+# Reads config lines, then ref lines. What the store borrows is pinned by reflog entries that never expire: one
+# file in the clone, where a ref for each would be thousands.
 function append(from, to,  line) { while ((getline line < from) > 0) print line > to }
 BEGIN {
   store = ENVIRON["store"]; config = store "/config"; identity = store "/identity"
@@ -48,24 +33,4 @@ END {
   append(ENVIRON["common"] "/info/exclude", store "/info/exclude")
   append(ENVIRON["common"] "/info/attributes", store "/info/attributes")
   append(ENVIRON["common"] "/shallow", store "/shallow")
-}`;
-
-/** `seed_store` needs no checkout and can run beside one; `finish_store` comes after both. */
-export const STORE_FUNCTIONS = sh`
-seed_store() {
-  pins=$common/logs/$marks/base
-  [ -f "$pins" ] || pins=
-  {
-    in_clone config --get-regexp ${quote(`^(${INHERITED})$`)}
-    in_clone for-each-ref --format='%(objectname) %(refname)' "refs/remotes/$remote" refs/tags
-  } | store=$store common=$common pins=$pins awk ${quote(WRITE_STORE)} &&
-    say "$common/objects" >"$store/objects/info/alternates" &&
-    say "ref: $ref" >"$store/HEAD" &&
-    say "$tip" >"$store/$ref" &&
-    say "ref: $base_ref" >"$store/refs/remotes/$remote/HEAD"
 }
-finish_store() {
-  # With its time, by which git knows which entries it must check against the files.
-  cp -p "$admin/index" "$store/index" && say "gitdir: $store" >"$pointer"
-}
-`;
