@@ -3,6 +3,7 @@ import { CrewError } from "../domain/errors.ts";
 import { LOCAL_HOST } from "../domain/host.ts";
 import { freshChecking, type Verdict } from "../domain/round.ts";
 import { baseOf, newRun, type Run, worktreeOf } from "../domain/run.ts";
+import { freePortBlock } from "../jobs/ports.ts";
 import { execOrThrow } from "../os/exec.ts";
 import { tryLock } from "../os/lock.ts";
 import { endProcesses } from "../os/processes.ts";
@@ -11,7 +12,6 @@ import { collectJob, writeJob } from "./actions/jobs.ts";
 import type { Crew } from "./crew.ts";
 import { discardWorktree } from "./jobs/gates.ts";
 import { processToken, requireReady } from "./launch/confine.ts";
-import { freePortBlock } from "../jobs/ports.ts";
 import { RunHandle } from "./run-handle.ts";
 
 const NO_TIME_LIMIT_MS = 2 ** 31 - 1;

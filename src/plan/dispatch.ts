@@ -1,8 +1,8 @@
 import type { ActionOf, Policy } from "../domain/action.ts";
 import { hasStarted, isLaunched, type Run } from "../domain/run.ts";
 import type { World } from "../domain/world.ts";
-import { type Candidate, judge, type Refusal, triage, whyNotReady } from "./candidates.ts";
 import { chooseModel } from "./agent-choice.ts";
+import { type Candidate, judge, type Refusal, triage, whyNotReady } from "./candidates.ts";
 import { chooseHost, whyNoRoom } from "./placement.ts";
 import type { Slots } from "./slots.ts";
 import { isMovedBack } from "./standing.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { openBranches } from "../../src/git/branches.ts";
+import { pushBranch } from "../../src/git/remote-branch.ts";
 import { createRepository } from "../support/repository.ts";
 import { commit, FILES, useRig } from "./rig.ts";
 
@@ -170,8 +170,8 @@ test("LFS files are checked out, and the agent's reach the clone", async ({ skip
   await rig.sync();
   expect(await rig.inClone("git show jo-eng-1:b.bin | git lfs smudge")).toBe("b.bin");
 
-  const request = { remote: "origin", branch: "jo-eng-1", commit: (await rig.sync()).commit, own: [] };
-  expect(await openBranches(rig.host, rig.repository.projectDir).push(rig.repository.name, request)).toBe("pushed");
+  const place = { clone: rig.repository.clone, remote: "origin", branch: "jo-eng-1" };
+  await pushBranch(rig.host, place, (await rig.sync()).commit);
   const fresh = `git clone -q -b jo-eng-1 "file://${rig.repository.remote}" fresh; cat fresh/b.bin`;
   expect(await rig.shell(rig.machine.root, fresh)).toBe("b.bin");
 });

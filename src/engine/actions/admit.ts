@@ -5,11 +5,11 @@ import { LOCAL_HOST } from "../../domain/host.ts";
 import { freshChecking } from "../../domain/round.ts";
 import { holdsSlot, newRun, patched, type Run, type RunPatch } from "../../domain/run.ts";
 import { runnerSettings } from "../../domain/runner.ts";
+import { freePortBlock } from "../../jobs/ports.ts";
 import { withLock } from "../../os/lock.ts";
 import { requestedTeam } from "../../plan/rounds/team.ts";
 import { standingOf } from "../../plan/standing.ts";
 import { ending } from "../../plan/transitions.ts";
-import { freePortBlock } from "../../jobs/ports.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { commentOn } from "./report.ts";
 

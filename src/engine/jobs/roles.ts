@@ -3,6 +3,7 @@ import { CrewError } from "../../domain/errors.ts";
 import type { Checking, JudgeRole, TeamRole } from "../../domain/round.ts";
 import { changeOf, type Run, worktreeOf } from "../../domain/run.ts";
 import { agentPlace, runPaths } from "../../domain/run-paths.ts";
+import { designerAnswer, leadAnswer, parseAnswer, verdictAnswer } from "../../jobs/answers.ts";
 import { lastLines, oneLine } from "../../os/text.ts";
 import { lastRoundWith, withChecking } from "../../plan/rounds/changes.ts";
 import { type Player, roleOf } from "../../plan/rounds/team.ts";
@@ -18,7 +19,6 @@ import { agentNameFile, measureRole } from "../actions/measure.ts";
 import { requireAgent } from "../launch/agent.ts";
 import { readTask } from "../launch/brief.ts";
 import { confine, outboundNetwork } from "../launch/confine.ts";
-import { designerAnswer, leadAnswer, parseAnswer, verdictAnswer } from "../../jobs/answers.ts";
 import type { JobContext, JobWork } from "./work.ts";
 
 const DIFF_IN_PROMPT_BYTES = 80_000;

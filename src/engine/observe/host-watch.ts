@@ -5,8 +5,8 @@ import { isAtRest, type Runner } from "../../domain/runner.ts";
 import type { RunObservation } from "../../domain/world.ts";
 import type { Crew } from "../crew.ts";
 import { listTerminals, observeHost } from "./host.ts";
-import { Rest } from "./rest.ts";
 import { Source } from "./poll.ts";
+import { Rest } from "./rest.ts";
 
 const HOST_INTERVAL_MS = 500;
 const HOST_RETRY_MS = 5000;

@@ -7,10 +7,10 @@ import type { Disk, ModelObservation, Resources, World } from "../../domain/worl
 import { whyDiskIsFull, whyDiskIsLow } from "../../plan/disks.ts";
 import type { Crew } from "../crew.ts";
 import { isInstalled } from "../launch/agent.ts";
-import { BoardWatch } from "./source-watch.ts";
 import { HostWatch } from "./host-watch.ts";
-import { observeResources, observeRunnerDisks } from "./resources.ts";
 import { Source } from "./poll.ts";
+import { observeResources, observeRunnerDisks } from "./resources.ts";
+import { BoardWatch } from "./source-watch.ts";
 
 const MODEL_INTERVAL_MS = 60_000;
 const RESOURCES_INTERVAL_MS = 2000;

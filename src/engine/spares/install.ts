@@ -2,6 +2,7 @@ import { CrewError } from "../../domain/errors.ts";
 import type { NetworkGrant, PortBlock } from "../../domain/sandbox.ts";
 import type { Site } from "../../domain/site.ts";
 import type { SparePlace } from "../../domain/worktree.ts";
+import { freePortBlock } from "../../jobs/ports.ts";
 import { type JobFiles, jobScript, stepEnding } from "../../jobs/script.ts";
 import { GIVE_WAY } from "../../os/priority.ts";
 import { endProcesses } from "../../os/processes.ts";
@@ -9,7 +10,6 @@ import { shellCommand } from "../../os/shell.ts";
 import { decodeText, inert, lastLines } from "../../os/text.ts";
 import type { Crew } from "../crew.ts";
 import { processToken } from "../launch/confine.ts";
-import { freePortBlock } from "../../jobs/ports.ts";
 
 /** In place of a run's name. No ticket can have it. */
 const NAME = "+spare";
