@@ -3,7 +3,7 @@ import type { PathAccess } from "../domain/sandbox.ts";
 import type { Worktree } from "../domain/worktree.ts";
 
 /** Every place that belongs to one worktree. Scripts see each as a variable of the same name. */
-export interface Layout {
+export type Layout = {
   run: string;
   clone: string;
   worktree: string;
@@ -22,7 +22,7 @@ export interface Layout {
   /** Prefix of the refs that crew keeps while the worktree exists. */
   marks: string;
   diverged: string;
-}
+};
 
 export const RESCUE_REFS = "refs/crew";
 

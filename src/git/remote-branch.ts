@@ -6,11 +6,11 @@ import push from "./sh/push.sh";
 
 const TRANSFER_TIMEOUT_MS = 10 * 60_000;
 
-export interface RemoteBranch {
+export type RemoteBranch = {
   clone: string;
   remote: string;
   branch: string;
-}
+};
 
 /** The branch's tip on the remote, with its commits fetched. Undefined when the remote has no such branch. */
 export async function fetchBranch(host: Host, place: RemoteBranch): Promise<string | undefined> {
