@@ -1,21 +1,15 @@
 import type { Check } from "../../domain/check.ts";
 import type { GitConfig } from "../../domain/config.ts";
 import type { Host } from "../../domain/host.ts";
-import { hostScript, outputOf, sh } from "../../git/script.ts";
+import { gitScript, outputOf } from "../../git/script.ts";
 import { describeFailure } from "../../os/exec.ts";
+import DRY_PUSH from "./sh/dry-push.sh";
+import HAS_REMOTE from "./sh/has-remote.sh";
 
 const INSTALL_GIT = "Install git 2.38 or later with your package manager (apt, dnf or brew).";
 /** Minor versions of git 2: for settings passed in variables, and for `merge-tree --write-tree`. */
 const OLDEST_USABLE = 31;
 const OLDEST_COMPLETE = 38;
-
-const HAS_REMOTE = sh`
-need_clone
-need_remote`;
-
-const DRY_PUSH = sh`
-cd "$clone" && git -c "remote.$remote.mirror=false" push --dry-run --quiet --no-verify --no-follow-tags \
-  --recurse-submodules=no -- "$remote" "$commit:refs/heads/crew-doctor-$$"`;
 
 export async function checkGitVersion(host: Host): Promise<Check> {
   const name = "git";
@@ -61,17 +55,16 @@ export async function checkGitIdentity(host: Host, folders: readonly string[]): 
 
 /** Rejects unless there is a full clone with that remote. Uses no network. */
 export async function requireClone(host: Host, clone: string, remote: string): Promise<void> {
-  outputOf(await host.exec(hostScript({ clone, remote }, HAS_REMOTE)), `Could not read ${clone}`);
+  outputOf(await host.exec(gitScript(HAS_REMOTE, { clone, remote })), `Could not read ${clone}`);
 }
 
-/** A dry run logs in as a push does, but sends nothing, and so runs no hook at either end. */
 export async function checkPush(
   host: Host,
   { remote, fetchTimeoutSeconds }: GitConfig,
   { repository, clone, commit }: { repository: string; clone: string; commit: string },
 ): Promise<Check> {
   const name = `push to ${repository}`;
-  const command = hostScript({ clone, remote, commit }, DRY_PUSH);
+  const command = gitScript(DRY_PUSH, { clone, remote, commit });
   const result = await host.exec(command, { timeoutMs: fetchTimeoutSeconds * 1000 });
   if (result.exitCode === 0) return { name, result: "pass", detail: `${remote} accepts a dry run` };
   return {

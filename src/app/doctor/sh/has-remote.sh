@@ -1,0 +1,5 @@
+: "${remote?}"
+. ../../../git/sh/clone.sh
+
+need_clone
+need_remote "$remote"
