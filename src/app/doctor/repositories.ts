@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Check } from "../../domain/check.ts";
+import { trying } from "../../domain/check.ts";
 import type { ForgeRepository } from "../../domain/forge.ts";
 import type { Host } from "../../domain/host.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { checkGitIdentity, checkPush, requireClone } from "./git.ts";
-import { trying } from "./trying.ts";
 
 async function checkRepository({ config }: Crew, site: Site, repository: string, offline: boolean): Promise<Check[]> {
   const clone = join(config.workspace.projectDir, repository);

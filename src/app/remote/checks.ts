@@ -1,9 +1,9 @@
 import type { Check } from "../../domain/check.ts";
+import { failure } from "../../domain/check.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { runnerNames } from "../../remote/names.ts";
 import { checkGitVersion } from "../doctor/git.ts";
-import { failure } from "../doctor/trying.ts";
 
 type Part = (site: Site) => Promise<Check | Check[]>;
 

@@ -2,6 +2,7 @@ import { existsSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { stringify } from "yaml";
 import type { Check } from "../../domain/check.ts";
+import { trying } from "../../domain/check.ts";
 import { CrewError } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
 import type { RepositorySettings } from "../../domain/worktree.ts";
@@ -11,7 +12,6 @@ import { parseRepositoryFile } from "../../git/settings/repository-file.ts";
 import { describeFailure } from "../../os/exec.ts";
 import { expandHome } from "../../os/paths.ts";
 import { localHost } from "../../wiring.ts";
-import { trying } from "../doctor/trying.ts";
 import { repositoryTop } from "./clones.ts";
 
 /** A file as it is named; for a folder, the one at the top of its repository. */

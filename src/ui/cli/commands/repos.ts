@@ -1,7 +1,7 @@
-import { allPass } from "../../../app/doctor/trying.ts";
 import { describePlacement, type Placement } from "../../../app/repos/clones.ts";
 import { listRepositories, planAdding, planCloning, register } from "../../../app/repos/register.ts";
 import { checkRepositoryFile, proposeRepositoryFile } from "../../../app/repos/repository-file.ts";
+import { allPass } from "../../../domain/check.ts";
 import { renderChecks } from "../../terminal/checks.ts";
 import { print, printJson, say } from "../../terminal/output.ts";
 import { headings, table } from "../../terminal/table.ts";

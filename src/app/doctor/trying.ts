@@ -1,1 +1,0 @@
-export { allPass, failure, trying } from "../../domain/check.ts";
