@@ -30,8 +30,8 @@ export interface CrewOptions {
 export function openCrew(config: ResolvedConfig, options: CrewOptions): Crew {
   const { env = process.env, logToFile = true, beside, onlyLooks, print } = options;
   const host = { ...localHost(env), ...(beside && { secretDir: beside.secretDir }) };
-  const { secretNames } = config.remote;
   const { source } = config;
+  const { secretNames } = config.remote;
   const variables = { ...env, KEY_FILE_SECRET: source.secretFiles.map(readIfPresent).join("\n") };
   const secrets = secretsInVariables(variables, { declared: [...secretNames, ...TRACKER_SECRETS], namedOnly: true });
   const runs = openRunStore(host.stateDir);

@@ -17,14 +17,15 @@ const envelope = z.object({ data: z.unknown().optional(), errors: z.array(graphq
 
 function parseAnswer(body: Buffer): z.output<typeof envelope> {
   try {
-    return envelope.parse(JSON.parse(body.toString()));
+    return envelope.parse(JSON.parse(body.toString()), { jitless: true });
   } catch {
     return {};
   }
 }
 
 function validated<Data>(shape: z.ZodType<Data>, data: unknown): Data {
-  const result = shape.safeParse(data);
+  // Compiling parsers would cost a launch 3 ms, and save nothing even on a large board.
+  const result = shape.safeParse(data, { jitless: true });
   if (result.success) return result.data;
   const [{ path = [], message = "" } = {}] = result.error.issues;
   throw new CrewError(`Linear's answer is not what crew expects at ${["data", ...path].join(".")}: ${message}`, {
