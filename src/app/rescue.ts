@@ -6,7 +6,6 @@ import { localHost } from "../wiring.ts";
 import type { Crew } from "./crew.ts";
 
 export type { KeptFiles } from "../engine/rescue/saved.ts";
-export { describeBulky, nameSome, size } from "../text/kept-files.ts";
 export type { Restored, SavedWork };
 
 /** What cleanups have saved, newest first: all of it, or one ticket's. */

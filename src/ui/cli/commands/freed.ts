@@ -1,5 +1,5 @@
-import { size } from "../../../app/rescue.ts";
 import type { Removal } from "../../../domain/worktree.ts";
+import { size } from "../../../text/kept-files.ts";
 
 export { size };
 

@@ -1,9 +1,7 @@
 import type { Crew } from "../../../app/crew.ts";
 import {
-  describeBulky,
   type KeptFiles,
   listSaved,
-  nameSome,
   type Restored,
   restoreSaved,
   type SavedWork,
@@ -11,6 +9,7 @@ import {
 } from "../../../app/rescue.ts";
 import { MAX_NAMED_FILES } from "../../../domain/worktree.ts";
 import { oneLine } from "../../../os/text.ts";
+import { describeBulky, nameSome } from "../../../text/kept-files.ts";
 import { age } from "../../../text/units.ts";
 import { print, printJson, say } from "../../terminal/output.ts";
 import { withProgress } from "../../terminal/progress.ts";
