@@ -56,7 +56,7 @@ export async function openLocalSite(
   };
 }
 
-type SitesOptions = LocalOptions & { host: Host; env: NodeJS.ProcessEnv; readOnly?: boolean };
+type SitesOptions = LocalOptions & { host: Host; env: NodeJS.ProcessEnv };
 
 export function openSites(crewOf: () => Crew, options: SitesOptions): Pick<Crew, "runner" | "site"> {
   const { host, env } = options;

@@ -1,9 +1,11 @@
 import type { Check } from "./check.ts";
+import type { PathField } from "./config/fields.ts";
 import type { RemoteConfig, RunnerSettings } from "./config.ts";
 import type { Command, Environment, Host } from "./host.ts";
 import type { RunState } from "./run.ts";
 
-export type RunnerConfig = Pick<RunnerSettings, "name" | "provider" | "sshConfigFile">;
+/** It also holds the options of its provider, which alone reads them. */
+export type RunnerConfig = Pick<RunnerSettings, "name" | "provider">;
 
 /** The name becomes an argument of `ssh` or `sprite`, and part of a ProxyCommand's shell text. */
 export const RUNNER_NAME = /^\w[\w.@:-]*$/;
@@ -85,4 +87,10 @@ export interface Runner {
   sessions(): Promise<RunnerSession[]>;
   /** To run on this machine, in a terminal. */
   attach(sessionId: string): Promise<Command>;
+}
+
+export interface RunnerProvider {
+  /** The schemas of the keys that it adds to `remote`, and to each of `remote.runners`. */
+  options?(path: PathField): object;
+  open(config: RunnerConfig, local: Host): Promise<Runner>;
 }

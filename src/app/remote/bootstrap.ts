@@ -8,6 +8,7 @@ import { runInstall } from "../../jobs/install.ts";
 import { freePortBlock } from "../../jobs/ports.ts";
 import { redactor } from "../../os/secrets.ts";
 import { isVariableName } from "../../os/shell.ts";
+import { TRACKER_SECRETS } from "../../wiring.ts";
 import checkOut from "./sh/check-out.sh";
 import isPushed from "./sh/is-pushed.sh";
 
@@ -19,7 +20,7 @@ export function chosenSecrets(crew: Crew, { secret, secrets }: { secret?: string
   const entries = secret.map((name) => {
     // Not quoted, since it may be the secret itself.
     if (!isVariableName(name)) refuse("--secret takes the name of a variable", "Export it, and give its name alone.");
-    if (name.startsWith("LINEAR_")) refuse(`${name} never leaves this machine`, "Send build secrets only.");
+    if (TRACKER_SECRETS.includes(name)) refuse(`${name} never leaves this machine`, "Send build secrets only.");
     return [
       name,
       process.env[name] || refuse(`${crew.redact(name)} is not set`, "Export it, or leave out its --secret."),

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { LOCAL_HOST } from "../host.ts";
-import { type PathField, section, text, variableName } from "./fields.ts";
+import { section, text, variableName } from "./fields.ts";
 
 export const DEFAULT_BUILD_SECRETS = ["NPM_TOKEN", "BUF_TOKEN"];
 const DEFAULT_SPRITE = "crew-claude-1";
@@ -8,17 +8,22 @@ const DEFAULT_SPRITE = "crew-claude-1";
 /** What the hosts' adapters say of their part of the config. */
 export interface RunnerProviders {
   /** The first is the default. */
-  names: readonly ["sprite", "ssh"];
+  names: readonly [string, ...string[]];
   runnerName: RegExp;
-  options: { sshConfigFile: z.ZodOptional<PathField> };
+  options: object;
 }
 
 const runnerPath = text
   .refine((value) => !/^(~[^/]|\$)/.test(value), "only ~/ is expanded; write that, or the whole path")
   .transform((value) => value.replace(/^~\/*/, ""));
 
+function withoutUnset<T extends object>(keys: T): T {
+  return Object.fromEntries(Object.entries(keys).filter(([, value]) => value !== undefined)) as T;
+}
+
 // biome-ignore lint/nursery/useExplicitReturnType: the config's types are inferred from it
 export function remoteSection(providers: RunnerProviders) {
+  const [usual] = providers.names;
   const provider = z.enum(providers.names).optional();
   const runnerName = text
     .regex(providers.runnerName, "must be a Sprite's name, or an SSH host or alias")
@@ -54,13 +59,17 @@ export function remoteSection(providers: RunnerProviders) {
       .default([]),
     ...providers.options,
   })
-    .refine((remote) => remote.provider !== "ssh" || remote.runnerName !== undefined || remote.runners.length > 0, {
-      path: ["runnerName"],
-      error: 'is required with provider "ssh": give a host or an alias',
-    })
+    .refine(
+      (remote) => (remote.provider ?? usual) === usual || remote.runnerName !== undefined || remote.runners.length > 0,
+      {
+        path: ["runnerName"],
+        error: ({ input }) =>
+          `is required with provider "${(input as { provider: string }).provider}": give a host or an alias`,
+      },
+    )
     .transform(({ provider, runnerName, runners, owner, secretNames, ...shared }) => {
       // Also for a runner that is not in the list.
-      const defaults = { ...shared, provider: provider ?? providers.names[0] };
+      const defaults = { ...shared, provider: provider ?? usual };
       const name = runnerName ?? runners[0]?.name ?? DEFAULT_SPRITE;
       const listed: typeof runners = runners.length > 0 ? runners : [{ name }];
       return {
@@ -69,13 +78,7 @@ export function remoteSection(providers: RunnerProviders) {
         secretNames,
         defaults,
         configured: provider !== undefined || runnerName !== undefined || runners.length > 0,
-        runners: listed.map((each) => ({
-          ...each,
-          provider: each.provider ?? defaults.provider,
-          sshConfigFile: each.sshConfigFile ?? defaults.sshConfigFile,
-          repoRoot: each.repoRoot ?? defaults.repoRoot,
-          worktreeRoot: each.worktreeRoot ?? defaults.worktreeRoot,
-        })),
+        runners: listed.map((each) => ({ ...defaults, ...withoutUnset(each) })),
       };
     });
 }

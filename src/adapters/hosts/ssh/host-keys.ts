@@ -1,9 +1,8 @@
 import type { ServerHostKeyAlgorithm } from "ssh2";
 import { CrewError } from "../../../domain/errors.ts";
 import type { Host } from "../../../domain/host.ts";
-import type { RunnerConfig } from "../../../domain/runner.ts";
 import { shellCommand, shellLine } from "../../../os/shell.ts";
-import { type SshSettings, sshAsTyped } from "./settings.ts";
+import { type SshConfig, type SshSettings, sshAsTyped } from "./settings.ts";
 
 const ALGORITHMS: ServerHostKeyAlgorithm[] = [
   "ssh-ed25519",
@@ -23,7 +22,7 @@ export interface HostKeys {
   refusal(key: Buffer): CrewError | undefined;
 }
 
-export async function readHostKeys(config: RunnerConfig, settings: SshSettings, local: Host): Promise<HostKeys> {
+export async function readHostKeys(config: SshConfig, settings: SshSettings, local: Host): Promise<HostKeys> {
   const { stdout } = await local.exec(shellCommand(FIND, settings.knownAs, ...settings.knownHostsFiles));
   const entries = [...stdout.matchAll(/^[ \t]*(?:(@\S+)[ \t]+)?[^#\s]\S*[ \t]+(\S+)[ \t]+(\S+)/gm)].map(
     ([, marker, type, key]) => ({ marker, type, key }),

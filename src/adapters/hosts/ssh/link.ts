@@ -2,11 +2,10 @@ import { connect } from "node:net";
 import { Duplex } from "node:stream";
 import ssh2, { type ClientErrorExtensions } from "ssh2";
 import type { Host } from "../../../domain/host.ts";
-import type { RunnerConfig } from "../../../domain/runner.ts";
 import { type Link, processLink } from "../common/transport.ts";
 import { readHostKeys } from "./host-keys.ts";
 import { readIdentities } from "./identities.ts";
-import { readSettings, type SshSettings } from "./settings.ts";
+import { readSettings, type SshConfig, type SshSettings } from "./settings.ts";
 
 const CONNECT_DEADLINE_MS = 10_000;
 
@@ -40,7 +39,7 @@ function carry(wire: Link): Duplex {
  * One connection with one channel, which keeps clear of sshd's limit on channels. Undefined when it may take what
  * ssh2 lacks: certificates, security keys, Kerberos.
  */
-export async function openSshLink(config: RunnerConfig, local: Host, commandLine: string): Promise<Link | undefined> {
+export async function openSshLink(config: SshConfig, local: Host, commandLine: string): Promise<Link | undefined> {
   const settings = await readSettings(config, local);
   const [hostKeys, identities] = await Promise.all([
     readHostKeys(config, settings, local),

@@ -1,13 +1,13 @@
 import { CrewError } from "../../../domain/errors.ts";
 import type { Host } from "../../../domain/host.ts";
-import type { Runner, RunnerConfig, RunnerSession } from "../../../domain/runner.ts";
+import type { Runner, RunnerSession } from "../../../domain/runner.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { shellLine } from "../../../os/shell.ts";
 import { base64 } from "../common/calls.ts";
 import { reachThrough } from "../common/remote-host.ts";
 import { type Link, processLink, type Transport } from "../common/transport.ts";
 import { openSshLink } from "./link.ts";
-import { guardedSsh, sshAsTyped } from "./settings.ts";
+import { guardedSsh, type SshConfig, sshAsTyped } from "./settings.ts";
 
 const SESSION_FORMAT = "#{session_name}:#{session_attached}:#{pane_current_command}:#{pane_current_path}";
 
@@ -16,7 +16,7 @@ function forLoginShell(script: string): string {
   return `exec /bin/sh -c 'eval "$(echo ${base64(script)} | base64 -d)"' sh`;
 }
 
-export function sshRunner(config: RunnerConfig, local: Host): Runner {
+export function sshRunner(config: SshConfig, local: Host): Runner {
   const { name } = config;
   let needsSystemSsh = false;
   const transport: Transport = {

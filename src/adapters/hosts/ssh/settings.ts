@@ -1,8 +1,9 @@
 import { hostname as localName } from "node:os";
 import { CrewError } from "../../../domain/errors.ts";
 import type { Host } from "../../../domain/host.ts";
-import type { RunnerConfig } from "../../../domain/runner.ts";
 import { describeFailure } from "../../../os/exec.ts";
+
+export type SshConfig = { name: string; sshConfigFile?: string };
 
 /** What the user's ssh config says about a runner. */
 export interface SshSettings {
@@ -19,12 +20,12 @@ export interface SshSettings {
   knownHostsFiles: string[];
 }
 
-export function sshAsTyped({ sshConfigFile }: RunnerConfig): string[] {
+export function sshAsTyped({ sshConfigFile }: SshConfig): string[] {
   return sshConfigFile === undefined ? ["ssh"] : ["ssh", "-F", sshConfigFile];
 }
 
 /** The system ssh, with the options that the user's config must not change. */
-export function guardedSsh(config: RunnerConfig): string[] {
+export function guardedSsh(config: SshConfig): string[] {
   const options = [
     "StrictHostKeyChecking=yes",
     "ForwardAgent=no",
@@ -37,14 +38,14 @@ export function guardedSsh(config: RunnerConfig): string[] {
   return [...sshAsTyped(config), ...options.flatMap((option) => ["-o", option])];
 }
 
-function jumpThrough(config: RunnerConfig, jumps: string, target: string): string[] {
+function jumpThrough(config: SshConfig, jumps: string, target: string): string[] {
   const hops = jumps.split(",");
   const last = (hops.pop() ?? "").replace(/^ssh:\/\//, "");
   const earlier = hops.length > 0 ? ["-J", hops.join(",")] : [];
   return [...guardedSsh(config), "-o", "BatchMode=yes", ...earlier, "-W", target, `ssh://${last}`];
 }
 
-export async function readSettings(config: RunnerConfig, local: Host): Promise<SshSettings> {
+export async function readSettings(config: SshConfig, local: Host): Promise<SshSettings> {
   const result = await local.exec({ argv: [...sshAsTyped(config), "-G", config.name] }, { timeoutMs: 10_000 });
   if (result.exitCode !== 0) {
     throw new CrewError(`Could not read the ssh config for ${config.name}: ${describeFailure(result)}`, {

@@ -1,0 +1,9 @@
+import type { RunnerProvider } from "../../../domain/runner.ts";
+
+export const ssh: RunnerProvider = {
+  options: (path) => ({
+    /** As `ssh -F`. */
+    sshConfigFile: path.optional(),
+  }),
+  open: async (config, local) => (await import("./runner.ts")).sshRunner(config, local),
+};
