@@ -1,10 +1,8 @@
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openForge } from "../../src/adapters/forges/registry.ts";
-import { writeFile } from "../support/machine.ts";
 import { createRepository } from "../support/repository.ts";
 import { useMachine } from "../support/use-machine.ts";
-import { FORGE_SERVERS } from "./forges.ts";
+import { FORGE_SERVERS, pushWork } from "./forges.ts";
 
 describe.each(Object.entries(FORGE_SERVERS))("%s", (_, start) => {
   async function setUp() {
@@ -13,12 +11,7 @@ describe.each(Object.entries(FORGE_SERVERS))("%s", (_, start) => {
     const server = await start(machine, repository);
     const forge = await openForge(machine.host());
     const located = await forge.locate(server.remoteUrl);
-    async function push(text: string) {
-      writeFile(join(repository.clone, "README.md"), text);
-      await machine.git(repository.clone, "commit", "-qam", text);
-      await machine.git(repository.clone, "push", "-q", "origin", "HEAD:work");
-      return machine.git(repository.clone, "rev-parse", "HEAD");
-    }
+    const push = (text: string) => pushWork(machine, repository, text);
     const commit = await push("first");
     const request = { branch: "work", commit, base: "main", title: "@/etc/hosts $(id)", body: 'It "works" `now` ✓' };
     const ref = await forge.open(located, request);

@@ -1,6 +1,6 @@
 import type { ForgeRepository, PullRequestRef } from "../../src/domain/forge.ts";
 import { type FakeGithub, startFakeGithub } from "../support/fake-github.ts";
-import type { Machine } from "../support/machine.ts";
+import { type Machine, writeFile } from "../support/machine.ts";
 import type { Repository } from "../support/repository.ts";
 
 /** A forge's server as the contract suite needs it: what people and CI do there, and what it then holds. */
@@ -42,3 +42,11 @@ async function github(machine: Machine, repository: Repository): Promise<ForgeSe
 
 /** A forge joins the contract suite with one entry, which serves the repository and logs the machine in. */
 export const FORGE_SERVERS = { github };
+
+/** Commits the text as README.md and pushes it to the branch `work`. Gives the commit. */
+export async function pushWork(machine: Machine, { clone }: Repository, text: string) {
+  writeFile(`${clone}/README.md`, text);
+  await machine.git(clone, "commit", "-qam", text);
+  await machine.git(clone, "push", "-q", "origin", "HEAD:work");
+  return machine.git(clone, "rev-parse", "HEAD");
+}

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openGithub } from "../../src/adapters/forges/github/github.ts";
 import { startFakeGithub } from "../support/fake-github.ts";
-import { writeFile } from "../support/machine.ts";
 import { createRepository } from "../support/repository.ts";
 import { useMachine } from "../support/use-machine.ts";
+import { pushWork } from "./forges.ts";
 
 const SHOP = { host: "github.com", owner: "acme", name: "shop" };
 const REQUEST = {
@@ -22,12 +22,7 @@ async function setUp() {
   const github = await startFakeGithub(machine);
   const repository = await createRepository(machine);
   const served = await github.serve(repository);
-  async function push(text: string) {
-    writeFile(join(repository.clone, "README.md"), text);
-    await machine.git(repository.clone, "commit", "-qam", text);
-    await machine.git(repository.clone, "push", "-q", "origin", "HEAD:work");
-    return machine.git(repository.clone, "rev-parse", "HEAD");
-  }
+  const push = (text: string) => pushWork(machine, repository, text);
   const head = await push("first");
   const operations = () => github.requests.splice(0).map(({ operation }) => operation);
   return { machine, github, repository, served, push, head, operations, forge: openGithub(machine.host()) };
