@@ -23,7 +23,7 @@ import {
 } from "./layout.ts";
 import { parseRules } from "./rules.ts";
 import { readSettings } from "./settings.ts";
-import { ENSURE_SUPERVISOR, SUPERVISOR_SCRIPT } from "./supervisor.ts";
+import { ensuringSupervisor } from "./supervisor.ts";
 
 export interface EgressOptions {
   allowHosts: readonly string[];
@@ -54,15 +54,14 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
   const program = isHere ? bundle : `${directory}/${FILES.program}`;
   const programFiles = (): FileWrite[] => (isHere ? [] : [{ path: program, content: readFileSync(bundle) }]);
   // The proxy outlives this command, so it gets none of its secrets.
-  const proxyCommand = (script: string, ...args: string[]): Command => ({
-    ...shellCommand(script, ...args),
+  const proxyCommand = (command: Command): Command => ({
+    ...command,
     cleanEnv: true,
     env: {
       PATH: host.env.PATH ?? "/usr/bin:/bin",
       HOME: host.home,
       CREW_PROXY_NODE: isHere ? process.execPath : "",
       CREW_PROXY_PROGRAM: program,
-      CREW_PROXY_SUPERVISOR: SUPERVISOR_SCRIPT,
     },
   });
 
@@ -100,12 +99,8 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
       })),
     ]);
     const grants = requests.map(grantFor);
-    const needed = grants.flatMap(grantDirectories);
-    const script = `umask 077; mkdir -p "$@" && cd "$1" || exit\n${ENSURE_SUPERVISOR}`;
-    await Promise.all([
-      written,
-      execOrThrow(host, proxyCommand(script, directory, ...needed), "Could not start the proxy"),
-    ]);
+    const start = proxyCommand(ensuringSupervisor(directory, grants.flatMap(grantDirectories)));
+    await Promise.all([written, execOrThrow(host, start, "Could not start the proxy")]);
     hasStarted = true;
     return grants;
   });
@@ -127,7 +122,7 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
     const script =
       '[ -x "$CREW_PROXY_NODE" ] || CREW_PROXY_NODE=node; "$CREW_PROXY_NODE" "$CREW_PROXY_PROGRAM" --check';
     await host.write(programFiles());
-    await execOrThrow(host, proxyCommand(script), "The proxy does not run", {
+    await execOrThrow(host, proxyCommand(shellCommand(script)), "The proxy does not run", {
       remedy: "Install Node.js 20.19 or later on the host, or install crew again.",
     });
     return { name: "proxy", result: "pass", detail: `logs to ${directory}/${FILES.log}` };

@@ -1,23 +1,16 @@
+import pMemoize from "p-memoize";
 import type { Check } from "../domain/check.ts";
 import type { Host } from "../domain/host.ts";
 import type { NetworkRule } from "../domain/runner.ts";
 import type { Egress, GrantRequest, NetworkGrant } from "../domain/sandbox.ts";
 import { batched } from "../os/batch.ts";
 import { execOrThrow } from "../os/exec.ts";
-import { once } from "../os/memo.ts";
-import { shellCommand } from "../os/shell.ts";
+import { scriptCommand } from "../os/shell.ts";
 import { checkLists, type EgressOptions } from "./egress.ts";
 import { grantId, proxyDirectory, proxyPortOf } from "./layout.ts";
 import { parseRules } from "./rules.ts";
 import { readSettings } from "./settings.ts";
-
-// Takes the runs to drop. Prints the hosts of the rest, and the host of npm's registry, which is slow to ask for.
-const READ_HOSTS = `mkdir -p "$1" && cd "$1" || exit
-shift
-rm -f -- "$@"
-[ -n "$(find registry -size +0 -mtime -1 2>/dev/null)" ] ||
-  npm config get registry --no-update-notifier --logs-max=0 2>/dev/null | sed 's,.*://,,; s,/.*,,; s,.*@,,; s,:.*,,' >registry
-cat ./*`;
+import readHosts from "./sh/read-hosts.sh";
 
 export interface PolicyOptions extends EgressOptions {
   apply(rules: readonly NetworkRule[]): Promise<unknown>;
@@ -34,7 +27,7 @@ type Change = { run: string; hosts: readonly string[] | undefined } | undefined;
 export function openPolicyEgress(host: Host, options: PolicyOptions): Egress {
   const directory = `${proxyDirectory(host.stateDir)}/hosts`;
   const settings = (): ReturnType<typeof readSettings> => readSettings(options.env, host.env, options.allowHosts);
-  const ownHosts = once<void, string[]>(options.ownHosts);
+  const ownHosts = pMemoize(options.ownHosts);
 
   const apply = batched(async (changes: Change[]) => {
     const granted = changes.flatMap((change) =>
@@ -43,7 +36,7 @@ export function openPolicyEgress(host: Host, options: PolicyOptions): Egress {
     const revoked = changes.flatMap((change) => (change && !change.hosts ? [grantId(change.run)] : []));
     const [, ofRuns, own] = await Promise.all([
       host.write(granted),
-      execOrThrow(host, shellCommand(READ_HOSTS, directory, ...revoked), "Could not read the runs' hosts"),
+      execOrThrow(host, scriptCommand(readHosts, { directory }, ...revoked), "Could not read the runs' hosts"),
       ownHosts(),
     ]);
     const { lists, registries } = settings();

@@ -2,8 +2,10 @@ import type { Command, FileWrite, Host } from "../domain/host.ts";
 import { runPaths } from "../domain/run-paths.ts";
 import type { Terminal } from "../domain/terminal.ts";
 import type { Progress } from "../domain/world.ts";
-import { execScript, quote, shellLine } from "../os/shell.ts";
+import { execScript, quote, type ScriptInputs, scriptText, shellLine } from "../os/shell.ts";
 import { AGENT_PART_BYTES, INSTALL_PART_BYTES, MARKS, RECORDER_SCRIPT, type Recording } from "./recording.ts";
+import agent from "./sh/agent.sh";
+import launch from "./sh/launch.sh";
 
 export interface LaunchFiles {
   script: string;
@@ -68,53 +70,43 @@ function recorderOf({ recorder }: LaunchFiles, { path, partBytes }: Recording): 
   return ["/bin/sh", recorder, path, String(partBytes)];
 }
 
-function installLines(files: LaunchFiles, { aroundInstall }: LaunchSteps): string {
-  const { steps } = files;
-  const recorder = shellLine([...recorderOf(files, files.recordings.install), "show"]);
-  return `note installing
-${onHost(aroundInstall.before)}
-code=$({ { ${runStep(steps.install)} 3>&- 4>&-; echo $? >&3; } </dev/null 2>&1 | ${recorder} >&4 3>&-; } 3>&1)
-${onHost(aroundInstall.after)}
-if [ "$code" != 0 ]; then
-  rm -f ${quote(steps.agent)}
-  note install-failed "\${code:-130}"
-  exit 1
-fi`;
+/** What both a launch's script and a job's begin with. */
+export function openingInputs(
+  host: Host,
+  notes: string,
+  directories: readonly string[],
+  keepAwake?: Command,
+): ScriptInputs<"search_path" | "notes" | "prepare"> {
+  const prepare = `${inBackground(keepAwake)}${shellLine(["mkdir", "-p", ...directories])}`;
+  return { search_path: host.env.PATH ?? "/usr/bin:/bin", notes, prepare };
 }
 
 /** The script that a terminal runs. It needs no crew process, so a launch outlives the command that began it. */
 export function launchScript(host: Host, files: LaunchFiles, steps: LaunchSteps): FileWrite[] {
-  const preamble = `#!/bin/sh
-PATH=${quote(host.env.PATH ?? "/usr/bin:/bin")}
-note() { echo "$*" >>${quote(files.notes)}; }
-# Ctrl-C is the step's to handle. A handler, unlike ignoring the signal, is not inherited.
-trap : INT QUIT`;
-  const recording = quote(files.recordings.agent.path);
-  const script = `${preamble}
-note opened
-${inBackground(steps.keepAwake)}${shellLine(["mkdir", "-p", ...steps.directories])}
-${steps.install ? `{\n${installLines(files, steps)}\n} 4>&1` : ""}
-${steps.record(files.agentScript, recorderOf(files, files.recordings.agent))}
-`;
-  const agentScript = `${preamble}
-printf %s ${quote(MARKS.start)}
-note running
-${runStep(files.steps.agent)}
-code=$?
-printf %s ${quote(MARKS.end)}
-${onHost(steps.afterwards)}
-# The exit is noted only once the agent's last words are in the recording, or five seconds on.
-tries=50
-until grep -qsF ${quote(MARKS.end)} ${recording} ${recording}.* || [ $((tries -= 1)) = 0 ]; do sleep 0.1; done
-note exited $code
-exit $code
-`;
+  const opening = openingInputs(host, files.notes, steps.directories, steps.keepAwake);
+  const script = scriptText(launch, {
+    ...opening,
+    before: steps.install && onHost(steps.aroundInstall.before),
+    install: steps.install && runStep(files.steps.install),
+    show_install: shellLine([...recorderOf(files, files.recordings.install), "show"]),
+    after: steps.install && onHost(steps.aroundInstall.after),
+    agent_step: files.steps.agent,
+    record: steps.record(files.agentScript, recorderOf(files, files.recordings.agent)),
+  });
+  const agentScript = scriptText(agent, {
+    ...opening,
+    agent: runStep(files.steps.agent),
+    afterwards: onHost(steps.afterwards),
+    recording: files.recordings.agent.path,
+    start_mark: MARKS.start,
+    end_mark: MARKS.end,
+  });
   return [
     ...(steps.install ? [stepFile(files.steps.install, steps.install)] : []),
     stepFile(files.steps.agent, steps.agent),
     { path: files.recorder, content: RECORDER_SCRIPT },
     { path: files.agentScript, content: agentScript },
-    { path: files.script, content: script, mode: 0o700 },
+    { path: files.script, content: `#!/bin/sh\n${script}`, mode: 0o700 },
   ];
 }
 

@@ -1,6 +1,7 @@
 import type { Host } from "../domain/host.ts";
 import { replay } from "../os/replay.ts";
 import { decodeText } from "../os/text.ts";
+import recorder from "./sh/recorder.sh";
 
 const MEGABYTE = 1024 * 1024;
 /** The most that the recorder takes between two looks at a part's size. */
@@ -18,32 +19,7 @@ export const INSTALL_PART_BYTES = 2 * MEGABYTE;
 /** Printed around the agent's own output. Terminals ignore them. */
 export const MARKS = { start: "\x1b]7717;crew-start\x07", end: "\x1b]7717;crew-end\x07" };
 
-export const RECORDER_SCRIPT = `#!/bin/sh
-# Keeps standard input as it arrives, in bounded space: the first part and the last two.
-# $1  the first part's file. Later parts are $1.1, $1.2 and so on, and $1.last holds the newest one's number.
-# $2  the bytes in a part
-# $3  "show" to print the first part too
-umask 077
-part=0 file=$1 size=0 show=\${3-}
-: >"$file"
-echo 0 >"$1.last"
-# Unlike head and split, dd writes what it has read without waiting for more.
-batch() { dd bs=4096 count=256 2>/dev/null; }
-while :; do
-  if [ -n "$show" ]; then batch | tee -a "$file"; else batch >>"$file"; fi
-  before=$size
-  size=$(($(wc -c <"$file") + 0))
-  [ "$size" -gt "$before" ] || break
-  [ "$size" -ge "$2" ] || continue
-  [ -z "$show" ] || printf '\\n%s\\n' "[crew: the rest is too long to show here; crew logs has its end]"
-  part=$((part + 1)) size=0 show=
-  file=$1.$part
-  echo "$part" >"$1.last"
-  rm -f "$1.$((part - 2))"
-done 2>/dev/null
-# A full disk must not end the program that is printing.
-exec cat >/dev/null
-`;
+export const RECORDER_SCRIPT = recorder.text;
 
 /** The parts read so far, by path. They only grow, so whoever reads again and again asks only for what is new. */
 export type ReadParts = Map<string, Buffer>;

@@ -1,7 +1,9 @@
 import type { Command, FileWrite, Host } from "../domain/host.ts";
 import { runPaths } from "../domain/run-paths.ts";
-import { quote, shellCommand, shellLine } from "../os/shell.ts";
-import { inBackground, runStep, stepFile } from "./launch-script.ts";
+import { quote, scriptCommand, scriptText, shellLine } from "../os/shell.ts";
+import { openingInputs, runStep, stepFile } from "./launch-script.ts";
+import job from "./sh/job.sh";
+import start from "./sh/start.sh";
 
 const MAX_OUTPUT_MEGABYTES = 256;
 
@@ -36,17 +38,6 @@ export function jobFiles(host: Host, run: string, id: number): JobFiles {
   };
 }
 
-// Run by the shell that then becomes the step, so that `$$` is the step and the step is not in the background,
-// where it would ignore Ctrl-C. $1 is the notes file, $2 the step, $3 its seconds and $4 its output.
-const WATCHDOG = `(left=$3
-while sleep 1 && kill -0 $$; do
-  left=$((left - 1))
-  if [ $left -le 0 ]; then why=slow; elif [ $(wc -c <"$4") -gt ${MAX_OUTPUT_MEGABYTES * 1024 * 1024} ]; then why=loud; else continue; fi
-  echo "$why $2" >>"$1"
-  kill -KILL $$
-  break
-done) >/dev/null 2>&1 &`;
-
 /** A script that runs the steps in order, each under its own limits, and needs no crew process. */
 export function jobScript(
   host: Host,
@@ -57,36 +48,31 @@ export function jobScript(
 ): FileWrite[] {
   const lines = steps.map(({ limitSeconds, apart, needed, silent }, index) => {
     const output = silent ? "/dev/null" : files.output(index);
-    const values = [files.notes, String(index), String(Math.ceil(limitSeconds)), output];
-    const guarded = shellCommand(`${WATCHDOG}\nexec ${runStep(files.step(index))}`, ...values);
+    const call = shellLine([
+      "step",
+      String(index),
+      String(Math.ceil(limitSeconds)),
+      output,
+      runStep(files.step(index)),
+    ]);
     const errors = apart ? `2>${quote(files.errors(index))}` : "2>&1";
     const stop = needed ? "[ $code = 0 ] || finish\n" : "";
-    return `$own_group ${shellLine(guarded.argv)} >${quote(output)} ${errors}\ncode=$?\nnote step ${index} $code\n${stop}`;
+    return `${call} >${quote(output)} ${errors}; code=$?; note step ${index} $code\n${stop}`;
   });
-  const script = `#!/bin/sh
-PATH=${quote(host.env.PATH ?? "/usr/bin:/bin")}
-TERM=dumb
-export TERM
-# A step that signals its whole process group, as "kill 0" does, must not end this script.
-if command -v setsid >/dev/null; then own_group=setsid; else own_group=; set -m; fi
-note() { echo "$*" >>${quote(files.notes)}; }
-finish() { ${shellLine(["rm", "-f", ...steps.map((_, index) => files.step(index))])}; note ended; exit; }
-${inBackground(keepAwake)}${shellLine(["mkdir", "-p", ...directories])}
-${lines.join("")}finish
-`;
+  const beginning = scriptText(job, {
+    ...openingInputs(host, files.notes, directories, keepAwake),
+    clean_up: shellLine(["rm", "-f", ...steps.map((_, index) => files.step(index))]),
+    max_bytes: MAX_OUTPUT_MEGABYTES * 1024 * 1024,
+  });
   return [
     ...steps.map(({ command }, index) => stepFile(files.step(index), command)),
-    { path: files.script, content: script },
+    { path: files.script, content: `${beginning}${lines.join("")}finish\n` },
   ];
 }
 
-/** Starts the script in a process group of its own, so that it outlives crew. macOS has no setsid. */
+/** Starts the script so that it outlives crew. */
 export function detached(path: string, token: string): Command {
-  const script = `exec </dev/null >/dev/null 2>&1
-if command -v setsid; then exec setsid -f /bin/sh "$1"; fi
-set -m
-nohup /bin/sh "$1" &`;
-  return { ...shellCommand(script, path), env: { CREW_RUN: token } };
+  return { ...scriptCommand(start, {}, path), env: { CREW_RUN: token } };
 }
 
 export function hasEnded(notes: string): boolean {

@@ -1,3 +1,5 @@
+import { parse } from "ini";
+
 type Variables = Readonly<Record<string, string | undefined>>;
 
 export const VARIABLE_REFERENCE = /\$\{(\w+)\??\}/g;
@@ -6,17 +8,10 @@ export function userNpmrcPath(env: Variables, home: string): string {
   return env.NPM_CONFIG_USERCONFIG || env.npm_config_userconfig || `${home}/.npmrc`;
 }
 
-/** A later line beats an earlier one. References to variables are left as written. */
-export function parseNpmrc(text: string): Map<string, string> {
-  const settings = new Map<string, string>();
-  for (const line of text.split(/[\r\n]+/)) {
-    const equals = line.indexOf("=");
-    const key = line.slice(0, Math.max(equals, 0)).trim();
-    if (key === "" || /^[#;]/.test(key)) continue;
-    const value = line.slice(equals + 1).trim();
-    settings.set(key, /^(["'])(.*)\1$/.exec(value)?.[2] ?? value.replace(/[#;].*/, "").trim());
-  }
-  return settings;
+/** A later file beats an earlier one. References to variables are left as written; lists and sections are left out. */
+export function parseNpmrc(...files: string[]): Map<string, string> {
+  const settings = files.flatMap((text) => Object.entries(parse(text)));
+  return new Map(settings.flatMap(([key, value]) => (typeof value === "object" ? [] : [[key, String(value)]])));
 }
 
 export function expandReferences(value: string, env: Variables): string {

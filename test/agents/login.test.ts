@@ -2,8 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:f
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { RENEWING_FIELDS } from "../../src/adapters/agents/common/login-keeper.ts";
-import { digest, withoutRenewal } from "../../src/adapters/agents/common/shared-login.ts";
+import { digest, RENEWING_FIELDS, withoutRenewal } from "../../src/adapters/agents/common/shared-login.ts";
 import { openAgent } from "../../src/adapters/agents/registry.ts";
 import { writeFile } from "../support/machine.ts";
 import { LOGIN_FILES, startTokenEndpoint, type Vendor } from "../support/token-endpoint.ts";

@@ -1,12 +1,12 @@
 import { execFile } from "node:child_process";
 import { statSync } from "node:fs";
 import { promisify } from "node:util";
+import pMemoize, { pMemoizeClear } from "p-memoize";
 import { readIfPresent, replaceFile } from "../../os/files.ts";
 import { FILES } from "../layout.ts";
 import { log } from "./log.ts";
 
 const KEPT_MS = 24 * 60 * 60 * 1000;
-let answer: Promise<string[]> | undefined;
 
 async function ask(): Promise<string[]> {
   const askedAt = statSync(FILES.npmRegistry, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -23,13 +23,10 @@ async function ask(): Promise<string[]> {
 }
 
 /** The registry that npm uses when the user names none. */
-export function npmDefaultRegistries(): Promise<string[]> {
-  answer ??= ask().catch((error: Error) => {
+export const npmDefaultRegistries = pMemoize(() =>
+  ask().catch((error: Error): string[] => {
     log(`ERROR npm did not name its registry: ${error.message}`);
-    setTimeout(() => {
-      answer = undefined;
-    }, 60_000);
+    setTimeout(() => pMemoizeClear(npmDefaultRegistries), 60_000);
     return [];
-  });
-  return answer;
-}
+  }),
+);

@@ -1,5 +1,6 @@
 # Makes a run's worktree, or finishes one that was begun. The arguments are the `copy` patterns.
-: "${worktree?}" "${ref?}" "${common?}" "${admin?}" "${root?}" "${store?}" "${control?}" "${pointer?}" "${marks?}" "${home?}" "${input?}" "${remote?}" "${commit?}" "${base_ref?}" "${private?}" "${shelf?}" "${workers?}"
+: "${worktree?}" "${ref?}" "${common?}" "${admin?}" "${root?}" "${store?}" "${control?}" "${pointer?}" "${marks?}"
+: "${home?}" "${input?}" "${remote?}" "${commit?}" "${base_ref?}" "${private?}" "${shelf?}" "${workers?}"
 . ./mend.sh
 . ./exchange.sh
 . ./branch.sh

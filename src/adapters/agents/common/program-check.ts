@@ -3,15 +3,10 @@ import type { Check } from "../../../domain/check.ts";
 import { explain } from "../../../domain/errors.ts";
 import type { Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
-import { shellCommand } from "../../../os/shell.ts";
+import { scriptCommand, shellCommand } from "../../../os/shell.ts";
 import { oneLine } from "../../../os/text.ts";
 import { type CommandLine, WORKTREE_VARIABLE } from "./command-line.ts";
-
-// `command -v` alone accepts a path that cannot be run.
-const FIND_MISSING = `for program; do
-  path=$(command -v "$program") && case $path in */*) [ -f "$path" ] && [ -x "$path" ] ;; esac ||
-    { printf %s "$program"; break; }
-done`;
+import findMissing from "./sh/find-missing.sh";
 
 export interface KnownProgram {
   /** How to install it. */
@@ -31,7 +26,7 @@ function isInWorktree(program: string): boolean {
 async function missingProgram(host: Host, line: CommandLine): Promise<string | undefined> {
   const programs = line.programs.filter((program) => !isInWorktree(program));
   const { stdout } = await host.exec({
-    ...shellCommand(FIND_MISSING, ...programs),
+    ...scriptCommand(findMissing, {}, ...programs),
     env: { PATH: line.env.PATH ?? "" },
   });
   return stdout || undefined;

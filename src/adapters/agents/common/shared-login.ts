@@ -1,14 +1,16 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path/posix";
+import pMemoize from "p-memoize";
 import type { Agent, AgentReport } from "../../../domain/agent.ts";
-import { type Command, type Environment, type Host, LOCAL_HOST } from "../../../domain/host.ts";
+import { type Command, type Host, LOCAL_HOST } from "../../../domain/host.ts";
 import { execOrThrow } from "../../../os/exec.ts";
-import { quote, shellCommand } from "../../../os/shell.ts";
+import detach from "../../../os/sh/detach.sh";
+import { quote, scriptText, shellCommand } from "../../../os/shell.ts";
 import { decodeText } from "../../../os/text.ts";
 import type { CommandLine } from "./command-line.ts";
 import { type Fields, parseFields, readText } from "./json.ts";
 import { pickVariables, type Setup } from "./launch-script.ts";
-import { KEEPER_SCRIPT, RENEWING_FIELDS, START_KEEPER } from "./login-keeper.ts";
+import loginKeeper from "./sh/login-keeper.sh";
 
 /** The user's login to a vendor, on the run's host. */
 export interface Login {
@@ -28,6 +30,8 @@ export interface Login {
   account(content: Fields): string;
 }
 
+/** The fields of a login that renew it, which no agent gets. The same pattern for JavaScript and `sed -E`. */
+export const RENEWING_FIELDS = String.raw`"(refreshToken|refresh_token|clientSecret)" *: *"([^"\\]|\\.)*"`;
 /** The keeper gives a sign every two seconds. */
 const MAX_KEEPER_SILENCE_MS = 10_000;
 /** With less left than this, a launch waits for the refresh. */
@@ -36,6 +40,7 @@ const MAX_REFRESH_MS = 240_000;
 /** What the vendor's CLI needs to find the login and reach its endpoint. An API key would take the login's place. */
 const KEEPER_VARIABLES =
   /^(PATH|LANG|TMPDIR|XDG_\w+|(https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|(NVM|ASDF|MISE|VOLTA)_(\w+_)?(DIR|HOME)|CLAUDE_(\w+_)?CONFIG_DIR|CLAUDE_CODE_(CUSTOM_OAUTH_URL|CLIENT_\w+)|CODEX_(HOME|CA_CERTIFICATE|REFRESH_TOKEN_URL_OVERRIDE))$/i;
+const START_KEEPER = `${detach.text}detach /bin/sh -c "$1" groundcrew-login keep`;
 
 export function digest(content: string): string {
   return createHash("sha256").update(content).digest("hex").slice(0, 16);
@@ -57,26 +62,23 @@ export function withoutRenewal(json: string): string | undefined {
 }
 
 /** Only the vendor's program: the rest of `cmd`, or a program in the worktree, may be an agent's work. */
-function keeperEnvironment(host: Host, login: Login, content: Fields): Environment {
+function keeperScript(host: Host, login: Login, content: Fields): string {
   const { line, vendor, file } = login;
   const named = line.programs.at(-1) ?? "";
   const isDirect = basename(named) === vendor;
-  return {
-    ...pickVariables(line.env, KEEPER_VARIABLES),
-    HOME: host.home,
-    USER: host.user,
-    crew_vendor: vendor,
-    crew_program: isDirect && named.startsWith("/") ? named : vendor,
-    crew_package: isDirect ? "" : login.package,
-    crew_file: file,
-    crew_keychain: login.keychainItem ?? "",
-    crew_root: rootOf(host, login),
-    crew_history: historyFile(host),
-    crew_old_root: `${host.secretDir}/logins/${digest(`${file}\n${login.account(content)}`)}`,
-    crew_renewing: RENEWING_FIELDS,
-    crew_failure: `${vendor} could not refresh its login`,
-    crew_remedy: `Check the network, or run \`${login.signIn}\`${host.name === LOCAL_HOST ? "" : ` on ${host.name}`}.`,
-  };
+  return scriptText(loginKeeper, {
+    vendor,
+    program: isDirect && named.startsWith("/") ? named : vendor,
+    package: isDirect ? "" : login.package,
+    file,
+    keychain: login.keychainItem,
+    root: rootOf(host, login),
+    history: historyFile(host),
+    old_root: `${host.secretDir}/logins/${digest(`${file}\n${login.account(content)}`)}`,
+    renewing: RENEWING_FIELDS,
+    failure: `${vendor} could not refresh its login`,
+    remedy: `Check the network, or run \`${login.signIn}\`${host.name === LOCAL_HOST ? "" : ` on ${host.name}`}.`,
+  });
 }
 
 interface Sharing {
@@ -95,13 +97,11 @@ async function share(host: Host, login: Login, waits: boolean): Promise<Sharing 
   if (found === undefined && login.keychainItem === undefined) return undefined;
 
   const content = parseFields(found);
+  const script = keeperScript(host, login, content);
+  const env = { ...pickVariables(login.line.env, KEEPER_VARIABLES), HOME: host.home, USER: host.user };
+  const failure = `Could not look after the login in ${login.file}`;
   const keeper = (command: Command): Promise<string> =>
-    execOrThrow(
-      host,
-      { ...command, env: keeperEnvironment(host, login, content), cleanEnv: true },
-      `Could not look after the login in ${login.file}`,
-      { timeoutMs: MAX_REFRESH_MS },
-    );
+    execOrThrow(host, { ...command, env, cleanEnv: true }, failure, { timeoutMs: MAX_REFRESH_MS });
   const isKept = alive !== undefined && Math.abs(Date.now() - alive.modifiedAt) < MAX_KEEPER_SILENCE_MS;
   const isSpent = login.isNeeded && (login.expiresAt(content) ?? Infinity) < Date.now() + MIN_TOKEN_LIFE_MS;
   // Only the keeper reads the keychain.
@@ -109,11 +109,11 @@ async function share(host: Host, login: Login, waits: boolean): Promise<Sharing 
   const wanted = { path: `${root}/wanted/${digest(host.stateDir)}`, content: `${host.stateDir}/work/\n` };
   // The write comes first, since it makes sure that the directory is the user's.
   const claimed = isKept ? undefined : host.write([wanted]);
-  if (mustWait) await Promise.all([claimed, keeper(shellCommand(KEEPER_SCRIPT, "once"))]);
+  if (mustWait) await Promise.all([claimed, keeper(shellCommand(script, "once"))]);
   const given = mustWait || source === copy ? undefined : withoutRenewal(found ?? "");
   return {
     directory,
-    kept: Promise.resolve(claimed?.then(() => keeper(shellCommand(START_KEEPER, KEEPER_SCRIPT)))),
+    kept: Promise.resolve(claimed?.then(() => keeper(shellCommand(START_KEEPER, script)))),
     setup: {
       files: [
         wanted,
@@ -128,17 +128,18 @@ async function share(host: Host, login: Login, waits: boolean): Promise<Sharing 
   };
 }
 
-const underWay = new Map<string, Promise<Sharing | undefined>>();
+/** Launches that come together share one refresh. */
+const shareTogether = pMemoize((host: Host, login: Login) => share(host, login, true), {
+  cache: false,
+  cacheKey: ([host, login]) => `${host.name}:${rootOf(host, login)}:${login.isNeeded}`,
+});
 
 /**
  * Gives agents a directory that they can only read, with the user's login less its refresh tokens. A keeper renews
  * that copy. Undefined without a login.
  */
 export async function shareLogin(host: Host, login: Login): Promise<Omit<Sharing, "kept"> | undefined> {
-  const key = `${host.name}:${rootOf(host, login)}:${login.isNeeded}`;
-  const result = underWay.get(key) ?? share(host, login, true).finally(() => underWay.delete(key));
-  underWay.set(key, result);
-  const sharing = await result;
+  const sharing = await shareTogether(host, login);
   // The launch does not wait for the keeper. Should that fail to start, `keepLogin` tries again and says why.
   sharing?.kept.catch(() => {});
   return sharing;

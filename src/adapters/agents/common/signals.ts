@@ -4,6 +4,7 @@ import { quote, shellLine } from "../../../os/shell.ts";
 import { decodeText } from "../../../os/text.ts";
 import { type Fields, fields, list, parseFields, readText, sessionIdOf, text } from "./json.ts";
 import { type Setup, tagsIn } from "./launch-script.ts";
+import hook from "./sh/hook.sh";
 
 type Launched = AgentPlace & { sequence: number };
 
@@ -15,22 +16,6 @@ export const COMMON_EVENTS = [
   "PermissionRequest",
   "Stop",
 ];
-
-// Each file but `received` is replaced, never added to. It prints nothing and never fails, so it changes no turn.
-const HOOK = `exec >/dev/null 2>&1
-cd "$1" || exit 0
-keep() { { echo "$2"; [ -z "$3" ] || head -c "$3"; } >"$1.$$" && mv -f "$1.$$" "$1"; }
-case $2 in
-  SessionStart) keep session "$2" 65536 ;;
-  Status) keep status "$2" 65536 ;;
-  PostToolUse) echo >pulse ;;
-  PreToolUse) keep turn "$2" ;;
-  UserPromptSubmit) keep turn "$2"; grep -o '\\[crew:[0-9a-f]\\{8\\}\\]' | head -n 1000 >>received ;;
-  *) keep turn "$2" 1000000 ;;
-esac
-cat
-exit 0
-`;
 
 export interface Signal {
   event: string;
@@ -70,7 +55,7 @@ export function hookedSetup(request: AgentRequest, configDir: string, seeds: Rec
   const files = Object.entries(seeds).map(([name, content]) => ({ path: `${request.inputDir}/seed/${name}`, content }));
   const copies = Object.keys(seeds).map((name) => `${configDir}/${name}`);
   return {
-    files: [...files, { path: `${request.inputDir}/hook.sh`, content: HOOK }],
+    files: [...files, { path: `${request.inputDir}/hook.sh`, content: hook.text }],
     steps: [
       shellLine(["rm", "-rf", signalsDir(request), ...copies]),
       `mkdir -p ${quote(configDir)} ${quote(signalsDir(request))} || exit 126`,

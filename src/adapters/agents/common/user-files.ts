@@ -1,36 +1,15 @@
 import { basename, dirname, resolve } from "node:path/posix";
+import pMemoize from "p-memoize";
 import type { Host } from "../../../domain/host.ts";
 import { execOrThrow } from "../../../os/exec.ts";
 import { expandHome } from "../../../os/paths.ts";
-import { quote, shellCommand, shellLine } from "../../../os/shell.ts";
+import { quote, scriptCommand, shellLine } from "../../../os/shell.ts";
 import type { CommandLine } from "./command-line.ts";
 import type { Setup } from "./launch-script.ts";
+import findUserFiles from "./sh/user-files.sh";
 
 /** Launches in one pass share one look at the host. */
 const FRESH_MS = 2000;
-
-// Prints four NUL-ended fields for each find: its kind, its path, its real path and, for a link, its text.
-const SURVEY = `
-found() { printf '%s\\0%s\\0%s\\0%s\\0' "$1" "$2" "$(if [ -L "$2" ]; then realpath "$2"; else printf %s "$2"; fi)" "$3"; }
-while [ "$1" != -- ]; do
-  path=$(command -v "$1") && case $path in /*) found program "$path" ;; esac
-  shift
-done
-shift
-IFS='
-'
-for pattern; do
-  for path in "\${pattern%/*}"/\${pattern##*/}; do
-    if [ -f "$path" ]; then found file "$path"
-    elif [ -d "$path" ]; then
-      found directory "$path"
-      for link in $(find "$path/" -maxdepth 3 -name node_modules -prune -o -type l -print); do
-        [ -e "$link" ] && found link "$(cd "\${link%/*}" && pwd -P)/\${link##*/}" "$(readlink "$link")"
-      done
-    fi
-  done
-done
-exit 0`;
 
 interface Find {
   kind: string;
@@ -39,27 +18,31 @@ interface Find {
   linkText: string;
 }
 
-const surveys = new WeakMap<Host, Map<string, Promise<Find[]>>>();
+class FreshSurveys extends Map<string, Find[]> {
+  override set(key: string, finds: Find[]): this {
+    setTimeout(() => this.delete(key), FRESH_MS).unref();
+    return super.set(key, finds);
+  }
+}
 
-function survey(host: Host, line: CommandLine, patterns: string[]): Promise<Find[]> {
-  const recent = surveys.get(host) ?? new Map<string, Promise<Find[]>>();
-  surveys.set(host, recent);
-  const command = { ...shellCommand(SURVEY, ...line.programs, "--", ...patterns), env: { PATH: line.env.PATH ?? "" } };
-  const key = JSON.stringify([line.text, patterns]);
-  const known = recent.get(key);
-  if (known !== undefined) return known;
-  const finds = execOrThrow(host, command, `Could not look for the files of ${line.name}`).then((output) =>
-    [...output.matchAll(/(.*?)\0(.*?)\0(.*?)\0(.*?)\0/gs)].map(([, kind = "", path = "", real, linkText = ""]) => ({
+const survey = pMemoize(
+  async (host: Host, line: CommandLine, patterns: string[]): Promise<Find[]> => {
+    const command = scriptCommand(findUserFiles, {}, ...line.programs, "--", ...patterns);
+    const env = { PATH: line.env.PATH ?? "" };
+    const output = await execOrThrow(host, { ...command, env }, `Could not look for the files of ${line.name}`);
+    const records = [...output.matchAll(/(.*?)\0(.*?)\0(.*?)\0(.*?)\0/gs)];
+    return records.map(([, kind = "", path = "", real, linkText = ""]) => ({
       kind,
       path,
       real: real || path,
       linkText,
-    })),
-  );
-  recent.set(key, finds);
-  setTimeout(() => recent.delete(key), FRESH_MS).unref();
-  return finds;
-}
+    }));
+  },
+  {
+    cache: new FreshSurveys(),
+    cacheKey: ([host, line, patterns]) => JSON.stringify([host.name, host.stateDir, line.text, patterns]),
+  },
+);
 
 /** A program needs what was installed with it. */
 function installation(real: string): string {

@@ -59,7 +59,7 @@ export async function openBubblewrap(host: Host, config: SandboxConfig, hidden: 
         : [
             `[ -f ${quote(npmrc)} ] || [ ! -e ${quote(npmrc)} ] && printf %s ${quote(npm.render(env))} >${quote(npmrc)}`,
           ]),
-      ...(network ? networkScript(network, survey.socat ?? "socat", npm.loopbackPorts) : []),
+      ...(network ? [networkScript(network, survey.socat ?? "socat", npm.loopbackPorts)] : []),
       'exec "$@"',
     ];
     const last = ["--proc", "/proc", "--remount-ro", "/", "--chdir", command.cwd ?? host.home, "--"];

@@ -2,7 +2,8 @@ import { dirname, resolve } from "node:path/posix";
 import { CrewError } from "../../../domain/errors.ts";
 import type { Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
-import { shellCommand, shellLine } from "../../../os/shell.ts";
+import { scriptCommand } from "../../../os/shell.ts";
+import survey from "./sh/survey.sh";
 
 /** What a sandbox needs to know about its host. */
 export interface Survey {
@@ -23,21 +24,8 @@ const SECTION = "\n--crew--\n";
 
 /** One script, so one round trip. `searched` are directories of programs. */
 export async function surveyHost(host: Host, paths: readonly string[], searched: readonly string[]): Promise<Survey> {
-  const findRootOnly = host.uid === 0 ? "find /etc -xdev ! -type l ! -perm -o=r -prune -print" : ":";
-  const script = [
-    "command -v bwrap",
-    "command -v socat",
-    "bwrap --help",
-    "/usr/bin/env --default-signal=INT true && echo yes",
-    `set --; for p in ${shellLine(paths)}; do [ -e "$p" ] && set -- "$@" "$p"; done; printf '%s\\n' "$@"`,
-    'realpath "$@"',
-    `set -- ${shellLine(searched)}; [ $# = 0 ] ||
-      find -H "$@" -maxdepth 1 -type l ! -xtype d -printf '%h\\t%l\\n' -exec realpath -e {} +`,
-    "cat",
-    "git config --system --includes -z --list; git config --global --includes -z --list",
-  ].join(`\nprintf %s '${SECTION}'\n`);
-  // The slowest search runs beside the rest, and `cat` puts its answer in place.
-  const result = await host.exec({ ...shellCommand(`${findRootOnly} | {\n${script}\n}`), cwd: "/" });
+  const inputs = { is_root: host.uid === 0, searched: searched.join("\n"), section: SECTION };
+  const result = await host.exec({ ...scriptCommand(survey, inputs, ...paths), cwd: "/" });
   const sections = result.stdout.split(SECTION);
   if (sections.length < 9) {
     throw new CrewError(`Could not look for bubblewrap: ${describeFailure(result)}`, { kind: "unavailable" });

@@ -30,12 +30,12 @@ export function globalNpmrcPaths({ env }: HostFacts): string[] {
 export async function readNpmSettings(host: Host): Promise<NpmSettings> {
   const paths = [...globalNpmrcPaths(host), userNpmrcPath(host.env, host.home)];
   const files = await Promise.all(paths.map((path) => host.read(path)));
-  const settings = parseNpmrc(files.map((file) => (file ? decodeText(file.content) : "")).join("\n"));
+  const settings = parseNpmrc(...files.map((file) => (file ? decodeText(file.content) : "")));
   const registries = npmRegistries(settings, host.env);
   const cafile = expandHome(expandReferences(settings.get("cafile") ?? "", host.env), host.home) || undefined;
   const lines = [
     ...[...registries].map(([key, url]) => `${key}=${url.href}`),
-    ...[...settings].filter(([key]) => HARMLESS.test(key)).map(([key, value]) => `${key}="${value}"`),
+    ...[...settings].filter(([key]) => HARMLESS.test(key)).map(([key, value]) => `${key}=${JSON.stringify(value)}`),
     ...(cafile ? [`cafile=${cafile}`] : []),
     ...[...settings].map(([key, value]) => `${key}=${value}`).filter((line) => LOGIN_BY_REFERENCE.test(line)),
   ];

@@ -2,14 +2,15 @@ import { createHash } from "node:crypto";
 import type { Check } from "../../../domain/check.ts";
 import type { SandboxConfig } from "../../../domain/config.ts";
 import type { Command, FileWrite, Host, PreparedCommand } from "../../../domain/host.ts";
-import type { NetworkGrant, Sandbox, SandboxPolicy } from "../../../domain/sandbox.ts";
+import type { Sandbox, SandboxPolicy } from "../../../domain/sandbox.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { grantPaths } from "../../../os/grant-paths.ts";
-import { quote, shellCommand, shellLine } from "../../../os/shell.ts";
+import { scriptText, shellCommand } from "../../../os/shell.ts";
 import { takeLease, withConfiguredPaths } from "../common/access.ts";
 import { baseEnvironment, proxyEnvironment } from "../common/environment.ts";
 import { readNpmSettings } from "../common/npm-settings.ts";
 import { appendedProfile } from "./profile.ts";
+import enter from "./sh/enter.sh";
 
 const STARTS_WITH_SAFEHOUSE = /^\s*(\S*\/)?safehouse(\s|$)/;
 /** The keys that signing needs are out of reach. */
@@ -22,17 +23,7 @@ function controlFile(policy: SandboxPolicy, extension: string, content: string):
 }
 
 /** Safehouse's lists are split at colons; the appended profile grants a path that has one. */
-function exportExisting(variable: string, paths: readonly string[]): string {
-  const listable = shellLine(paths.filter((path) => !path.includes(":")));
-  return `l=; for p in ${listable}; do [ -e "$p" ] && l="\${l:+$l:}$p"; done; export ${variable}="$l"`;
-}
-
-function awaitProxy(network: NetworkGrant): string {
-  const complaint = `crew: the proxy does not listen on port ${network.proxyPort}. Run crew doctor.`;
-  return `n=0; until [ -e ${quote(grantPaths(network.directory).ready)} ]; do
-  [ $((n += 1)) -lt 400 ] || { echo '${complaint}' >&2; exit 126; }; /bin/sleep 0.05
-done`;
-}
+const listOf = (paths: readonly string[]): string => paths.filter((path) => !path.includes(":")).join(":");
 
 export async function openSafehouse(host: Host, config: SandboxConfig, hidden: readonly string[]): Promise<Sandbox> {
   const npm = await readNpmSettings(host);
@@ -51,14 +42,14 @@ export async function openSafehouse(host: Host, config: SandboxConfig, hidden: r
       "sb",
       appendedProfile(access, { home: host.home, hidden, loopbackPorts: npm.loopbackPorts }),
     );
-    // Variables and not flags, so that a `safehouse` in the user's own command gets them too.
-    const script = [
-      ...(network ? [takeLease(network), awaitProxy(network)] : []),
-      exportExisting("SAFEHOUSE_ADD_DIRS", access.writable),
-      exportExisting("SAFEHOUSE_ADD_DIRS_RO", access.readable),
-      `export SAFEHOUSE_ENV_PASS=${quote(Object.keys(env).join(","))}`,
-      'exec "$@"',
-    ];
+    const script = scriptText(enter, {
+      proxy_ready: network && grantPaths(network.directory).ready,
+      proxy_port: network?.proxyPort,
+      writable: listOf(access.writable),
+      readable: listOf(access.readable),
+      passed: Object.keys(env).join(","),
+    });
+    const lease = network ? `${takeLease(network)}\n` : "";
     const safehouse = [
       "safehouse",
       `--workdir=${command.cwd !== undefined && policy.writable.includes(command.cwd) ? command.cwd : ""}`,
@@ -68,7 +59,7 @@ export async function openSafehouse(host: Host, config: SandboxConfig, hidden: r
       "--",
     ];
     const wrapsItself = STARTS_WITH_SAFEHOUSE.test(policy.agentCommand ?? "");
-    const { argv } = shellCommand(script.join("\n"), ...(wrapsItself ? [] : safehouse), ...command.argv);
+    const { argv } = shellCommand(lease + script, ...(wrapsItself ? [] : safehouse), ...command.argv);
     return { command: { argv, cwd: command.cwd, env, cleanEnv: true }, files: [npmrc, profile] };
   }
 

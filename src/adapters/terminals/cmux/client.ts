@@ -7,9 +7,7 @@ export const REACH_CMUX =
   'Start cmux and run crew inside it, or allow automation in its Settings > Automation, or set workspaceKind to "tmux".';
 
 const TIMEOUT_MS = 15_000;
-const SOCKET_IDENTITY = `for socket; do
-  [ -e "$socket" ] && { stat -L -c %i-%.9Y "$socket" 2>/dev/null || stat -L -f %i-%Fm "$socket"; }
-done; true`;
+const SOCKET_IDENTITY = 'for s; do [ -e "$s" ] && { stat -L -c %i-%.9Y "$s" || stat -L -f %i-%Fm "$s"; }; done';
 
 export function cmux(host: Host, args: readonly string[], input?: string): Promise<ExecResult> {
   return host.exec({ argv: ["cmux", ...args], env: { CMUX_QUIET: "1" } }, { input, timeoutMs: TIMEOUT_MS });

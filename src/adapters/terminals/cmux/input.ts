@@ -1,22 +1,18 @@
 import type { Host } from "../../../domain/host.ts";
-import { quote, shellLine } from "../../../os/shell.ts";
+import { scriptText, shellLine } from "../../../os/shell.ts";
 import { octalEscaped } from "../common/text.ts";
 import { cmux, cmuxFailure, cmuxOrThrow, isUnknownVerb } from "./client.ts";
+import launcher from "./sh/launcher.sh";
+import recording from "./sh/record.sh";
 
-/**
- * Runs the script, then keeps the screen and swallows input. It takes the place of the user's shell, so that no
- * message can ever be typed at an unconfined prompt, and its file exists only until the script ends.
- */
-export function launcherScript(script: string): string {
-  return `trap : INT QUIT HUP TERM\n/bin/sh ${quote(script)}\nrm -f "$0"\ntrap '' INT QUIT\nexec cat >/dev/null\n`;
-}
+export const launcherScript = (script: string): string => scriptText(launcher, { script });
 
-/** cmux cannot copy what a workspace prints, so `script` stands between. Only util-linux's has `--version`. */
-export function record(script: string, recorder: readonly string[]): string {
-  const run = shellLine(["/bin/sh", script]);
-  return `if script --version >/dev/null 2>&1; then SHELL=/bin/sh script -qc ${quote(`exec ${run}`)} /dev/null
-else script -q /dev/null ${run}
-fi | tee /dev/tty | ${shellLine(recorder)}`;
+export function record(recorded: string, recorder: readonly string[]): string {
+  return scriptText(recording, {
+    recorded,
+    run_recorded: shellLine(["/bin/sh", recorded]),
+    recorder: shellLine(recorder),
+  });
 }
 
 /** One line that sh, zsh, fish and csh read alike, and that has no backslash which cmux would take for a key. */

@@ -86,7 +86,7 @@ export function respawn(pane: Pane, { mark, stamp, script, label }: Opening): st
 export function record(script: string, recorder: readonly string[]): string {
   // tmux would expand `#` and `%` in the command.
   const pipe = `eval "exec $(printf '${octalEscaped(shellLine(recorder))}')"`;
-  return `tmux pipe-pane -t "$TMUX_PANE" ${quote(pipe)}\n. ${quote(script)}`;
+  return `tmux pipe-pane -t "$TMUX_PANE" ${quote(pipe)}; . ${quote(script)}`;
 }
 
 /** Closes what crew made. A pane that a person added stays, in a window that is then theirs. */

@@ -1,34 +1,29 @@
-/** The fields of a login that renew it, which no agent gets. The same pattern for JavaScript and `sed -E`. */
-export const RENEWING_FIELDS = String.raw`"(refreshToken|refresh_token|clientSecret)" *: *"([^"\\]|\\.)*"`;
+# Runs on the host, outside every sandbox, and reads nothing that an agent can write. It keeps the agents' copy of a
+# login in step with the user's, and has the vendor's CLI refresh the user's before it expires. With `once` as $1 it does
+# that once. Otherwise it goes on while any run has a process, so it needs no crew process.
+#   vendor     claude or codex
+#   program    the vendor's CLI
+#   package    the npm package to run when the program is not installed, or empty
+#   file       the user's login file
+#   keychain   the keychain item that comes before that file, or empty
+#   root       this login's private directory; agents can read given/ in it
+#   history    where every copy that agents were given is listed
+#   old_root   where earlier versions kept a copy that its agents can write
+#   renewing   the pattern of the fields to empty
+#   failure    what to report when a refresh fails, and `remedy` what to do about it
+: "${vendor?}" "${program?}" "${package?}" "${file?}" "${keychain?}" "${root?}" "${history?}" "${old_root?}" "${renewing?}" "${failure?}" "${remedy?}"
 
-/**
- * Runs on the host, outside every sandbox, and reads nothing that an agent can write. It keeps the agents' copy of a
- * login in step with the user's, and has the vendor's CLI refresh the user's before it expires. With `once` it does
- * that once. Otherwise it goes on while any run has a process, so it needs no crew process.
- */
-export const KEEPER_SCRIPT = String.raw`# Inputs, as variables:
-#   crew_vendor     claude or codex
-#   crew_program    the vendor's CLI
-#   crew_package    the npm package to run when the program is not installed, or empty
-#   crew_file       the user's login file
-#   crew_keychain   the keychain item that comes before that file, or empty
-#   crew_root       this login's private directory; agents can read given/ in it
-#   crew_history    where every copy that agents were given is listed
-#   crew_old_root   where earlier versions kept a copy that its agents can write
-#   crew_renewing   the pattern of the fields to empty
-#   crew_failure    what to report when a refresh fails, and crew_remedy what to do about it
-# and $1: once or keep
 umask 077
 trap '' HUP INT
-name=$(basename "$crew_file")
-copy=$crew_root/given/$name
-problem=$crew_root/given/problem
-lock=$crew_file.crew-lock
-mkdir -p "$crew_root/given" && cd / || exit
+name=$(basename "$file")
+copy=$root/given/$name
+problem=$root/given/problem
+lock=$file.crew-lock
+mkdir -p "$root/given" && cd / || exit
 
 read_login() {
   login=$({
-    { [ -n "$crew_keychain" ] && security find-generic-password -a "$USER" -w -s "$crew_keychain"; } || cat "$crew_file"
+    { [ -n "$keychain" ] && security find-generic-password -a "$USER" -w -s "$keychain"; } || cat "$file"
   } 2>/dev/null)
 }
 
@@ -36,14 +31,14 @@ one_line() { printf '%s' "$login" | LC_ALL=C tr -d '\r\n\t' | LC_ALL=C sed 's/^[
 
 # A rename into a directory replaces a link that was planted there, and follows none.
 put() {
-  mkdir "$crew_root/draft.$$" 2>/dev/null
-  printf '%s' "$given" >"$crew_root/draft.$$/$name" && mv -f "$crew_root/draft.$$/$name" "$1/"
-  rm -rf "$crew_root/draft.$$"
+  mkdir "$root/draft.$$" 2>/dev/null
+  printf '%s' "$given" >"$root/draft.$$/$name" && mv -f "$root/draft.$$/$name" "$1/"
+  rm -rf "$root/draft.$$"
 }
 
 # Sets expiry, and other_expiries for the grants of MCP servers, in seconds.
 read_expiries() {
-  if [ "$crew_vendor" = claude ]; then
+  if [ "$vendor" = claude ]; then
     seconds='s/.*"expiresAt" *: *([0-9]+).*/\1/p'
     expiry=$(printf '%s\n' "$given" | sed -nE 's/.*"claudeAiOauth" *: *[{](([^{}]|[{][^{}]*[}])*)[}].*/\1/p' | sed -nE "$seconds")
     [ -z "$expiry" ] || expiry=$((expiry / 1000))
@@ -61,18 +56,18 @@ follow() {
   if [ "$login" != "$seen" ]; then
     line=$(one_line)
     case $line in
-      *'}') given=$(printf '%s\n' "$line" | LC_ALL=C sed -E "s/$crew_renewing/\"\\1\":\"\"/g") ;;
+      *'}') given=$(printf '%s\n' "$line" | LC_ALL=C sed -E "s/$renewing/\"\\1\":\"\"/g") ;;
       # Either the file is half saved, or the user has signed out.
-      *) [ -e "$crew_file" ] && return; given= ;;
+      *) [ -e "$file" ] && return; given= ;;
     esac
     seen=$login next_try=0 pause=15
-    [ -z "$given" ] || printf '%s\n' "$given" | grep -qsxFf /dev/stdin "$crew_history" || printf '%s\n' "$given" >>"$crew_history"
+    [ -z "$given" ] || printf '%s\n' "$given" | grep -qsxFf /dev/stdin "$history" || printf '%s\n' "$given" >>"$history"
     read_expiries
     [ -z "$expiry" ] || login_is_due || rm -f "$problem"
-    if [ -d "$crew_old_root/shared" ] && [ ! -L "$crew_old_root/shared" ]; then put "$crew_old_root/shared"; fi
+    if [ -d "$old_root/shared" ] && [ ! -L "$old_root/shared" ]; then put "$old_root/shared"; fi
   fi
   # A launch also writes the copy, and may have read the login just before it changed.
-  if [ -z "$given" ]; then rm -f "$copy"; elif [ "$(cat "$copy" 2>/dev/null)" != "$given" ]; then put "$crew_root/given"; fi
+  if [ -z "$given" ]; then rm -f "$copy"; elif [ "$(cat "$copy" 2>/dev/null)" != "$given" ]; then put "$root/given"; fi
 }
 
 login_is_due() { [ -n "$expiry" ] && [ "$expiry" -le $((now + lead)) ]; }
@@ -86,12 +81,12 @@ other_is_due() {
 }
 
 # Runs the vendor's CLI for a minute at most. Its input is the text in $1, and stays open until request 2 is answered.
-vendor() {
+run_vendor() {
   requests=$1
   shift
-  if [ -n "$crew_package" ] && ! command -v "$crew_program" >/dev/null; then set -- npx -y "$crew_package" "$@"; else set -- "$crew_program" "$@"; fi
+  if [ -n "$package" ] && ! command -v "$program" >/dev/null; then set -- npx -y "$package" "$@"; else set -- "$program" "$@"; fi
   : >"$lock/output"
-  # shellcheck disable=SC2094
+  # shellcheck disable=SC2094 # The output is watched for the answer.
   {
     printf '%s' "$requests"
     while [ -n "$requests" ] && [ -e "$lock/output" ] && ! grep -qE '"id": ?2[,}]' "$lock/output"; do sleep 0.2; done
@@ -100,7 +95,7 @@ vendor() {
   while kill -0 "$child" && [ $((waited += 1)) -le 600 ]; do
     sleep 0.1
     # The old access token may stop working before the CLI has ended.
-    if [ $((waited % 5)) = 0 ]; then touch -c "$crew_root/alive"; follow; fi
+    if [ $((waited % 5)) = 0 ]; then touch -c "$root/alive"; follow; fi
   done
   [ "$waited" -le 600 ] || { kill "$child"; echo "it did not answer in a minute" >>"$lock/errors"; }
   rm -f "$lock/output"
@@ -118,13 +113,13 @@ refresh() {
   done
   echo $$ >"$lock/pid"
   follow
-  if [ "$crew_vendor" = claude ]; then
-    if is_unrenewed; then vendor "" auth status; fi
-    if is_unrenewed || other_is_due; then vendor "" mcp list; fi
+  if [ "$vendor" = claude ]; then
+    if is_unrenewed; then run_vendor "" auth status; fi
+    if is_unrenewed || other_is_due; then run_vendor "" mcp list; fi
   else
     # The first refreshes only in the last five minutes; the second at any time.
-    if is_unrenewed; then vendor "" debug models; fi
-    if is_unrenewed; then vendor '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"groundcrew","version":"1"}}}
+    if is_unrenewed; then run_vendor "" debug models; fi
+    if is_unrenewed; then run_vendor '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"groundcrew","version":"1"}}}
 {"id":2,"method":"account/read","params":{"refreshToken":true}}
 ' app-server; fi
   fi
@@ -137,17 +132,17 @@ is_unrenewed() { login_is_due && [ "$expiry" -le "$before" ]; }
 
 report() {
   [ -z "$cause" ] || cause=" ($cause)"
-  printf '%s%s. %s\n' "$crew_failure" "$cause" "$crew_remedy" >"$problem"
+  printf '%s%s. %s\n' "$failure" "$cause" "$remedy" >"$problem"
 }
 
 is_wanted() {
-  [ -n "$(find "$crew_root/wanted" -type f -mmin -2)" ] && return
+  [ -n "$(find "$root/wanted" -type f -mmin -2)" ] && return
   { if [ -d /proc/self ]; then cat /proc/[0-9]*/cmdline; else ps -Aww -o command=; fi; } |
-    LC_ALL=C grep -aqFf "$crew_root/runs"
+    LC_ALL=C grep -aqFf "$root/runs"
 }
 
 # Claude Code refreshes only in the last five minutes. Codex's agents would try it themselves from then on.
-if [ "$crew_vendor" = claude ]; then lead=280; else lead=1800; fi
+if [ "$vendor" = claude ]; then lead=280; else lead=1800; fi
 seen=unread given='' expiry='' other_expiries='' next_try=0 next_other_try=0 pause=15 ticks=0
 if [ "$1" = once ]; then
   follow
@@ -156,9 +151,9 @@ if [ "$1" = once ]; then
 fi
 
 # Of keepers that start together, the last to write its id stays.
-echo $$ >"$crew_root/keeper"
-while read -r keeper <"$crew_root/keeper" && [ "$keeper" = $$ ]; do
-  echo >"$crew_root/alive"
+echo $$ >"$root/keeper"
+while read -r keeper <"$root/keeper" && [ "$keeper" = $$ ]; do
+  echo >"$root/alive"
   follow
   if login_is_due && [ "$now" -ge "$next_try" ]; then
     refresh
@@ -170,13 +165,9 @@ while read -r keeper <"$crew_root/keeper" && [ "$keeper" = $$ ]; do
   fi
   if [ $((ticks += 1)) -ge 30 ]; then
     ticks=0
-    cat "$crew_root"/wanted/* >"$crew_root/runs"
+    cat "$root"/wanted/* >"$root/runs"
     # A launch that has just seen this keeper alive gets time to say that it wants it.
-    is_wanted || { rm -f "$crew_root/alive"; sleep 30; is_wanted || exit 0; }
+    is_wanted || { rm -f "$root/alive"; sleep 30; is_wanted || exit 0; }
   fi
   sleep 2
-done`;
-
-/** Starts the script in `$1` outside the caller's process group. */
-export const START_KEEPER = `if command -v setsid >/dev/null; then detach=setsid; else detach=; set -m; fi
-$detach /bin/sh -c "$1" groundcrew-login keep </dev/null >/dev/null 2>&1 &`;
+done
