@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Check } from "../domain/check.ts";
-import { CrewError, explain } from "../domain/errors.ts";
+import { type Check, trying } from "../domain/check.ts";
 import { type Command, type FileWrite, type Host, LOCAL_HOST } from "../domain/host.ts";
 import type { DeniedHost, Egress, GrantRequest, NetworkGrant } from "../domain/sandbox.ts";
 import { batched } from "../os/batch.ts";
@@ -128,15 +127,6 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
     return { name: "proxy", result: "pass", detail: `logs to ${directory}/${FILES.log}` };
   }
 
-  async function attempt(name: string, check: () => Check | Promise<Check>): Promise<Check> {
-    try {
-      return await check();
-    } catch (error) {
-      if (!(error instanceof CrewError)) throw error;
-      return { name, result: "fail", detail: error.message, remedy: error.remedy ?? explain(error) };
-    }
-  }
-
   return {
     grant,
     // A sandbox with a network of its own keeps trying the proxy's socket until it is there.
@@ -144,6 +134,9 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
     revoke,
     refresh: () => host.write([settingsFile()]),
     denied,
-    check: () => Promise.all([attempt("allow-list", () => checkLists(settings())), attempt("proxy", checkProgram)]),
+    check: async () => [
+      ...(await trying("allow-list", async () => checkLists(settings()))),
+      ...(await trying("proxy", checkProgram)),
+    ],
   };
 }

@@ -1,9 +1,8 @@
 import { availableParallelism } from "node:os";
 import { posix } from "node:path";
 import pMemoize from "p-memoize";
-import type { Check } from "../domain/check.ts";
+import { type Check, failure } from "../domain/check.ts";
 import type { GitConfig } from "../domain/config.ts";
-import { CrewError } from "../domain/errors.ts";
 import type { Command, ExecResult, Host } from "../domain/host.ts";
 import { runPaths } from "../domain/run-paths.ts";
 import type { Sandbox } from "../domain/sandbox.ts";
@@ -124,10 +123,7 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
         const detail = `${cloneOf(repository)}, base ${remote}/${branch}, install: ${settings.install ?? "none"}, gates: ${gates}`;
         return [{ name, result: "pass", detail }];
       } catch (error) {
-        if (!(error instanceof CrewError)) throw error;
-        return [
-          { name, result: "fail", detail: error.message, remedy: error.remedy ?? "Check that the host answers." },
-        ];
+        return [failure(name, error, "Check that the host answers.")];
       }
     },
   };

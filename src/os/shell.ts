@@ -39,8 +39,8 @@ export function shellCommand(script: string, ...args: readonly string[]): Comman
  *     . ./library.sh               includes a library, once however often it is named.
  *     text=$(cat ./other.sh)       sets a variable to the text of another script, or of an awk program.
  *
- * Lines that begin with `#` are dropped, even within quotes. `npm run check:shell` fails when a script reads what
- * it does not declare, or when its wrapper gives other inputs than those.
+ * An embedded script's inputs are for whatever runs it to set. Lines that begin with `#` are dropped, even within
+ * quotes. `npm run check:shell` fails when a script reads what it does not declare, or its wrapper gives other inputs.
  */
 export interface ShellScript<Input extends string = string> {
   text: string;

@@ -1,4 +1,4 @@
-import type { Check } from "../../../domain/check.ts";
+import { type Check, failure } from "../../../domain/check.ts";
 import { CrewError } from "../../../domain/errors.ts";
 import type { Host } from "../../../domain/host.ts";
 import type { Terminal, TerminalLabel, TerminalListing } from "../../../domain/terminal.ts";
@@ -113,8 +113,7 @@ export async function cmuxTerminal(host: Host): Promise<Terminal> {
         await app.survey();
         return [{ name: "terminal", result: "pass", detail: "cmux answers" }];
       } catch (error) {
-        const { message, remedy = REACH_CMUX } = error as CrewError;
-        return [{ name: "terminal", result: "fail", detail: message, remedy }];
+        return [failure("terminal", error, REACH_CMUX)];
       }
     },
   };
