@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Plugin } from "esbuild";
@@ -8,29 +9,35 @@ const DECLARATION = /^:( "\$\{\w+\?\}")+$/;
 const INCLUDE = /^\. (\.\.?\/\S+\.sh)$/;
 const EMBED = /^(\s*\w+)=\$\(cat (\.\.?\/\S+\.(?:sh|awk))\)$/;
 
-/** A script as crew runs it. src/os/shell.ts describes the format. */
-export function loadScript(path: string): ShellScript {
+/** A script's text is in pieces, cut where it includes a library. src/os/shell.ts describes the format. */
+function readScript(path: string): { pieces: string[]; inputs: string[] } {
   const included = new Set<string>();
   const inputs = new Set<string>();
-  function linesOf(file: string): string[] {
-    if (included.has(file)) return [];
+  const pieces: string[] = [];
+  function include(file: string): void {
+    if (included.has(file)) return;
     included.add(file);
-    return readFileSync(file, "utf8")
-      .split(/\r?\n/)
-      .flatMap((line) => {
-        if (COMMENT.test(line)) return [];
-        if (DECLARATION.test(line)) {
-          for (const name of line.match(/\w+/g) ?? []) inputs.add(name);
-          return [];
-        }
-        const [, library] = INCLUDE.exec(line) ?? [];
-        if (library) return linesOf(resolve(dirname(file), library));
-        const [, variable, embedded] = EMBED.exec(line) ?? [];
-        return embedded ? `${variable}=${quote(loadScript(resolve(dirname(file), embedded)).text)}` : line;
-      });
+    let piece = "";
+    for (const line of readFileSync(file, "utf8").trimEnd().split(/\r?\n/)) {
+      const [, library] = INCLUDE.exec(line) ?? [];
+      const [, variable, embedded] = EMBED.exec(line) ?? [];
+      if (DECLARATION.test(line)) for (const name of line.match(/\w+/g) ?? []) inputs.add(name);
+      else if (embedded) piece += `${variable}=${quote(loadScript(resolve(dirname(file), embedded)).text)}\n`;
+      else if (library) {
+        pieces.push(piece);
+        piece = "";
+        include(resolve(dirname(file), library));
+      } else if (!COMMENT.test(line)) piece += `${line}\n`;
+    }
+    pieces.push(piece);
   }
-  const text = `${linesOf(resolve(path)).join("\n").trim()}\n`;
-  return { text, inputs: [...inputs] };
+  include(resolve(path));
+  return { pieces: pieces.filter(Boolean), inputs: [...inputs] };
+}
+
+export function loadScript(path: string): ShellScript {
+  const { pieces, inputs } = readScript(path);
+  return { text: pieces.join(""), inputs };
 }
 
 export function shellFiles(root: string): string[] {
@@ -42,9 +49,27 @@ export function moduleOf(path: string): string {
   return `export default ${JSON.stringify(loadScript(path))};`;
 }
 
+const texts = new Map<string, string>();
+
+function nameOf(text: string): string {
+  const name = createHash("sha256").update(text).digest("hex").slice(0, 12);
+  texts.set(name, text);
+  return name;
+}
+
+/** Each piece is a module named by its text, so that the bundle, which every start reads, holds a library once. */
 export const shellForEsbuild: Plugin = {
   name: "shell",
-  setup: (bundler) => bundler.onLoad({ filter: /\.sh$/ }, ({ path }) => ({ contents: moduleOf(path) })),
+  setup(bundler): void {
+    bundler.onLoad({ filter: /\.sh$/ }, ({ path }) => {
+      const { pieces, inputs } = readScript(path);
+      const imports = pieces.map((text, index) => `import p${index} from "shell-piece:${nameOf(text)}";`);
+      const text = pieces.map((_, index) => `p${index}`).join(" + ");
+      return { contents: `${imports.join("")}export default { text: ${text}, inputs: ${JSON.stringify(inputs)} };` };
+    });
+    bundler.onResolve({ filter: /^shell-piece:/ }, ({ path }) => ({ path: path.replace(/.*:/, ""), namespace: "sh" }));
+    bundler.onLoad({ filter: /./, namespace: "sh" }, ({ path }) => ({ contents: texts.get(path), loader: "text" }));
+  },
 };
 
 export const shellForVitest = {
