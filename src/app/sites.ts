@@ -23,8 +23,7 @@ export function agentsOn(host: Host, config: ResolvedConfig): Site["agent"] {
 
 /** What no sandbox may see, wherever it is. */
 export function privateDirectories(host: Host, config: ResolvedConfig): string[] {
-  const tickets = config.tickets ? [config.tickets.directory] : [];
-  return [config.workspace.projectDir, host.stateDir, configDir(host.env), ...tickets];
+  return [config.workspace.projectDir, host.stateDir, configDir(host.env), ...config.source.folders];
 }
 
 interface LocalOptions {

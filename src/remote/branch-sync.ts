@@ -5,12 +5,11 @@ import { checkoutOf } from "../domain/run.ts";
 import type { Removal, Synced, Worktree } from "../domain/worktree.ts";
 import { layoutOf } from "../git/layout.ts";
 import { describeRescue, listRescues } from "../git/rescues.ts";
-import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "../git/script.ts";
+import { answers, cloneLine, gitScript, LONG_TIMEOUT_MS, outputOf } from "../git/script.ts";
 import { describeFailure } from "../os/exec.ts";
 import { quote } from "../os/shell.ts";
 import { localClone } from "./clones.ts";
 import type { RunnerContext } from "./context.ts";
-import deleteRefs from "./sh/delete-refs.sh";
 import fetchSaved from "./sh/fetch-saved.sh";
 import importScript from "./sh/import-tip.sh";
 import takePersonsTip from "./sh/take-persons-tip.sh";
@@ -33,7 +32,7 @@ export interface BranchSync {
 type LocalBranch = Record<"clone" | "branch" | "marks" | "diverged" | "url" | "quoted_objects", string>;
 
 function deletingRefs({ clone }: Worktree, refs: string[]): Command {
-  return gitScript(deleteRefs, { clone }, ...refs);
+  return cloneLine(clone, `need_clone; printf 'delete %s\\n' "$@" | in_clone update-ref --stdin`, ...refs);
 }
 
 export function openBranchSync(context: RunnerContext): BranchSync {

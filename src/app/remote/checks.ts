@@ -1,5 +1,4 @@
-import type { Check } from "../../domain/check.ts";
-import { failure } from "../../domain/check.ts";
+import { type Check, failure } from "../../domain/check.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { runnerNames } from "../../remote/names.ts";
@@ -18,21 +17,17 @@ const ESSENTIALS: Record<string, Part> = {
 export async function checkRunner(crew: Crew, runner: string, more: Record<string, Part> = {}): Promise<Check[]> {
   const heading = `runner ${runner}`;
   const setUp = `Run \`crew remote setup ${runner}\`.`;
-  let site: Site;
-  let own: Check[];
   try {
-    site = await crew.site(runner);
-    own = await (await crew.runner(runner)).check();
+    const site = await crew.site(runner);
+    const own = await (await crew.runner(runner)).check();
+    const parts = Object.entries({ ...ESSENTIALS, ...more }).map(([name, check]) =>
+      check(site).catch((error: unknown) => failure(name, error, setUp)),
+    );
+    const found = (await Promise.all(parts)).flat();
+    return [...own, ...found.map((check) => ({ ...check, name: `${heading}, ${check.name}` }))];
   } catch (error) {
     return [failure(heading, error, setUp)];
   }
-  const parts = Object.entries({ ...ESSENTIALS, ...more }).map(([name, check]) =>
-    check(site).catch((error: unknown) => failure(name, error, setUp)),
-  );
-  return [
-    ...own,
-    ...(await Promise.all(parts)).flat().map((check) => ({ ...check, name: `${heading}, ${check.name}` })),
-  ];
 }
 
 /** Nothing unless runners are configured. Of the models, only the default is tried: tickets may name no other. */
