@@ -1,7 +1,6 @@
-import type { Command, Host } from "../domain/host.ts";
+import type { Host } from "../domain/host.ts";
 import { History } from "./history.ts";
 import { answers, gitScript, outputOf } from "./script.ts";
-import dryPush from "./sh/dry-push.sh";
 import fetchScript from "./sh/fetch-branch.sh";
 import push from "./sh/push.sh";
 
@@ -24,9 +23,6 @@ export async function pushBranch(host: Host, place: RemoteBranch, commit: string
   const result = await host.exec(gitScript(push, { ...place, commit, replaces }), { timeoutMs: TRANSFER_TIMEOUT_MS });
   outputOf(result, `Could not push ${place.branch} to ${place.remote}`);
 }
-
-export const dryPushCommand = (clone: string, remote: string, commit: string): Command =>
-  gitScript(dryPush, { clone, remote, commit });
 
 async function reachableFrom(history: History, commit: string, among: string[], others: string[]): Promise<string[]> {
   const own = new Set(await history.only(commit, others));
