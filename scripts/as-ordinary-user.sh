@@ -18,11 +18,13 @@ trap 'exit 1' HUP INT TERM
 mkdir "$scratch/home" "$scratch/checkout"
 # -H also copies a node_modules that is a link.
 find . -mindepth 1 -maxdepth 1 -exec cp -aH -t "$scratch/checkout" {} +
+# Installing is root's job, as only root's environment may know the way to a registry.
+sh "$scratch/checkout/scripts/setup-packages.sh" --installed
 
 node=$(node -p process.execPath)
 npm=$(readlink -f "$(command -v npm)")
 tools=$(dirname "$node"):$(dirname "$(command -v npm)")
-if ! as_user sh -c 'test -x "$1" && test -x "$2"' sh "$node" "$npm"; then
+if ! as_user test -x "$node" || ! as_user test -x "$npm"; then
   tools=$scratch/node/bin
   mkdir -p "$tools" "$scratch/node/lib/node_modules"
   cp "$node" "$tools/node"
@@ -33,4 +35,4 @@ chown -hR "$user:" "$scratch"
 
 cd "$scratch/checkout"
 as_user env -i PATH="$tools:/usr/local/bin:/usr/bin:/bin" HOME="$scratch/home" USER="$user" LANG=C.UTF-8 \
-  NO_COLOR="${NO_COLOR:-}" CI="${CI:-}" npm_config_update_notifier=false "$@"
+  NO_COLOR="${NO_COLOR:-}" CI="${CI:-}" npm_config_offline=true npm_config_update_notifier=false "$@"
