@@ -21,8 +21,12 @@ function effect(kind) {
 }
 
 const load = (path) => (fs.existsSync(path) ? JSON.parse(fs.readFileSync(path, "utf8")) : {});
+/** The parts of a record whose fields each count as a kind of change. */
+const PARTS = ["attempt", "checking", "reported", "checkouts", "0", "delivery"];
 const changedKeys = (before = {}, after = {}) =>
-  Object.keys({ ...before, ...after }).filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]));
+  Object.keys({ ...before, ...after })
+    .filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]))
+    .flatMap((key) => (PARTS.includes(key) ? [key, ...changedKeys(before[key], after[key])] : key));
 const general = (text) => text.replace(/crew-\w+|eng-\d+|[0-9a-f]{8,}|\d+/gi, "");
 
 const { renameSync } = fs;
@@ -32,9 +36,9 @@ fs.renameSync = (from, to) => {
   renameSync(from, to);
   if (!isRecord) return effect(`file ${general(to.split("/").at(-1))}`);
   const after = load(to);
-  const parts = ["checking", "reported"].flatMap((part) => changedKeys(before[part], after[part]));
+  const { state, launch, jobs } = { ...after, ...after.attempt };
   effect(
-    `record ${after.state} ${after.launch?.phase} ${after.jobs.map(({ kind }) => kind)} ${changedKeys(before, after)} ${parts}`,
+    `record ${state.name ?? state} ${launch?.phase} ${jobs.map(({ kind }) => kind)} ${changedKeys(before, after)}`,
   );
 };
 

@@ -61,7 +61,7 @@ export async function wholeJourney(drive: (rig: Rig) => () => unknown) {
   expect(await rig.machine.git(rig.worktree(blocked), "show", "HEAD:work.txt")).toBe("tidy");
   expect(
     await rig.machine.git(rig.repository.clone, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/crew"),
-  ).toBe(`refs/heads/main\nrefs/heads/${rig.branch(blocked)}`);
+  ).toBe(["refs/heads/main", `refs/heads/${rig.branch(blocked)}`].sort().join("\n"));
   expect((await rig.crew("journal", "verify")).exitCode).toBe(0);
   return rig;
 }

@@ -81,5 +81,7 @@ test.each(Object.entries(SHELLS))("Tab completes in %s, with no config", async (
     await keys("C-u", `crew ${typed}`, "Tab");
     await expect.poll(lastLine).toBe(`> crew ${completed}`);
   }
+  const answer = await machine.run(["crew", "completions", "fish", "--answer"], { input: "crew\0attach\0\0" });
+  expect(answer.stdout).toContain(`${id}\t${rig.state(id)}: $(touch`);
   expect(rig.probed("ran")).toBeUndefined();
 });
