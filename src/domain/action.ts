@@ -2,7 +2,8 @@ import type { ResolvedConfig } from "./config.ts";
 import type { Actor } from "./event.ts";
 import type { FailingCheck, ReviewComment } from "./forge.ts";
 import type { JobKind } from "./round.ts";
-import type { RunPatch } from "./run.ts";
+import type { RunPatch } from "./patch.ts";
+import type { Reason } from "./reason.ts";
 import type { TargetStatus, Ticket, TicketRef } from "./ticket.ts";
 
 /** How many runs may hold a slot for this one to get one too; undefined when a person asked for it by name. */
@@ -16,7 +17,7 @@ export type Feedback = { id: string } & (
 
 export type Action =
   /** Begins an attempt at a ticket: takes a slot, then prepares. */
-  | ({ type: "start"; ticket: Ticket; model: string; repository: string; host: string; warnings: string[] } & SlotLimit)
+  | ({ type: "start"; ticket: Ticket; agent: string; repository: string; host: string; warnings: string[] } & SlotLimit)
   /** Gives a slot back to a run that holds none. */
   | ({ type: "admit"; patch: RunPatch } & SlotLimit)
   /** Does whatever is left between a slot and an open terminal: claim, worktree, prompt, launch. */
@@ -46,12 +47,14 @@ export type Action =
   | { type: "comment" }
   | { type: "link" }
   | { type: "label" }
+  /** Opens this machine's window onto a terminal that is on a runner. */
+  | { type: "reopen-window" }
   | { type: "notify" }
   | { type: "note-hold"; reason: string | undefined };
 
 export type ActionOf<Type extends Action["type"]> = Extract<Action, { type: Type }>;
 
-/** One ticket's actions, performed in order under its lock. */
+/** One run's actions, performed in order under its lock. */
 export interface Work {
   ticket: TicketRef;
   /** The run's name, whether or not it has a record yet. */
@@ -63,16 +66,14 @@ export interface Work {
 
 export interface Wait {
   ticket: TicketRef & { title: string; url: string };
-  reason: string;
+  reason: Reason;
   /** Only a person can end this wait. */
   held: boolean;
-  /** It waits for slots that tickets with no run here all hold. */
-  crowdedOut?: boolean;
 }
 
 /** What a plan would have liked to know. It costs processes, so it is observed only when a ticket hangs on it. */
 export interface Needs {
-  models: Set<string>;
+  agents: Set<string>;
   hosts: Set<string>;
 }
 
@@ -80,6 +81,8 @@ export interface Plan {
   work: Work[];
   waits: Wait[];
   needs: Needs;
+  /** When a rule would first answer differently although the world has not changed; infinite if none would. */
+  wakeAt: number;
 }
 
 export interface Policy {

@@ -1,4 +1,4 @@
-import type { Change } from "./round.ts";
+import type { Change } from "./checkout.ts";
 
 export interface BaseRef {
   remote: string;

@@ -28,6 +28,7 @@ export const EVENT_TYPES = [
   "message.sent",
   "message.delivered",
   "message.undelivered",
+  "command.received",
   "action.failed",
   "source.unavailable",
   "host.allowed",

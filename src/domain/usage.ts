@@ -1,5 +1,15 @@
-import type { AgentPlace } from "./agent.ts";
-import { costOf, type RoleUsage } from "./run.ts";
+import type { AgentPlace, TokenUsage } from "./agent.ts";
+import type { RoleUsage } from "./run.ts";
+
+/** Cache reads are left out: they dwarf the rest and cost little. */
+export function tokensUsed(usage: readonly Pick<TokenUsage, "input" | "output" | "cacheWrite">[]): number {
+  return usage.reduce((sum, { input, output, cacheWrite }) => sum + input + output + cacheWrite, 0);
+}
+
+export function costOf(usage: readonly Pick<TokenUsage, "costUsd">[]): number | undefined {
+  const costs = usage.flatMap(({ costUsd }) => costUsd ?? []);
+  return costs.length === 0 ? undefined : costs.reduce((sum, cost) => sum + cost);
+}
 
 /**
  * Names the running total that is kept in a place. A place that is removed and made again counts from nothing, under

@@ -1,33 +1,9 @@
 import type { Check } from "./check.ts";
+import type { Base, Removal, Worktree } from "./checkout.ts";
 import type { Command } from "./host.ts";
 import type { PathAccess } from "./sandbox.ts";
 
-/** Where one run's worktree is, or will be. */
-export interface Worktree {
-  run: string;
-  clone: string;
-  path: string;
-  branch: string;
-  /** Git there has no name or email to commit with, so commands must be given one. */
-  anonymous?: boolean;
-}
-
-/** What the base commit says about working in the repository: its `.crew.yaml`, else what its files suggest. */
-export interface RepositorySettings {
-  /** Shell text. */
-  install: string | undefined;
-  /** Untracked files to bring from the clone. */
-  copy: string[];
-  /** Shell text by name, in order. */
-  gates: Record<string, string>;
-}
-
-export interface Base {
-  remote: string;
-  branch: string;
-  commit: string;
-  settings: RepositorySettings;
-}
+export type { Base, KeptDirectory, Removal, RepositorySettings, Worktree } from "./checkout.ts";
 
 export interface SpareWish {
   /** What an install is given besides the repository. A spare's install counts only if it was given the same. */
@@ -54,29 +30,6 @@ export interface Synced {
 }
 
 export const MAX_NAMED_FILES = 5;
-
-/** The ignored files that one cleanup moved aside, on this machine. */
-export interface KeptDirectory {
-  directory: string;
-  /** A file that names them all. */
-  list: string;
-  fileCount: number;
-  bytes: number;
-  /** Those of them that expire. */
-  bulky?: { fileCount: number; bytes: number; expiresAt?: number };
-}
-
-export interface Removal {
-  /** Refs under `refs/crew/` that hold what the remote lacks, each with the command that brings it back. */
-  saved: { what: string; ref: string; restore: string }[];
-  /** The first few files of each kept directory, as paths on this machine. Older records name them all. */
-  keptFiles: string[];
-  kept?: KeptDirectory[];
-  /** Only in older records: ignored files that were deleted for being too large or too many. */
-  notKept?: string;
-  /** Set when something could not be saved: why the worktree and branch were left in place. */
-  leftBecause: string | undefined;
-}
 
 /** The worktrees of one host. Every method is safe to repeat, also after being killed halfway. */
 export interface Worktrees {

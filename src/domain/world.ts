@@ -1,10 +1,18 @@
 import type { AgentReport } from "./agent.ts";
 import type { PullRequest } from "./forge.ts";
+import type { Reason } from "./reason.ts";
 import type { DamagedRun, Run } from "./run.ts";
 import type { Ticket, TicketRef } from "./ticket.ts";
 import type { TicketMessage } from "./tracker.ts";
 
-export interface BoardObservation {
+/** A ticket in the todo status, with what its own text and relations say about starting it. */
+export interface Candidate {
+  ticket: Ticket;
+  verdict: { repository: string } | { reason: Reason; held: boolean };
+}
+
+/** One answer of the source that tickets come from. */
+export interface SourceObservation {
   /** When the tracker was asked: nothing done after this shows in the answer. */
   askedAt: number;
   tickets: ReadonlyMap<string, Ticket>;
@@ -12,6 +20,10 @@ export interface BoardObservation {
   followed: ReadonlySet<string>;
   /** By ticket id. */
   messages: ReadonlyMap<string, readonly TicketMessage[]>;
+  /** Most urgent first, then oldest. */
+  candidates: readonly Candidate[];
+  /** Agent-labelled tickets in progress, whoever is working them, but for those whose run holds no slot. */
+  inProgress: readonly Ticket[];
 }
 
 /** How far a launch's script has come, by its own notes. */
@@ -25,6 +37,8 @@ export interface LaunchObservation {
   /** `closed` by a person; `lost` with its server or its script; `unknown` is never grounds to act. */
   terminal: "open" | "closed" | "lost" | "unknown";
   generation: string | undefined;
+  /** The terminal is on a runner, and this machine's window onto it went with its server. */
+  windowLost?: boolean;
   interactive: boolean;
   report: AgentReport | undefined;
   /** The last sign of life; undefined when neither agent nor terminal gives any. */
@@ -40,7 +54,7 @@ export interface RunObservation {
   jobs: ReadonlyMap<number, "running" | "ended" | "lost">;
 }
 
-export interface ModelObservation {
+export interface AgentObservation {
   installed: boolean;
   sessionUse: number | undefined;
 }
@@ -54,7 +68,8 @@ export interface Disk {
 }
 
 export interface Resources {
-  memoryMegabytes: number;
+  /** Unknown of a runner. */
+  memoryMegabytes?: number;
   disks: readonly Disk[];
   /** When one of them was last seen to be full. */
   fullAt?: number;
@@ -65,19 +80,18 @@ export interface World {
   now: number;
   runs: readonly Run[];
   damaged: readonly DamagedRun[];
-  board: BoardObservation | undefined;
+  source: SourceObservation | undefined;
   /** By run name. */
   observations: ReadonlyMap<string, RunObservation>;
   /** By URL. */
   pullRequests: ReadonlyMap<string, PullRequest>;
   /** Whether each host that has been asked answers. */
   hosts: ReadonlyMap<string, boolean>;
-  models: ReadonlyMap<string, ModelObservation>;
-  resources: Resources | undefined;
-  /** By runner. */
-  runnerDisks: ReadonlyMap<string, readonly Disk[]>;
+  agents: ReadonlyMap<string, AgentObservation>;
+  /** By host. What is above its floor is given as the floor, so that it stands still. */
+  resources: ReadonlyMap<string, Resources>;
   launchesHeld: boolean;
-  /** By ticket id: why starting it is not tried again just yet. */
+  /** By run name: why starting it is not tried again just yet. */
   setbacks: ReadonlyMap<string, string>;
   /** By ticket id: the holds that have been written on tickets. */
   notedHolds: ReadonlyMap<string, { ticket: TicketRef; reason: string }>;

@@ -1,5 +1,6 @@
 import PQueue from "p-queue";
 import type { Action, Work } from "../domain/action.ts";
+import { backoffMs } from "../domain/backoff.ts";
 import { CrewError, explain } from "../domain/errors.ts";
 import { tryLock } from "../os/lock.ts";
 import { perform } from "./actions/perform.ts";
@@ -8,12 +9,15 @@ import type { Crew } from "./crew.ts";
 import { RunHandle } from "./run-handle.ts";
 
 // Most actions only wait on a tracker or a fetch, and those that wait together are batched together.
-const MAX_TICKETS_AT_ONCE = 256;
+const MAX_RUNS_AT_ONCE = 256;
 const LOCKED_PAUSE_MS = 100;
 const LOST_CLAIM_PAUSE_MS = 60_000;
+const FIRST_PAUSE_MS = 1000;
 const MAX_PAUSE_MS = 5 * 60_000;
 
 export interface Setback {
+  /** The run's. */
+  name: string;
   identifier: string;
   action: Action["type"];
   reason: string;
@@ -21,17 +25,17 @@ export interface Setback {
   until: number;
 }
 
-/** Performs work in the background: tickets side by side, each ticket's actions in order under its lock. */
+/** Performs work in the background: runs side by side, each run's actions in order under its lock. */
 export class Actions {
   /** The names of the runs that this process is working on. */
   readonly busy = new Set<string>();
   private readonly crew: Crew;
   private readonly retries: boolean;
   private readonly onDone: () => void;
-  private readonly queue = new PQueue({ concurrency: MAX_TICKETS_AT_ONCE });
+  private readonly queue = new PQueue({ concurrency: MAX_RUNS_AT_ONCE });
   private readonly lockedUntil = new Map<string, number>();
-  /** By ticket id and action. */
-  private readonly setbacks = new Map<string, Setback & { ticketId: string }>();
+  /** By run name and action. */
+  private readonly setbacks = new Map<string, Setback>();
 
   /** Without `retries`, an action that failed is left for a later crew process. */
   constructor(crew: Crew, { retries, onDone }: { retries: boolean; onDone(): void }) {
@@ -45,10 +49,16 @@ export class Actions {
     return [...this.setbacks.values()].filter(({ failures }) => failures > 0);
   }
 
-  /** By ticket id: why it is not to be started just yet. */
+  /** By run name: why it is not to be started just yet. */
   startSetbacks(now: number): Map<string, string> {
     const starts = [...this.setbacks.values()].filter(({ action, until }) => action === "start" && until > now);
-    return new Map(starts.map(({ ticketId, reason }) => [ticketId, reason]));
+    return new Map(starts.map(({ name, reason }) => [name, reason]));
+  }
+
+  /** When work that was put off may next be tried. */
+  dueAt(now: number): number {
+    const times = [...this.lockedUntil.values(), ...[...this.setbacks.values()].map(({ until }) => until)];
+    return Math.min(...times.filter((time) => time > now));
   }
 
   /** For when whatever made actions fail, or wait, may have changed. */
@@ -67,7 +77,7 @@ export class Actions {
     for (const work of planned) {
       if (this.busy.has(work.name) || (this.lockedUntil.get(work.name) ?? 0) > now) continue;
       const actions = work.actions.filter(
-        ({ type }) => (this.setbacks.get(`${work.ticket.id} ${type}`)?.until ?? 0) <= now,
+        ({ type }) => (this.setbacks.get(`${work.name} ${type}`)?.until ?? 0) <= now,
       );
       if (actions.length === 0) continue;
       this.busy.add(work.name);
@@ -91,9 +101,8 @@ export class Actions {
     if (this.lockedUntil.size + this.setbacks.size === 0) return;
     const names = new Set(planned.map(({ name }) => name));
     for (const [name, until] of this.lockedUntil) if (until < now && !names.has(name)) this.lockedUntil.delete(name);
-    const tickets = new Set(planned.map(({ ticket }) => ticket.id));
-    for (const [key, { ticketId, until }] of this.setbacks) {
-      if (until + MAX_PAUSE_MS < now && !tickets.has(ticketId)) this.setbacks.delete(key);
+    for (const [key, { name, until }] of this.setbacks) {
+      if (until + MAX_PAUSE_MS < now && !names.has(name)) this.setbacks.delete(key);
     }
   }
 
@@ -110,7 +119,7 @@ export class Actions {
       for (const action of work.actions) {
         try {
           const goOn = await perform(handle, action);
-          this.setbacks.delete(`${work.ticket.id} ${action.type}`);
+          this.setbacks.delete(`${work.name} ${action.type}`);
           if (!goOn) return;
         } catch (error) {
           this.setBack(work, action.type, error, handle);
@@ -121,17 +130,17 @@ export class Actions {
     }
   }
 
-  private setBack({ ticket }: Work, type: Action["type"], error: unknown, handle?: RunHandle): void {
+  private setBack({ name, ticket }: Work, type: Action["type"], error: unknown, handle?: RunHandle): void {
     const lost = error instanceof ClaimLost;
     const action = lost ? "start" : type;
-    const key = `${ticket.id} ${action}`;
+    const key = `${name} ${action}`;
     const last = this.setbacks.get(key);
     const failures = lost ? 0 : (last?.failures ?? 0) + 1;
     const reason = explain(error);
-    const pause = lost ? LOST_CLAIM_PAUSE_MS : Math.min(500 * 2 ** failures, MAX_PAUSE_MS);
+    const pause = lost ? LOST_CLAIM_PAUSE_MS : backoffMs(failures, FIRST_PAUSE_MS, MAX_PAUSE_MS);
     const retryAt = Math.max(Date.now() + pause, (error instanceof CrewError && error.retryAt) || 0);
     const until = this.retries ? retryAt : Number.POSITIVE_INFINITY;
-    this.setbacks.set(key, { ticketId: ticket.id, identifier: ticket.identifier, action, reason, failures, until });
+    this.setbacks.set(key, { name, identifier: ticket.identifier, action, reason, failures, until });
     if (reason === last?.reason) return;
     if (lost) handle?.event("ticket.held", reason, { routine: true });
     else if (handle)

@@ -8,6 +8,7 @@ import type { Runner } from "../domain/runner.ts";
 import type { Site } from "../domain/site.ts";
 import type { Notifier } from "../domain/terminal.ts";
 import type { Tracker } from "../domain/tracker.ts";
+import type { Install } from "../jobs/install.ts";
 import type { QueueStore } from "../store/queue.ts";
 import type { RunStore } from "../store/runs.ts";
 import type { Handed } from "./outgoing/handed.ts";
@@ -42,4 +43,8 @@ export function record(crew: Crew, event: CrewEvent, { routine = false } = {}): 
   const level = event.severity === "warning" ? "warn" : event.severity;
   const line = event.ticket === undefined ? event.summary : `${event.ticket}: ${event.summary}`;
   crew.log[routine ? "debug" : level](line, { event: event.type, run: event.run });
+}
+
+export function installOf({ buildSecrets, config }: Crew, command: string): Install {
+  return { command, secrets: buildSecrets, timeoutMinutes: config.orchestrator.installTimeoutMinutes };
 }

@@ -1,3 +1,4 @@
+import { checkoutOf } from "../domain/run.ts";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { denialCause, explainDenial } from "../domain/denial.ts";
@@ -38,11 +39,11 @@ export async function deniedHostsOf(crew: Crew, { host, run }: { host: string; r
   const record = crew.runs.list().runs.find(({ name }) => name === run) ?? crew.runs.finished(run).at(-1);
   if (record === undefined) return [];
   const live =
-    record.worktree &&
+    checkoutOf(record).worktree &&
     (await crew
       .site(host)
       .then((site) => site.egress.denied(run))
       .catch(() => undefined));
-  const isCurrent = live !== undefined && (live.length > 0 || isLaunched(record) || record.jobs.length > 0);
+  const isCurrent = live !== undefined && (live.length > 0 || isLaunched(record) || record.attempt.jobs.length > 0);
   return isCurrent ? explained(live) : keptDenials(crew, record);
 }

@@ -1,3 +1,4 @@
+import { checkoutOf } from "../domain/run.ts";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isLaunched, type Run } from "../domain/run.ts";
@@ -47,22 +48,23 @@ export function readScreen(site: Site, run: string): Promise<string | undefined>
 
 /** An agent can print its own login, which is in no variable of crew's. */
 async function withoutLogin(site: Site, run: Run, text: string | undefined): Promise<string | undefined> {
-  if (!text || run.worktree === undefined) return text;
-  const place = agentPlace(runPaths(site.host.stateDir, run.name), "developer", run.worktree.path);
-  const agent = await site.agent(run.model).catch(() => undefined);
+  const { worktree } = checkoutOf(run);
+  if (!text || worktree === undefined) return text;
+  const place = agentPlace(runPaths(site.host.stateDir, run.name), "developer", worktree.path);
+  const agent = await site.agent(run.attempt.agent).catch(() => undefined);
   const secrets = (await agent?.loginSecrets?.(place).catch(() => [])) ?? [];
   return secrets.length === 0 ? text : redactor(secrets)(text);
 }
 
 async function readLaunch(crew: Crew, site: Site, run: Run, known?: ReadParts): Promise<LaunchOutput> {
-  const sequence = run.launch?.sequence ?? 0;
+  const sequence = run.attempt.launch?.sequence ?? 0;
   const { recordings } = launchFiles(site.host, run.name, sequence);
   const [install, recorded] = await Promise.all([
     readRecording(site.host, recordings.install, known),
     readRecording(site.host, recordings.agent, known),
   ]);
   // An agent that an earlier version of crew started has only its screen.
-  const agent = recorded ?? (run.launch?.startedAt === undefined ? undefined : await readScreen(site, run.name));
+  const agent = recorded ?? (run.attempt.launch?.startedAt === undefined ? undefined : await readScreen(site, run.name));
   return { sequence, install: masked(crew, install), agent: masked(crew, await withoutLogin(site, run, agent)) };
 }
 
@@ -81,7 +83,7 @@ export function outputReader(crew: Crew): (run: Run) => Promise<LaunchOutput[]> 
   const settled = new Set<number>();
   let live = { sequence: 0, parts: new Map() as ReadParts };
   return async (run) => {
-    const current = isLaunched(run) && run.worktree ? run.launch?.sequence : undefined;
+    const current = isLaunched(run) && checkoutOf(run).worktree ? run.attempt.launch?.sequence : undefined;
     if (current !== undefined) {
       if (live.sequence !== current) live = { sequence: current, parts: new Map() };
       const site = await crew.site(run.host).catch(() => undefined);
@@ -101,7 +103,7 @@ export function outputReader(crew: Crew): (run: Run) => Promise<LaunchOutput[]> 
 
 /** The end of the latest output, cheap enough to watch: the terminal while the launch lasts, else what was kept. */
 export async function runOutput(crew: Crew, run: Run): Promise<{ install: string; screen: string }> {
-  const site = isLaunched(run) && run.worktree ? await crew.site(run.host).catch(() => undefined) : undefined;
+  const site = isLaunched(run) && checkoutOf(run).worktree ? await crew.site(run.host).catch(() => undefined) : undefined;
   const [install, screen] = site
     ? await Promise.all([
         readRecording(site.host, launchFiles(site.host, run.name, 0).recordings.install),

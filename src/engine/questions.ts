@@ -5,7 +5,7 @@ import type { AskedQuestion } from "../text/prompt.ts";
 import type { Crew } from "./crew.ts";
 
 function pathOf(crew: Crew, run: Run): string {
-  return join(crew.runs.keepDir(run), `questions-${run.attempt}.json`);
+  return join(crew.runs.keepDir(run), `questions-${run.attempt.number}.json`);
 }
 
 /** What a plain agent has asked in this attempt. It remembers nothing, so each later launch is told. */

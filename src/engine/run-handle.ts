@@ -1,14 +1,26 @@
+import type { Attempt } from "../domain/attempt.ts";
+import type { Checkout } from "../domain/checkout.ts";
 import { CrewError } from "../domain/errors.ts";
 import type { Actor, CrewEvent, EventType, Severity } from "../domain/event.ts";
-import { needsPerson, patched, type Run, type RunPatch } from "../domain/run.ts";
+import { patched, type RunPatch } from "../domain/patch.ts";
+import { checkoutOf, isIn, needsPerson, questionOf, type Run, worktreeOf } from "../domain/run.ts";
 import type { Site } from "../domain/site.ts";
+import { shownState } from "../domain/state.ts";
 import type { TicketRef } from "../domain/ticket.ts";
+import { inWorktree, type Workspace } from "../jobs/workspace.ts";
+import { isAllowed } from "../plan/transitions.ts";
+import { withCommands } from "../text/remedies.ts";
 import { type Crew, record } from "./crew.ts";
 
 interface EventOptions extends Pick<CrewEvent, "payload"> {
   severity?: Severity;
   actor?: Actor;
   routine?: boolean;
+}
+
+function stateLine(run: Run): string {
+  const words = questionOf(run) ?? withCommands(run.state.reason, run.ticket.identifier);
+  return words === "" ? shownState(run.state) : `${shownState(run.state)}: ${words}`;
 }
 
 /** One ticket's run, for as long as its lock is held. Every change is stored, then journalled. */
@@ -31,8 +43,22 @@ export class RunHandle {
     return this.stored;
   }
 
+  get attempt(): Attempt {
+    return this.run.attempt;
+  }
+
+  get checkout(): Checkout {
+    return checkoutOf(this.run);
+  }
+
   site(): Promise<Site> {
     return this.crew.site(this.run.host);
+  }
+
+  /** The run's own worktree, or another that is made for it. */
+  async workspace(worktree = worktreeOf(this.run), hosts = this.attempt.allowedHosts): Promise<Workspace> {
+    const { name, ticket, ports } = this.run;
+    return inWorktree(await this.site(), worktree, { run: name, ticket: ticket.identifier, hosts, ports });
   }
 
   event(type: EventType, summary: string, options: EventOptions = {}): void {
@@ -42,16 +68,25 @@ export class RunHandle {
   }
 
   update(patch: RunPatch, actor: Actor = "crew"): void {
-    this.save(patched(this.run, patch, Date.now()), actor);
+    const { run } = this;
+    const { transition } = patch;
+    if (transition && !isAllowed(run, transition)) throw new Error(`${transition.name} does not lead from ${run.state.name}`);
+    this.save(patched(run, patch, Date.now()), actor, transition?.name);
   }
 
-  save(next: Run, actor: Actor = "crew"): void {
+  save(next: Run, actor: Actor = "crew", transition?: string): void {
     const previous = this.stored;
     const { redact, runs } = this.crew;
-    this.stored = runs.save({ ...next, reason: redact(next.reason), summary: next.summary && redact(next.summary) });
-    if (next.state !== previous?.state || next.reason !== previous.reason) this.journalState(next, actor);
-    for (const { id, from, state, text } of next.messages) {
-      if (previous?.messages.find((message) => message.id === id)?.state === state) continue;
+    const { state, attempt } = next;
+    const run = runs.save({
+      ...next,
+      state: { ...state, reason: { ...state.reason, message: redact(state.reason.message) } },
+      attempt: { ...attempt, summary: attempt.summary && redact(attempt.summary) },
+    });
+    this.stored = run;
+    if (previous === undefined || stateLine(run) !== stateLine(previous)) this.journalState(run, actor, transition);
+    for (const { id, from, state, text } of attempt.messages) {
+      if (previous?.attempt.messages.find((message) => message.id === id)?.state === state) continue;
       this.event(`message.${state}`, `message from ${from} ${state}`, {
         actor: state === "queued" ? actor : "crew",
         severity: state === "undelivered" ? "warning" : "info",
@@ -61,17 +96,12 @@ export class RunHandle {
     }
   }
 
-  private journalState(run: Run, actor: Actor): void {
-    const { state, reason, attention } = run;
-    const words = attention?.question ?? reason;
-    const severity = state === "failed" ? "error" : needsPerson(run) || state === "waiting" ? "warning" : "info";
+  private journalState(run: Run, actor: Actor, transition: string | undefined): void {
+    const { state } = run;
+    const severity = isIn(run, "failed") ? "error" : needsPerson(run) || isIn(run, "waiting") ? "warning" : "info";
     // A more telling line follows these at once.
-    const routine = (words === "" && (state === "preparing" || state === "verifying")) || run.cleanup === "requested";
-    this.event("run.state", words === "" ? state : `${state}: ${words}`, {
-      actor,
-      severity,
-      routine,
-      payload: { state },
-    });
+    const routine = (state.reason.message === "" && isIn(run, "preparing", "verifying")) || isIn(run, "cleaning-up");
+    const payload = { state: shownState(state), code: state.reason.code, transition };
+    this.event("run.state", stateLine(run), { actor, severity, routine, payload });
   }
 }

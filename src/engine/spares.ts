@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { explain } from "../domain/errors.ts";
 import { LOCAL_HOST } from "../domain/host.ts";
+import { isIn } from "../domain/run.ts";
 import type { Spare } from "../domain/worktree.ts";
 import { type Release, tryLock } from "../os/lock.ts";
 import type { Crew } from "./crew.ts";
@@ -31,12 +32,14 @@ export interface SpareKeeping {
 /** Keeps spares of the recently used repositories while no run is being prepared. */
 export function keepSpares(crew: Crew, stop: AbortSignal): SpareKeeping {
   let keeper: Keeper | undefined;
-  let busyAt = Date.now();
+  let busyAt = performance.now();
+  let isPreparing = false;
+  let lastLaunchedAt = 0;
   let lookedAt = 0;
   let pauseMs = 0;
   let working = false;
   let ending = Promise.resolve();
-  const isIdle = (): boolean => !stop.aborted && Date.now() - busyAt >= SETTLE_MS;
+  const isIdle = (): boolean => !stop.aborted && !isPreparing && performance.now() - busyAt >= SETTLE_MS;
 
   function warn(error: unknown): void {
     if (!stop.aborted) crew.log.warn(`Could not look after the spares: ${explain(error)}`);
@@ -65,25 +68,30 @@ export function keepSpares(crew: Crew, stop: AbortSignal): SpareKeeping {
     }
   }
 
+  function workIfDue(): void {
+    const now = performance.now();
+    if (working || !isIdle() || (lookedAt > busyAt && now - lookedAt < pauseMs)) return;
+    working = true;
+    lookedAt = now;
+    pauseMs = LOOK_EVERY_MS;
+    void work()
+      .catch(warn)
+      .finally(() => {
+        working = false;
+      });
+  }
+
+  const timer = setInterval(workIfDue, SETTLE_MS / 4).unref();
+  stop.addEventListener("abort", () => clearInterval(timer));
   return {
     onPass({ world }): void {
-      const now = Date.now();
-      // The clock may have been set back.
-      busyAt = Math.min(busyAt, now);
-      if (lookedAt > now) lookedAt = 0;
-      for (const { state, host, launch } of world.runs) {
-        // A quick launch can begin and end between two passes.
-        if (host === LOCAL_HOST) busyAt = Math.max(busyAt, state === "preparing" ? now : (launch?.at ?? 0));
-      }
-      if (working || !isIdle() || (lookedAt > busyAt && now - lookedAt < pauseMs)) return;
-      working = true;
-      lookedAt = now;
-      pauseMs = LOOK_EVERY_MS;
-      void work()
-        .catch(warn)
-        .finally(() => {
-          working = false;
-        });
+      const wasPreparing = isPreparing;
+      isPreparing = world.runs.some((run) => isIn(run, "preparing") && run.host === LOCAL_HOST);
+      if (wasPreparing || isPreparing) busyAt = performance.now();
+      // A launch by another process can begin and end between two passes.
+      const launchedAt = Math.max(0, ...world.runs.map(({ attempt }) => attempt.launch?.at ?? 0));
+      if (launchedAt !== lastLaunchedAt) busyAt = performance.now();
+      lastLaunchedAt = launchedAt;
     },
     stopped: () => ending,
   };

@@ -45,10 +45,10 @@ function closingObject(text: string): unknown {
   return undefined;
 }
 
-export function parseAnswer<T>(text: string, schema: z.ZodType<T>): { answer: T } | { misfire: string } {
+export function parseAnswer<T>(text: string, schema: z.ZodType<T>): { answer: T } | { failure: string } {
   const object = closingObject(text);
-  if (object === undefined) return { misfire: "its answer did not end with a JSON object" };
+  if (object === undefined) return { failure: "its answer did not end with a JSON object" };
   const result = schema.safeParse(object);
   if (result.success) return { answer: result.data };
-  return { misfire: `its answer has a missing or bad ${result.error.issues[0]?.path.join(".") || "form"}` };
+  return { failure: `its answer has a missing or bad ${result.error.issues[0]?.path.join(".") || "form"}` };
 }

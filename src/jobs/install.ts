@@ -19,7 +19,7 @@ export function installStep({ command, secrets, timeoutMinutes }: Install): Step
 }
 
 /** An install may print its secrets, so its output lies with them, which on a runner is off the disk. */
-export function installJob(workspace: Workspace): SandboxJob {
+function installJob(workspace: Workspace): SandboxJob {
   const files = jobFiles(workspace.site.host, workspace.owner.run, 0);
   const inControl = (name: string): string => `${workspace.control}/install.${name}`;
   const output = (step: number): string => `${files.step(step)}.out`;

@@ -1,4 +1,5 @@
 import type { FileWrite } from "../domain/host.ts";
+import type { Site } from "../domain/site.ts";
 import { execOrThrow } from "../os/exec.ts";
 import { GIVE_WAY } from "../os/priority.ts";
 import { endProcesses } from "../os/processes.ts";
@@ -32,18 +33,22 @@ export interface StepResult {
 /** Gives undefined for a step that never ran. */
 export type Results = (step: number) => StepResult | undefined;
 
+/** A job's own mark, so that ending an agent does not end a job and pass that off as a failed gate. */
+export function jobToken(site: Site, owner: string, id: number): string {
+  return `${processToken(site, owner)}-job-${id}`;
+}
+
 /** Steps that run in order, by themselves, in a workspace's sandbox. All that it takes to find them again is the id. */
 export class SandboxJob {
   readonly workspace: Workspace;
   private readonly name: string;
-  /** Its own mark, so that ending an agent does not end a job and pass that off as a failed gate. */
   private readonly token: string;
   private readonly files: JobFiles;
 
   constructor(workspace: Workspace, id: number, files = jobFiles(workspace.site.host, workspace.owner.run, id)) {
     this.workspace = workspace;
     this.name = `${workspace.owner.run}-job-${id}`;
-    this.token = `${processToken(workspace.site, workspace.owner.run)}-job-${id}`;
+    this.token = jobToken(workspace.site, workspace.owner.run, id);
     this.files = files;
   }
 

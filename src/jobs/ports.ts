@@ -8,12 +8,12 @@ const MAX_BLOCKS = 1000;
 const LAST_PORT = 65_535;
 
 /**
- * A block that no run in `taken` has and nothing listens on, with one more port after it for the proxy. The search
+ * A block that none of the runs has and nothing listens on, with one more port after it for the proxy. The search
  * starts at a place that `seed` picks, so that two crews on one machine seldom reach for the same block.
  */
 export async function freePortBlock(
   { first, perRun }: OrchestratorConfig["ports"],
-  taken: readonly PortBlock[],
+  runs: readonly { ports: PortBlock }[],
   seed: string,
 ): Promise<PortBlock> {
   const stride = perRun + 1;
@@ -21,7 +21,7 @@ export async function freePortBlock(
   const start = createHash("sha256").update(seed).digest().readUInt32BE(0);
   for (let step = 0; step < blocks; step += 1) {
     const from = first + ((start + step) % blocks) * stride;
-    if (taken.some((block) => from <= block.first + block.count && block.first < from + stride)) continue;
+    if (runs.some(({ ports: block }) => from <= block.first + block.count && block.first < from + stride)) continue;
     const free = await Promise.all(Array.from({ length: stride }, (_, offset) => isPortFree(from + offset)));
     if (free.every(Boolean)) return { first: from, count: perRun };
   }

@@ -1,19 +1,14 @@
 import type { ResolvedConfig } from "../domain/config.ts";
 import { agentLabels, type Ticket } from "../domain/ticket.ts";
-import type { BoardObservation } from "../domain/world.ts";
+import { because, type Reason } from "../domain/reason.ts";
+import type { Candidate, SourceObservation } from "../domain/world.ts";
 import { matchRepository } from "./repository.ts";
 
 export interface Refusal {
-  reason: string;
+  reason: Reason;
   held: boolean;
   /** What must be observed before there is an answer. */
-  needs?: { models?: string[]; hosts?: string[] };
-}
-
-/** A ticket in the todo status, with what its own text and relations say about starting it. */
-export interface Candidate {
-  ticket: Ticket;
-  verdict: { repository: string } | Refusal;
+  needs?: { agents?: string[]; hosts?: string[] };
 }
 
 const NO_PRIORITY_RANK = 5;
@@ -35,41 +30,32 @@ export function whyNotReady(ticket: Ticket): string | undefined {
   return `blocked by ${blockers.map(({ identifier, statusName }) => `${identifier} (${statusName})`).join(", ")}`;
 }
 
-export function judge(ticket: Ticket, config: ResolvedConfig, { evenIfNotReady = false } = {}): Candidate {
-  if (ticket.problem !== undefined) return { ticket, verdict: { reason: ticket.problem, held: true } };
-  if (ticket.description.length > MAX_DESCRIPTION) return { ticket, verdict: { reason: TOO_LONG, held: true } };
+function verdictOn(ticket: Ticket, config: ResolvedConfig, evenIfNotReady: boolean): Candidate["verdict"] {
+  const hold = (code: string, message: string): Refusal => ({ reason: because(code, message), held: true });
+  if (ticket.problem !== undefined) return hold("bad-ticket", ticket.problem);
+  if (ticket.description.length > MAX_DESCRIPTION) return hold("bad-ticket", TOO_LONG);
   const notReady = evenIfNotReady ? undefined : whyNotReady(ticket);
-  if (notReady !== undefined) return { ticket, verdict: { reason: notReady, held: false } };
+  if (notReady !== undefined) return { reason: because("not-ready", notReady), held: false };
   const match = matchRepository(ticket, config.workspace.knownRepositories);
-  return { ticket, verdict: "held" in match ? { reason: match.held, held: true } : match };
+  return "held" in match ? hold("no-repository", match.held) : match;
 }
 
-export interface Triage {
-  /** Most urgent first, then oldest. */
-  candidates: Candidate[];
-  /** The ids of agent-labelled tickets in progress, whoever is working them, but for those whose run holds no slot. */
-  inProgress: string[];
+/** For a ticket that a person has named. */
+export function asCandidate(ticket: Ticket, config: ResolvedConfig): Candidate {
+  return { ticket, verdict: verdictOn(ticket, config, true) };
 }
 
-// A watch loop plans many times on one answer from the tracker.
-const triaged = new WeakMap<BoardObservation, Triage>();
-
-export function triage(board: BoardObservation, config: ResolvedConfig): Triage {
-  const known = triaged.get(board);
-  if (known) return known;
-  const onBoard = [...board.tickets.values()].filter((ticket) => ticket.onBoard);
+/** Sorts one answer of the source. It costs as much as the answer is long, so it is done once, not in every plan. */
+export function triage(tickets: readonly Ticket[], config: ResolvedConfig): Pick<SourceObservation, "candidates" | "inProgress"> {
+  const listed = tickets.filter((ticket) => ticket.onBoard);
   const isLabelled = (ticket: Ticket): boolean => agentLabels(ticket).length > 0;
   // The labels and status of a ticket that cannot be read are unknown, and it must not go unmentioned.
   const isUnreadable = (ticket: Ticket): boolean => ticket.problem !== undefined && ticket.status === "other";
-  const result = {
-    candidates: onBoard
+  return {
+    candidates: listed
       .filter((ticket) => (ticket.status === "todo" && isLabelled(ticket)) || isUnreadable(ticket))
       .sort(byUrgency)
-      .map((ticket) => judge(ticket, config)),
-    inProgress: onBoard
-      .filter((ticket) => ticket.status === "inProgress" && isLabelled(ticket) && !ticket.hasChildren && !ticket.idle)
-      .map(({ id }) => id),
+      .map((ticket) => ({ ticket, verdict: verdictOn(ticket, config, false) })),
+    inProgress: listed.filter((ticket) => ticket.status === "inProgress" && isLabelled(ticket) && !ticket.hasChildren && !ticket.idle),
   };
-  triaged.set(board, result);
-  return result;
 }

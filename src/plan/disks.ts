@@ -1,12 +1,13 @@
 import type { ResolvedConfig } from "../domain/config.ts";
-import type { Disk } from "../domain/world.ts";
+import { LOCAL_HOST } from "../domain/host.ts";
+import type { Disk, World } from "../domain/world.ts";
 
 /** With less than this, writes are about to fail, and git or a gate would fail for no fault of the agent's. */
-const FULL_MEGABYTES = 4;
+export const FULL_MEGABYTES = 4;
 
-/** Those that a run in this repository writes to; without one, those that every run does. */
-export function disksFor(repository: string | undefined, disks: readonly Disk[]): Disk[] {
-  return disks.filter((disk) => (disk.repository ?? repository) === repository);
+/** This machine's disks that a run in the repository writes to, wherever it runs. Without one, those that all do. */
+export function ownDisks({ resources }: World, repository?: string): Disk[] {
+  return (resources.get(LOCAL_HOST)?.disks ?? []).filter((disk) => (disk.repository ?? repository) === repository);
 }
 
 export function whyDiskIsLow(disks: readonly Disk[], { orchestrator }: ResolvedConfig): string | undefined {

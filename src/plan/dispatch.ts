@@ -1,67 +1,109 @@
-import type { ActionOf, Policy } from "../domain/action.ts";
-import { hasStarted, isLaunched, type Run } from "../domain/run.ts";
-import type { World } from "../domain/world.ts";
-import { chooseModel } from "./agent-choice.ts";
-import { type Candidate, judge, type Refusal, triage, whyNotReady } from "./candidates.ts";
+import type { ActionOf } from "../domain/action.ts";
+import { firstAttempt } from "../domain/attempt.ts";
+import { newCheckout } from "../domain/checkout.ts";
+import { patched, type RunPatch } from "../domain/patch.ts";
+import { because, NO_REASON } from "../domain/reason.ts";
+import { freshChecking } from "../domain/round.ts";
+import { checkoutOf, holdsSlot, isIn, isLaunched, newRun, type Run } from "../domain/run.ts";
+import { retryAtOf } from "../domain/state.ts";
+import type { Candidate } from "../domain/world.ts";
+import { chooseAgent } from "./agent-choice.ts";
+import { type Refusal, whyNotReady } from "./candidates.ts";
+import { ending } from "./changes.ts";
 import { chooseHost, whyNoRoom } from "./placement.ts";
-import type { Slots } from "./slots.ts";
-import { isMovedBack } from "./standing.ts";
+import { requestedTeam } from "./rounds/team.ts";
+import type { Planning } from "./situation.ts";
+import { isMovedBack, standingOf } from "./standing.ts";
+import { startAgain } from "./transitions.ts";
 
-export function candidatesOf(world: World, { config, only }: Policy): readonly Candidate[] {
-  if (only) return only.ticket ? [judge(only.ticket, config, { evenIfNotReady: true })] : [];
-  return world.board ? triage(world.board, config).candidates : [];
-}
+export const MOVED_BACK = because("moved-back", "the ticket was moved back");
 
 /** Whether a ticket that is seen in the todo status, and has this run, is due another start. */
-export function isDueAgain(run: Run, world: World, policy: Policy): boolean {
-  if (run.state === "done" || run.cleanup === "requested") return false;
-  if (!hasStarted(run)) {
-    const due = run.since < policy.startedAt || (run.retryAt ?? 0) <= world.now;
-    const unmade = !isLaunched(run) && (run.worked || run.worktree === undefined);
-    return run.state === "failed" && due && unmade;
+export function isDueAgain(run: Run, { world: { source }, policy, alarm }: Planning): boolean {
+  const { state, attempt } = run;
+  if (isIn(run, "done", "cleaning-up")) return false;
+  if (!attempt.started) {
+    const { worked, worktree } = checkoutOf(run);
+    if (state.name !== "failed" || isLaunched(run) || (worktree && !worked)) return false;
+    return state.since < policy.startedAt || alarm.hasCome(retryAtOf(state) ?? 0);
   }
   // Only an answer that is newer than crew's own move shows that a person moved the ticket back.
-  const { board } = world;
-  return run.reported.settled === true && isMovedBack(run, board?.tickets.get(run.ticket.id), board?.askedAt ?? 0);
+  return attempt.reported.settled === true && isMovedBack(run, source?.tickets.get(run.ticket.id), source?.askedAt ?? 0);
 }
 
-/** Starts a candidate, or says why not. `hasSlot` is for a run that is restarted while it holds one. */
+/** Starts a candidate as the run `name`, or says why not. */
 export function dispatch(
   { ticket, verdict }: Candidate,
-  { run, hasSlot }: { run: Run | undefined; hasSlot: boolean },
-  slots: Slots,
-  world: World,
-  policy: Policy,
+  name: string,
+  run: Run | undefined,
+  { world, policy: { config, only }, slots, alarm }: Planning,
 ): ActionOf<"start"> | Refusal {
-  const { config, only } = policy;
   if ("reason" in verdict) return verdict;
   const { repository } = verdict;
-  if (run?.worktree && run.repository !== repository) {
-    const remedy = `\`crew cleanup ${ticket.identifier}\` saves that work and lets it start afresh`;
-    return { reason: `now names ${repository}, but was worked in ${run.repository}; ${remedy}`, held: true };
+  const workedIn = run && checkoutOf(run).worktree && checkoutOf(run).repository;
+  if (workedIn && workedIn !== repository) {
+    return { reason: because("other-repository", `now names ${repository}, but was worked in ${workedIn}`, "cleanup"), held: true };
   }
+  const setback = world.setbacks.get(name);
+  if (setback !== undefined) return { reason: because("setback", setback), held: false };
   const byName = only !== undefined;
-  const wait = world.setbacks.get(ticket.id) ?? (byName || hasSlot ? undefined : slots.whyNone());
-  if (wait !== undefined) return { reason: wait, held: false };
+  // A run that is restarted may hold one already.
+  const hasSlot = run !== undefined && holdsSlot(run);
+  const noSlot = byName || hasSlot ? undefined : slots.whyNone();
+  if (noSlot !== undefined) return { reason: noSlot, held: false };
 
   const limit = byName ? Number.POSITIVE_INFINITY : config.orchestrator.sessionLimitPercentage;
-  const choice = chooseModel(ticket, world, config, limit);
+  const choice = chooseAgent(ticket, world, config, limit);
   if ("reason" in choice) {
-    // Its slot is kept for it meanwhile, or a less urgent ticket could take it.
+    // The ticket keeps its slot while the agents are asked, or a less urgent one could take it.
     if (choice.needs && !hasSlot) slots.take("");
     return choice;
   }
-  const host = run?.worktree ? run.host : chooseHost(ticket, slots.loads, world, policy);
+  const host = run && workedIn ? run.host : chooseHost(ticket, slots.loads, world, config, alarm);
   if (typeof host !== "string") {
     if (host.brief && !hasSlot) slots.take("");
     return host;
   }
-  const noRoom = hasSlot ? undefined : whyNoRoom({ host, repository }, slots.loads, world, config);
+  const noRoom = hasSlot ? undefined : whyNoRoom(host, repository, slots.loads, world, config);
   if (noRoom !== undefined) return { reason: noRoom, held: false };
 
   if (!hasSlot) slots.take(host);
   const notReady = whyNotReady(ticket);
   const warnings = [...choice.warnings, ...(notReady ? [`started as asked, although: ${notReady}`] : [])];
-  const slotLimit = byName ? undefined : slots.limit;
-  return { type: "start", ticket, model: choice.model, repository, host, warnings, slotLimit };
+  return { type: "start", ticket, agent: choice.agent, repository, host, warnings, slotLimit: byName ? undefined : slots.limit };
+}
+
+function choices({ ticket, agent, repository, host }: ActionOf<"start">, now: number): RunPatch {
+  const { id, identifier, title, url } = ticket;
+  const standing = { ...standingOf(ticket, now), startedIn: ticket.statusName };
+  return { ticket: { id, identifier, title, url }, agent, repository, host, standing, ...freshChecking(requestedTeam(ticket.description)) };
+}
+
+export function firstStart(action: ActionOf<"start">, given: Pick<Run, "name" | "source" | "ports">, now: number): Run {
+  const { ticket, host, agent, repository } = action;
+  const run = newRun({ ...given, ticket, host, attempt: firstAttempt(agent), checkouts: [newCheckout(repository)] }, now);
+  return patched(run, choices(action, now), now);
+}
+
+/** Once an agent has started, that is a new conversation under a new claim, in the same worktree. */
+export function laterStart(action: ActionOf<"start">, run: Run, now: number): RunPatch {
+  const unchecked = { inspection: undefined, baseGates: {}, approved: undefined, rejected: undefined, delivered: undefined };
+  const patch = { ...choices(action, now), ...unchecked, promptWritten: false, deliveryFailures: 0, feedbackTries: 0 };
+  if (!run.attempt.started) return { ...patch, ...startAgain(NO_REASON) };
+  return {
+    ...patch,
+    ...ending(run),
+    ...startAgain(MOVED_BACK),
+    number: run.attempt.number + 1,
+    claim: undefined,
+    started: false,
+    reported: {},
+    promptDelivered: false,
+    sessionId: undefined,
+    summary: undefined,
+    retries: 0,
+    // Closing it is no verdict on the new attempt, whose delivery adopts it if it is still open.
+    pullRequest: undefined,
+    merged: false,
+  };
 }

@@ -1,7 +1,13 @@
+import type { Message } from "../domain/attempt.ts";
 import { CrewError } from "../domain/errors.ts";
-import { type Run, type RunPatch, tokensUsed, workedMs } from "../domain/run.ts";
-import { canOverrule, withChecking } from "./rounds/changes.ts";
-import { paused, queued } from "./transitions.ts";
+import type { RunPatch } from "../domain/patch.ts";
+import { because, offers } from "../domain/reason.ts";
+import { causeOf, checkoutOf, commitOf, deliveryOf, isIn, lastRound, type Run, workedMs } from "../domain/run.ts";
+import { shownState } from "../domain/state.ts";
+import { tokensUsed } from "../domain/usage.ts";
+import { withCommands } from "../text/remedies.ts";
+import { queued } from "./changes.ts";
+import * as transitions from "./transitions.ts";
 
 export const MAX_MESSAGE = 100_000;
 const MIN_COMMIT = 7;
@@ -9,58 +15,62 @@ const MIN_COMMIT = 7;
 /** What a person asks of a run, as a change to its record. Passes do the rest. Undefined when it is already so. */
 export type Intent = (run: Run, now: number) => RunPatch | undefined;
 
+type Words = Pick<Message, "id" | "from" | "text">;
+
 function refuse(run: Run, why: string, remedy: string): never {
   throw new CrewError(`${run.ticket.identifier} ${why}`, { kind: "input", remedy });
 }
 
 function requireActive(run: Run): void {
-  if (run.state !== "done" && run.cleanup !== "requested") return;
+  if (!isIn(run, "done", "cleaning-up")) return;
   refuse(run, "has been cleaned up", `\`crew run --ticket ${run.ticket.identifier}\` starts it afresh.`);
 }
 
 export const pause: Intent = (run) => {
   requireActive(run);
-  return run.state === "paused" ? undefined : paused(run, "paused by a person");
+  return isIn(run, "paused") ? undefined : transitions.pause(run, "paused", "paused by a person");
 };
+
+export function canResume(run: Run): boolean {
+  return isIn(run, "paused", "failed", "waiting") || causeOf(run) === "stopped";
+}
 
 export const resume: Intent = (run, now) => {
   requireActive(run);
-  if (!["paused", "failed", "waiting"].includes(run.state) && run.attention?.cause !== "stopped") return undefined;
-  const budgetFrom = { ms: workedMs(run, now), tokens: tokensUsed(run.usage) };
-  // The worktree may have been edited meanwhile.
-  const uninspected = withChecking(run, { inspection: undefined });
+  if (!canResume(run)) return undefined;
   return {
-    ...uninspected,
-    state: "waiting",
-    reason: "resumed by a person",
-    retryAt: now,
+    ...transitions.resume(run, because("resuming", "resumed by a person"), now),
     retries: 0,
-    cleanup: undefined,
-    budgetFrom,
+    budgetFrom: { ms: workedMs(run, now), tokens: tokensUsed(run.usage) },
+    // The worktree may have been edited meanwhile.
+    inspection: undefined,
   };
 };
 
 export const cleanUp: Intent = (run) =>
-  run.state === "done" ? undefined : { cleanup: "requested", reason: "cleanup was asked for" };
+  isIn(run, "done") ? undefined : transitions.cleanUp(run, because("cleanup", "cleanup was asked for"));
 
-export function send(message: { id: string; from: string; text: string }): Intent {
+export function send(message: Words): Intent {
   return (run, now) => {
+    if (run.attempt.messages.some(({ id }) => id === message.id)) return undefined;
     requireActive(run);
     if (message.text.trim() === "") refuse(run, "was sent an empty message", "Give the text to send.");
     if (message.text.length > MAX_MESSAGE) {
-      refuse(
-        run,
-        `takes messages of up to ${MAX_MESSAGE} characters`,
-        "Put the text in a file in the worktree, and name that.",
-      );
+      const remedy = "Put the text in a file in the worktree, and name that.";
+      refuse(run, `takes messages of up to ${MAX_MESSAGE} characters`, remedy);
     }
     return queued(run, message, now);
   };
 }
 
-function requireAwaitingApproval(run: Run): void {
-  if (run.state === "awaiting-approval") return;
-  refuse(run, `is ${run.state}, not awaiting approval`, `\`crew status ${run.ticket.identifier}\` says why.`);
+/** The commit that awaits approval. */
+function offeredCommit(run: Run): string {
+  const round = lastRound(run);
+  if (isIn(run, "awaiting-approval") && round) return commitOf(run, round);
+  const { identifier } = run.ticket;
+  const { reason } = run.state;
+  const remedy = offers(reason, "overrule") ? `Why: ${withCommands(reason, identifier)}.` : `\`crew status ${identifier}\` says why.`;
+  return refuse(run, `is ${shownState(run.state)}, not awaiting approval`, remedy);
 }
 
 function requireSeen(run: Run, seen: string | undefined, commit = ""): void {
@@ -71,39 +81,32 @@ function requireSeen(run: Run, seen: string | undefined, commit = ""): void {
 /** With `seen`, the approval is for that commit only. */
 export function approve(seen?: string): Intent {
   return (run) => {
-    if (canOverrule(run)) refuse(run, "has stopped, and is not awaiting approval", `Why: ${run.reason}.`);
-    requireAwaitingApproval(run);
-    const approved = run.checking.rounds.at(-1)?.commit;
+    const approved = offeredCommit(run);
     requireSeen(run, seen, approved);
-    return { state: "verifying", reason: "approved", ...withChecking(run, { approved, inspection: undefined }) };
+    return { ...transitions.check(because("approved", "approved")), approved, inspection: undefined };
   };
 }
 
 /** Lets through what the run has stopped to ask about, and nothing that turns up later. */
 export function overrule(seen?: string): Intent {
   return (run, now) => {
-    if (!canOverrule(run)) return approve(seen)(run, now);
-    requireSeen(run, seen, run.head);
-    const { objections = [], overruled = [], rejected } = run.checking;
-    const changes =
-      run.code === "rejected"
-        ? { rejected: undefined, approved: rejected }
-        : { objections: undefined, overruled: [...overruled, ...objections] };
-    return { state: "waiting", reason: "overruled by a person", retryAt: now, ...withChecking(run, changes) };
+    const { reason } = run.state;
+    if (!offers(reason, "overrule")) return approve(seen)(run, now);
+    requireSeen(run, seen, checkoutOf(run).head);
+    const { objections, overruled, rejected } = deliveryOf(run);
+    const patch = transitions.resume(run, because("resuming", "overruled by a person"), now);
+    return reason.code === "rejected"
+      ? { ...patch, rejected: undefined, approved: rejected }
+      : { ...patch, objections: [], overruled: [...overruled, ...objections] };
   };
 }
 
-export function reject(message: { id: string; from: string; text: string }): Intent {
+export function reject(message: Words): Intent {
   return (run, now) => {
-    requireAwaitingApproval(run);
+    const rejected = offeredCommit(run);
     if (message.text.trim() === "") refuse(run, "was rejected with no reason", "Say what the agent should change.");
     const text = `The change was rejected. Mend this, and commit:\n\n${message.text}`;
-    return {
-      ...send({ ...message, text })(run, now),
-      state: "waiting",
-      reason: "rejected, waiting for a slot",
-      retryAt: now,
-      ...withChecking(run, { rejected: run.checking.rounds.at(-1)?.commit }),
-    };
+    const waiting = transitions.resume(run, because("sent-back", "rejected, waiting for a slot"), now);
+    return { ...send({ ...message, text })(run, now), ...waiting, rejected };
   };
 }

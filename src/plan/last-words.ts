@@ -1,6 +1,10 @@
 import { markedQuestion } from "../domain/question.ts";
-import type { Run, RunPatch } from "../domain/run.ts";
-import { finished } from "./rounds/changes.ts";
+import { describeDenial } from "../domain/denial.ts";
+import type { RunPatch } from "../domain/patch.ts";
+import { isIn, isTurnOver, type Run } from "../domain/run.ts";
+import type { DeniedHost } from "../domain/sandbox.ts";
+import { withSummary } from "./changes.ts";
+import { ask } from "./transitions.ts";
 
 const MAX_SUMMARY_LINES = 30;
 const MAX_SUMMARY_LENGTH = 4000;
@@ -8,6 +12,7 @@ const MAX_SUMMARY_LENGTH = 4000;
 const MAX_QUESTION_LINES = 15;
 const MAX_FAILURE_LINES = 3;
 const MAX_FAILURE_LENGTH = 300;
+const MAX_DENIALS_NAMED = 3;
 
 function endOf(output: string, lines: number, length: number): string {
   const end = output
@@ -30,15 +35,26 @@ export function exitedWith(exitCode: number): string {
 
 /** Puts a plain agent's last words into the state that its exit led to. `output` is masked already. */
 export function withLastWords(run: Run, exitCode: number, output: string): RunPatch {
+  const { state } = run;
   if (exitCode !== 0) {
     const words = endOf(output, MAX_FAILURE_LINES, MAX_FAILURE_LENGTH).replace(/\s+/g, " ");
     const cause = exitedWith(exitCode);
-    return words === "" ? {} : { reason: run.reason.replace(cause, () => `${cause}, saying "${words}"`) };
+    const message = state.reason.message.replace(cause, () => `${cause}, saying "${words}"`);
+    return words === "" ? {} : { reason: { ...state.reason, message } };
   }
   const words = endOf(output, MAX_SUMMARY_LINES, MAX_SUMMARY_LENGTH);
-  if (run.attention?.cause === "question") {
-    return { attention: { ...run.attention, question: run.attention.question ?? closingQuestion(output) ?? words } };
+  if (state.name === "needs-input" && state.cause === "question") {
+    return ask(run, { cause: "question", question: state.question ?? closingQuestion(output) ?? words }, state.reason);
   }
   // An agent that has a conversation has given its summary through its own signals.
-  return run.turnOver && run.sessionId === undefined ? { summary: finished(run, words).summary } : {};
+  return isTurnOver(run) && run.attempt.sessionId === undefined ? withSummary(run, words) : {};
+}
+
+/** A start that failed names the hosts that its install step could not reach. */
+export function withDenials(run: Run, denials: readonly DeniedHost[]): RunPatch {
+  if (denials.length === 0 || !isIn(run, "failed", "waiting")) return {};
+  const { reason } = run.state;
+  const named = denials.slice(-MAX_DENIALS_NAMED).map(describeDenial).join(". Nor ");
+  const more = denials.length > MAX_DENIALS_NAMED ? `. Nor ${denials.length - MAX_DENIALS_NAMED} more` : "";
+  return { reason: { ...reason, message: `${reason.message}. It could not reach ${named}${more}` } };
 }

@@ -1,60 +1,74 @@
-import type { Action, Policy } from "../domain/action.ts";
-import type { Launch, Run } from "../domain/run.ts";
+import type { Action } from "../domain/action.ts";
+import type { Launch } from "../domain/attempt.ts";
+import type { ResolvedConfig } from "../domain/config.ts";
+import { explain, isTransient } from "../domain/errors.ts";
+import type { RunPatch } from "../domain/patch.ts";
+import { because } from "../domain/reason.ts";
+import type { Run } from "../domain/run.ts";
 import type { LaunchObservation } from "../domain/world.ts";
-import { change, ending, failed, paused, withLaunch } from "./transitions.ts";
+import { change, ending, withLaunch, withMessages } from "./changes.ts";
+import type { Situation } from "./situation.ts";
+import { beginTurn, pause, retryOrFail, wait } from "./transitions.ts";
 
 // A terminal can be there a moment before its script's first note; cmux first starts the user's shell.
 const UNCONFIRMED_PATIENCE_MS = 3000;
 const OPENED_PATIENCE_MS = 60_000;
+const UNANSWERED_RETRY_MS = 30_000;
 
-function started(run: Run, launch: Launch, generation: string | undefined, now: number): Action[] {
-  return change({
+export interface LaunchSituation extends Omit<Situation, "seen"> {
+  launch: Launch;
+  seen: LaunchObservation;
+}
+
+function started({ run, launch, world: { now } }: LaunchSituation, generation: string | undefined): RunPatch {
+  return {
     ...withLaunch(run, { phase: "running", startedAt: now, generation }),
-    state: "working",
-    reason: "",
+    ...withMessages(run, (message) => message.launch === launch.sequence && { state: "delivered", at: now }),
+    ...beginTurn(),
+    started: true,
+    promptDelivered: true,
     installed: true,
-    introduced: true,
     worked: true,
-    retries: run.targetStatus === undefined ? 0 : run.retries,
-    targetStatus: run.targetStatus ?? "inProgress",
-    messages: run.messages.map((message) =>
-      message.launch === launch.sequence ? { ...message, state: "delivered", at: now } : message,
-    ),
-  });
+    retries: run.attempt.started ? run.attempt.retries : 0,
+  };
 }
 
 /** Its script died under a terminal server that lives on. Unlike a reboot, that can be its own doing and can recur. */
-export function wasKilled(launch: Launch, seen: LaunchObservation): boolean {
+export function wasKilled({ launch, seen }: LaunchSituation): boolean {
   return seen.terminal === "lost" && launch.generation !== undefined && seen.generation === launch.generation;
 }
 
 /** Follows a launch from its open terminal, through the install step, to a started agent. */
-export function followLaunch(run: Run, launch: Launch, seen: LaunchObservation, now: number, policy: Policy): Action[] {
+export function followLaunch(situation: LaunchSituation): Action[] {
+  const { run, launch, seen, world, policy, alarm } = situation;
   const limits = policy.config.orchestrator;
   const { stage, exitCode } = seen.progress;
   const generation = launch.generation ?? (seen.terminal === "open" ? seen.generation : undefined);
-  const fail = (cause: string): Action[] => change({ ...ending(run, exitCode), ...failed(run, cause, limits, now) });
+  const fail = (cause: string): Action[] => change({ ...ending(run, exitCode), ...retryOrFail(run, cause, limits, world.now) });
+  const isOlderThan = (ms: number): boolean => alarm.hasCome(launch.at + ms);
 
-  if (stage === "running" || stage === "exited") return started(run, launch, generation, now);
-  if (stage === "install-failed") {
-    return fail(`the install step exited with code ${exitCode}; \`crew logs ${run.ticket.identifier}\` has its output`);
-  }
+  if (stage === "running" || stage === "exited") return change(started(situation, generation));
+  if (stage === "install-failed") return fail(`the install step exited with code ${exitCode}`);
   if (seen.terminal === "unknown") return [];
-  if (seen.terminal === "closed") return change(paused(run, "its terminal was closed"), "person");
-  if (wasKilled(launch, seen)) return fail("its launch script was killed");
+  if (seen.terminal === "closed") return change(pause(run, "terminal-closed", "its terminal was closed"), "person");
+  if (wasKilled(situation)) return fail("its launch script was killed");
   if (seen.terminal === "lost") return change(ending(run));
 
-  const age = now - launch.at;
   if (stage === "installing") {
-    if (age > limits.installTimeoutMinutes * 60_000) {
-      return fail(
-        `the install step took over ${limits.installTimeoutMinutes} min (orchestrator.installTimeoutMinutes)`,
-      );
-    }
+    const minutes = limits.installTimeoutMinutes;
+    if (isOlderThan(minutes * 60_000)) return fail(`the install step took over ${minutes} min (orchestrator.installTimeoutMinutes)`);
     if (launch.phase === "installing") return [];
-    return change({ ...withLaunch(run, { phase: "installing", generation }), reason: "installing" });
+    return change({ ...withLaunch(run, { phase: "installing", generation }), reason: because("installing", "installing") });
   }
   // With no generation, crew died while opening, and the terminal that is there may be the last launch's.
-  if (launch.generation === undefined) return age > UNCONFIRMED_PATIENCE_MS ? change(ending(run)) : [];
-  return age > OPENED_PATIENCE_MS ? fail("its terminal opened but never ran the launch script") : [];
+  if (launch.generation === undefined) return isOlderThan(UNCONFIRMED_PATIENCE_MS) ? change(ending(run)) : [];
+  return isOlderThan(OPENED_PATIENCE_MS) ? fail("its terminal opened but never ran the launch script") : [];
+}
+
+/** After an error on the way to a launch. The terminal may have opened although the answer was lost, so that is ended. */
+export function afterLaunchError(run: Run, error: unknown, config: ResolvedConfig, now: number): RunPatch {
+  if (isTransient(error) && run.attempt.started) {
+    return { ...ending(run), ...wait(run, because("unanswered", explain(error)), error.retryAt ?? now + UNANSWERED_RETRY_MS) };
+  }
+  return { ...ending(run), ...retryOrFail(run, explain(error), config.orchestrator, now) };
 }

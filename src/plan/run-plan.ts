@@ -1,6 +1,7 @@
 import type { Action } from "../domain/action.ts";
-import { LOCAL_HOST } from "../domain/host.ts";
-import { hasStarted, holdsSlot, isLaunched } from "../domain/run.ts";
+import { because } from "../domain/reason.ts";
+import { causeOf, checkoutOf, deliveryOf, holdsSlot, isIn, isLaunched, isMerged, isTurnOver } from "../domain/run.ts";
+import { change, ending } from "./changes.ts";
 import { followLaunch } from "./launching.ts";
 import { canTypeNow, confirmMessages, nextMessage, receiveMessages } from "./messages.ts";
 import { isMemoryLow } from "./placement.ts";
@@ -10,102 +11,103 @@ import { groundwork, owedGroundwork } from "./rounds/groundwork.ts";
 import { followJobs } from "./rounds/jobs.ts";
 import { verify } from "./rounds/verify.ts";
 import { type Rule, type Situation, withSlot } from "./situation.ts";
-import { heedTicket } from "./standing.ts";
+import { closed, heedTicket } from "./standing.ts";
 import { supervise } from "./supervise.ts";
-import { change, ending } from "./transitions.ts";
+import { ask, beginTurn, check, cleanUp, MERGED, relaunch } from "./transitions.ts";
 
 const MEASURE_INTERVAL_MS = 10_000;
 const TYPING_PATIENCE_MS = 60_000;
 
-const cleanUp: Rule = ({ run, world }) => {
-  if (run.cleanup === "requested") return [{ type: "cleanup" }];
-  const ticket = world.board?.tickets.get(run.ticket.id);
-  const gone = ticket === undefined && world.board?.followed.has(run.ticket.id);
-  const merged = run.reported.status === "done" || (run.targetStatus === "done" && gone);
-  if ((ticket?.status !== "terminal" && !merged) || run.cleanup === "blocked") return [];
-  const reason = merged ? "the pull request was merged" : `the ticket is ${ticket?.statusName}`;
-  return [...change({ cleanup: "requested", reason }), { type: "cleanup" }];
+const cleanUpWhenOver: Rule = ({ run, world: { source } }) => {
+  if (isIn(run, "cleaning-up")) return [{ type: "cleanup" }];
+  if (run.state.reason.code === "cleanup-blocked") return [];
+  const ticket = source?.tickets.get(run.ticket.id);
+  const gone = ticket === undefined && source?.followed.has(run.ticket.id);
+  const merged = run.attempt.reported.status === "done" || (isMerged(run) && gone);
+  const patch = merged ? cleanUp(run, MERGED) : ticket && closed(run, ticket);
+  return patch ? [...change(patch), { type: "cleanup" }] : [];
 };
 
-const followTicket: Rule = ({ run, world: { board, now } }) => {
-  const ticket = board?.tickets.get(run.ticket.id);
-  const patch = board && ticket && heedTicket(run, ticket, board.askedAt, now);
-  return patch ? change(patch, "person") : [];
+const followTicket: Rule = ({ run, world: { source, now } }) => {
+  const ticket = source?.tickets.get(run.ticket.id);
+  return change(source && ticket && heedTicket(run, ticket, source.askedAt, now), "person");
 };
 
-const followAgent: Rule = ({ run, seen, world, policy }) => {
-  const { launch } = run;
+const followAgent: Rule = (situation) => {
+  const { launch } = situation.run.attempt;
+  const seen = situation.seen?.launch;
   if (launch?.phase === "ending") return [{ type: "halt" }];
-  if (launch === undefined || seen?.launch === undefined) return [];
-  if (launch.phase !== "running") return followLaunch(run, launch, seen.launch, world.now, policy);
-  return supervise(run, launch, seen.launch, world.now, policy);
+  if (launch === undefined || seen === undefined) return [];
+  return (launch.phase === "running" ? supervise : followLaunch)({ ...situation, launch, seen });
 };
 
 const prepare: Rule = ({ run, world, policy }) => {
   if (isLaunched(run)) return [];
-  if (run.state === "failed" && !run.worked && run.worktree !== undefined) return [{ type: "roll-back-start" }];
-  const ticket = world.board?.tickets.get(run.ticket.id);
-  if (run.briefed && owedGroundwork(run, policy.config)) return [];
-  const answered = ticket !== undefined || world.board?.followed.has(run.ticket.id);
-  if (run.state !== "preparing" || (!run.briefed && !answered)) return [];
+  const { worked, worktree } = checkoutOf(run);
+  if (isIn(run, "failed") && !worked && worktree !== undefined) return [{ type: "roll-back-start" }];
+  const { promptWritten } = run.attempt;
+  if (promptWritten && owedGroundwork(run, policy.config)) return [];
+  const ticket = world.source?.tickets.get(run.ticket.id);
+  const answered = ticket !== undefined || world.source?.followed.has(run.ticket.id);
+  if (!isIn(run, "preparing") || (!promptWritten && !answered)) return [];
   // The base must be no older than the news that the ticket is ready, such as a blocker's merge.
-  const baseNotBefore = policy.watching ? (world.board?.askedAt ?? world.now) : 0;
+  const baseNotBefore = policy.watching ? (world.source?.askedAt ?? world.now) : 0;
   return [{ type: "prepare", ticket, baseNotBefore }];
 };
 
 const askAboutDivergence: Rule = (situation) => {
   const { run } = situation;
-  const asked = run.attention?.cause === "diverged";
-  if (run.divergedRef === undefined) {
-    const state = run.turnOver ? "verifying" : isLaunched(run) ? "working" : "preparing";
-    return asked ? withSlot(situation, { state, reason: "the branch is whole again" }) : [];
+  const { divergedRef, worktree } = checkoutOf(run);
+  const asked = causeOf(run) === "diverged";
+  if (divergedRef === undefined) {
+    const goOn = isTurnOver(run) ? check : isLaunched(run) ? beginTurn : relaunch;
+    return asked ? withSlot(situation, goOn(because("resuming", "the branch is whole again"))) : [];
   }
-  if (asked || !["working", "verifying", "awaiting-approval", "in-review"].includes(run.state)) return [];
-  const where = run.host === LOCAL_HOST ? "in the worktree" : `into ${run.worktree?.branch} in your clone`;
-  const remedy = `the agent's is kept at ${run.divergedRef}: merge that ${where}`;
-  const reason = `you and the agent have both committed to the branch; ${remedy}`;
-  return change({ state: "needs-input", reason, attention: { cause: "diverged" } });
+  if (!isIn(run, "working", "verifying", "awaiting-approval", "in-review")) return [];
+  const message = `you and the agent have both committed to the branch; the agent's is kept at ${divergedRef}: merge that into ${worktree?.branch}`;
+  return change(ask(run, { cause: "diverged" }, because("diverged", message, "status")));
 };
 
 const wake: Rule = (situation) => {
-  const { run, world } = situation;
-  if (run.state !== "waiting" || (isLaunched(run) && !run.turnOver) || (run.retryAt ?? 0) > world.now) return [];
-  return withSlot(situation, { state: run.turnOver ? "verifying" : "preparing", reason: "resuming" });
+  const { run, alarm } = situation;
+  const { state } = run;
+  if (state.name !== "waiting" || (isLaunched(run) && !isTurnOver(run)) || !alarm.hasCome(state.retryAt)) return [];
+  return withSlot(situation, (state.returnsTo === "verifying" ? check : relaunch)(because("resuming", "resuming")));
 };
 
 const passOnMessage: Rule = (situation) => {
-  const { run, seen, world } = situation;
+  const { run, seen, alarm } = situation;
   const message = nextMessage(run);
-  if (message === undefined || !hasStarted(run) || ["preparing", "waiting", "paused"].includes(run.state)) return [];
-  if (run.attention?.cause === "lead") return [];
+  if (message === undefined || !run.attempt.started || isIn(run, "preparing", "waiting", "paused")) return [];
+  if (causeOf(run) === "lead") return [];
   if (!isLaunched(run)) {
     // A message from before the failure is no request to try again.
-    if (run.state === "failed" && !run.messages.some(({ state, at }) => state === "queued" && at > run.since))
-      return [];
-    return withSlot(situation, { state: "preparing", reason: "resuming for a message", retries: 0, turnOver: false });
+    const isAsked = run.attempt.messages.some(({ state, at }) => state === "queued" && at > run.state.since);
+    if (isIn(run, "failed") && !isAsked) return [];
+    return withSlot(situation, { ...relaunch(because("resuming", "resuming for a message")), retries: 0 });
   }
   if (!canTypeNow(run, seen?.launch)) {
     // An idle agent that will not take keys would keep the message for ever. A new launch carries it in its prompt.
-    const deaf = run.turnOver && seen?.launch?.terminal === "open" && world.now - message.at > TYPING_PATIENCE_MS;
-    return deaf ? change(ending(run)) : [];
+    const isIdle = isTurnOver(run) && seen?.launch?.terminal === "open";
+    return isIdle && alarm.hasCome(message.at + TYPING_PATIENCE_MS) ? change(ending(run)) : [];
   }
-  const slot = holdsSlot(run) ? undefined : withSlot(situation, { state: "working", reason: "" });
+  const slot = holdsSlot(run) ? undefined : withSlot(situation, beginTurn());
   if (slot?.length === 0) return [];
   // Files change under an agent only between its turns.
-  const catchUp: Action[] = run.turnOver && run.pushed !== undefined ? [{ type: "catch-up" }] : [];
+  const catchUp: Action[] = isTurnOver(run) && deliveryOf(run).pushed !== undefined ? [{ type: "catch-up" }] : [];
   return [...(slot ?? []), ...catchUp, { type: "deliver", messageId: message.id }];
 };
 
 /** An agent that has finished stays open for a person, unless its memory is needed. A message resumes it. */
 const freeMemory: Rule = ({ run, world, policy }) =>
-  run.turnOver && !holdsSlot(run) && isLaunched(run) && isMemoryLow(run.host, world, policy.config)
+  isTurnOver(run) && !holdsSlot(run) && isLaunched(run) && isMemoryLow(run.host, world, policy.config)
     ? change(ending(run))
     : [];
 
 /** In order of precedence. Each builds on the record as it is, so only the first that has something to do acts. */
 const RULES: readonly Rule[] = [
-  ({ run, seen, world }) => confirmMessages(run, seen?.launch, world.now),
-  ({ run, world }) => receiveMessages(run, world),
+  confirmMessages,
+  receiveMessages,
   followTicket,
   followAgent,
   followJobs,
@@ -119,23 +121,27 @@ const RULES: readonly Rule[] = [
   freeMemory,
 ];
 
-function upkeep({ run, seen, world }: Situation): Action[] {
-  const moved = seen?.fingerprint !== undefined && seen.fingerprint !== run.fingerprint;
-  const measuredAt = run.measuredAt ?? run.launch?.startedAt ?? world.now;
+function upkeep({ run, seen, alarm }: Situation): Action[] {
+  const moved = seen?.fingerprint !== undefined && seen.fingerprint !== checkoutOf(run).fingerprint;
   const spent = seen?.launch?.interactive === true && (seen.launch.report?.activeAt ?? 0) > (run.measuredAt ?? 0);
-  const due = run.state !== "working" || world.now - measuredAt > MEASURE_INTERVAL_MS;
-  return [...(moved ? [{ type: "sync" } as const] : []), ...(spent && due ? [{ type: "measure" } as const] : [])];
+  const measuredAt = run.measuredAt ?? run.attempt.launch?.startedAt ?? run.state.since;
+  const wanted = {
+    sync: moved,
+    measure: spent && (!isIn(run, "working") || alarm.hasCome(measuredAt + MEASURE_INTERVAL_MS)),
+    "reopen-window": seen?.launch?.windowLost,
+  };
+  return (["sync", "measure", "reopen-window"] as const).flatMap((type) => (wanted[type] ? { type } : []));
 }
 
 export function planRun(situation: Situation): Action[] {
-  const { run, world, policy } = situation;
-  if (run.state === "done") return reflect(run, world, policy);
-  const cleanup = cleanUp(situation);
+  const { run } = situation;
+  if (isIn(run, "done")) return reflect(situation);
+  const cleanup = cleanUpWhenOver(situation);
   if (cleanup.length > 0) return cleanup;
   // Once its pull request is merged, a run starts nothing new.
-  for (const rule of run.targetStatus === "done" ? [followAgent, followJobs] : RULES) {
+  for (const rule of isMerged(run) ? [followAgent, followJobs] : RULES) {
     const actions = rule(situation);
     if (actions.length > 0) return [...upkeep(situation), ...actions];
   }
-  return [...upkeep(situation), ...reflect(run, world, policy)];
+  return [...upkeep(situation), ...reflect(situation)];
 }

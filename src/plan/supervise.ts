@@ -1,54 +1,52 @@
-import type { Action, Policy } from "../domain/action.ts";
+import type { Action } from "../domain/action.ts";
 import type { Activity } from "../domain/agent.ts";
-import type { OrchestratorConfig } from "../domain/config.ts";
-import { type Launch, type Run, type RunPatch, tokensUsed, workedMs } from "../domain/run.ts";
-import type { LaunchObservation } from "../domain/world.ts";
+import type { Actor } from "../domain/event.ts";
+import type { RunPatch } from "../domain/patch.ts";
+import { because } from "../domain/reason.ts";
+import { causeOf, isIn, type Run, workedMs } from "../domain/run.ts";
+import { tokensUsed } from "../domain/usage.ts";
+import { change, ending, queued, withLaunch, withMessages, withSummary } from "./changes.ts";
 import { exitedWith } from "./last-words.ts";
-import { wasKilled } from "./launching.ts";
-import { nextMessage } from "./messages.ts";
-import { finished } from "./rounds/changes.ts";
-import { change, ending, failed, paused, queued, waitingForQuota, withLaunch } from "./transitions.ts";
+import { type LaunchSituation, wasKilled } from "./launching.ts";
+import { isAwaitingConfirmation, nextMessage } from "./messages.ts";
+import { ask, beginTurn, check, pause, relaunch, retryOrFail, waitForQuota } from "./transitions.ts";
 
 const INTERRUPTED = 130;
 const NUDGE =
   "You have shown no progress for a while. If a command is stuck, stop it and carry on. " +
   "If you cannot go on without an answer, ask on a line starting with QUESTION:";
 
-interface Situation {
-  run: Run;
-  launch: Launch;
-  seen: LaunchObservation;
-  now: number;
-  limits: OrchestratorConfig;
-}
-
 /** Whether the run is waiting on its agent's turn, so that what the agent does next decides its state. */
 function isMidTurn(run: Run): boolean {
-  return run.state === "working" || run.attention?.cause === "question" || run.attention?.cause === "stall";
+  return isIn(run, "working") || causeOf(run) === "question" || causeOf(run) === "stall";
 }
 
-function outOfQuota({ run, launch, now }: Situation, resetsAt: number | undefined): RunPatch {
-  return { ...ending(run), ...waitingForQuota(run.model, resetsAt, launch.at, now) };
+function finished(run: Run, summary: string): RunPatch {
+  return { ...check(), ...withSummary(run, summary), retries: 0, inspection: undefined };
+}
+
+function failed({ run, world, policy }: LaunchSituation, cause: string, exitCode?: number): RunPatch {
+  return { ...ending(run, exitCode), ...retryOrFail(run, cause, policy.config.orchestrator, world.now) };
+}
+
+function outOfQuota({ run, launch, world }: LaunchSituation, resetsAt: number | undefined): RunPatch {
+  return { ...ending(run), ...waitForQuota(run, run.attempt.agent, { resetsAt, launchedAt: launch.at }, world.now) };
+}
+
+function asking(run: Run, question: string | undefined, dialog: boolean): RunPatch {
+  const reason = because("question", "the agent has a question", dialog ? "attach" : "answer");
+  return ask(run, { cause: "question", question, dialog }, reason, { isNew: true });
 }
 
 /** An agent that ends with no sign of having read its prompt is owed the messages that were in it. */
-function unread({ run, launch, seen }: Situation): RunPatch {
-  if (!seen.interactive || run.sessionId === undefined || seen.report === undefined) return {};
+function unread({ run, launch, seen }: LaunchSituation): RunPatch {
+  if (!seen.interactive || run.attempt.sessionId === undefined || seen.report === undefined) return {};
   if (seen.report.activeAt !== undefined) return {};
-  return {
-    messages: run.messages.map((message) =>
-      message.launch === launch.sequence ? { ...message, state: "queued", launch: undefined } : message,
-    ),
-  };
+  return withMessages(run, (message) => message.launch === launch.sequence && { state: "queued", launch: undefined });
 }
 
-function asking(question: string | undefined, dialog: boolean, now: number): RunPatch {
-  const attention = { cause: "question", question, dialog } as const;
-  return { state: "needs-input", since: now, reason: "the agent has a question", attention };
-}
-
-function onExit(situation: Situation): RunPatch {
-  const { run, seen, now, limits } = situation;
+function onExit(situation: LaunchSituation): RunPatch {
+  const { run, seen } = situation;
   const { exitCode } = seen.progress;
   const activity = seen.report?.activity;
   const over = ending(run, exitCode);
@@ -58,57 +56,55 @@ function onExit(situation: Situation): RunPatch {
   if (exitCode === 0 && !seen.interactive) {
     // The halt that follows adds a plain agent's own words, once it has masked them.
     if (activity?.kind !== "asking") return { ...over, ...finished(run, "") };
-    return { ...over, ...asking(activity.question || undefined, false, now), retries: 0 };
+    return { ...over, ...asking(run, activity.question || undefined, false), retries: 0 };
   }
-  if (exitCode === 0 || exitCode === INTERRUPTED) return { ...paused(run, "the agent was closed"), ...over };
-  return { ...over, ...failed(run, exitedWith(exitCode ?? 1), limits, now) };
+  if (exitCode === 0 || exitCode === INTERRUPTED) return { ...pause(run, "agent-closed", "the agent was closed"), ...over };
+  return failed(situation, exitedWith(exitCode ?? 1), exitCode);
 }
 
-function onTerminalGone({ run, launch, seen, now, limits }: Situation): RunPatch {
+function onTerminalGone(situation: LaunchSituation): RunPatch {
+  const { run, seen } = situation;
   const activity = seen.report?.activity;
   if (!isMidTurn(run)) return ending(run);
   if (activity?.kind === "finished") return { ...ending(run), ...finished(run, activity.summary) };
-  if (seen.terminal === "closed") return paused(run, "its terminal was closed");
-  if (wasKilled(launch, seen)) return { ...ending(run), ...failed(run, "the agent was killed", limits, now) };
-  return { ...ending(run), state: "preparing", reason: "resuming after its terminal was lost" };
+  if (seen.terminal === "closed") return pause(run, "terminal-closed", "its terminal was closed");
+  if (wasKilled(situation)) return failed(situation, "the agent was killed");
+  return { ...ending(run), ...relaunch(because("resuming", "resuming after its terminal was lost")) };
 }
 
-function overBudget({ run, now, limits }: Situation): RunPatch | undefined {
-  const { minutes, tokens } = limits.budget;
+function overBudget({ run, world: { now }, policy, alarm }: LaunchSituation): RunPatch | undefined {
+  const { minutes, tokens } = policy.config.orchestrator.budget;
   const from = run.budgetFrom ?? { ms: 0, tokens: 0 };
-  if (minutes !== undefined && workedMs(run, now) - from.ms > minutes * 60_000) {
-    return paused(run, `it used its budget of ${minutes} min`);
+  if (minutes !== undefined && alarm.hasCome(now + minutes * 60_000 - (workedMs(run, now) - from.ms))) {
+    return pause(run, "budget", `it used its budget of ${minutes} min`);
   }
-  if (tokens !== undefined && tokensUsed(run.usage) - from.tokens > tokens) {
-    return paused(run, `it used its budget of ${tokens} tokens`);
-  }
-  return undefined;
+  const isSpent = tokens !== undefined && tokensUsed(run.usage) - from.tokens > tokens;
+  return isSpent ? pause(run, "budget", `it used its budget of ${tokens} tokens`) : undefined;
 }
 
-function stalled({ run, launch, seen, now, limits }: Situation): RunPatch | undefined {
+function stalled({ run, launch, seen, world: { now }, policy, alarm }: LaunchSituation): RunPatch | undefined {
   if (seen.activeAt === undefined) return undefined;
-  const patience = limits.stallMinutes * 60_000;
-  const { nudgedAt } = launch;
-  if (now - Math.max(seen.activeAt, run.since, nudgedAt ?? 0, launch.wokeAt ?? 0) <= patience) return undefined;
+  const patience = policy.config.orchestrator.stallMinutes * 60_000;
+  const { nudgedAt, wokeAt = 0 } = launch;
+  if (!alarm.hasCome(Math.max(seen.activeAt, run.state.since, nudgedAt ?? 0, wokeAt) + patience)) return undefined;
   // An agent that worked on for a good while after its nudge has stalled anew.
   if (nudgedAt === undefined || seen.activeAt > nudgedAt + patience) {
     const nudge = seen.interactive ? queued(run, { id: `nudge-${now}`, from: "crew", text: NUDGE }, now) : {};
     return { ...withLaunch(run, { nudgedAt: now }), ...nudge };
   }
-  const reason = `the agent has stalled; look with \`crew attach ${run.ticket.identifier}\``;
-  return { state: "needs-input", reason, attention: { cause: "stall" } };
+  return ask(run, { cause: "stall" }, because("stalled", "the agent has stalled", "attach", "pause"));
 }
 
-function onWorking(situation: Situation): RunPatch | undefined {
+function onWorking(situation: LaunchSituation): RunPatch | undefined {
   const { run, seen } = situation;
-  if (run.state === "working") return overBudget(situation) ?? stalled(situation);
-  // A person has typed in its terminal.
-  const stirred = run.attention?.cause === "question" || (seen.activeAt ?? 0) > run.since;
-  return stirred && run.attention?.cause !== "diverged" ? { state: "working", reason: "" } : undefined;
+  if (isIn(run, "working")) return overBudget(situation) ?? stalled(situation);
+  const hasBeenTypedTo = causeOf(run) === "question" || (seen.activeAt ?? 0) > run.state.since;
+  return hasBeenTypedTo && causeOf(run) !== "diverged" ? beginTurn() : undefined;
 }
 
-function onActivity(situation: Situation, activity: Activity): RunPatch | undefined {
-  const { run, now, limits } = situation;
+function onActivity(situation: LaunchSituation, activity: Activity): RunPatch | undefined {
+  const { run } = situation;
+  const { state } = run;
   if (activity.kind === "working") return onWorking(situation);
   if (!isMidTurn(run)) return undefined;
   switch (activity.kind) {
@@ -119,26 +115,26 @@ function onActivity(situation: Situation, activity: Activity): RunPatch | undefi
     case "out-of-quota":
       return outOfQuota(situation, activity.resetsAt);
     case "errored":
-      return { ...ending(run), ...failed(run, `the agent stopped on an error: ${activity.message}`, limits, now) };
+      return failed(situation, `the agent stopped on an error: ${activity.message}`);
     case "asking": {
       const { question, dialog } = activity;
-      if (run.attention?.question === question && run.attention.dialog === dialog) return undefined;
-      return asking(question, dialog, now);
+      const isKnown = state.name === "needs-input" && state.question === question && state.dialog === dialog;
+      return isKnown ? undefined : asking(run, question, dialog);
     }
   }
 }
 
 /** Makes a run's state follow what its running agent is seen to do. */
-export function supervise(run: Run, launch: Launch, seen: LaunchObservation, now: number, policy: Policy): Action[] {
-  const situation = { run, launch, seen, now, limits: policy.config.orchestrator };
-  const sessionId = seen.report?.sessionId ?? run.sessionId;
-  const apply = (patch: RunPatch | undefined, actor: "crew" | "agent" | "person"): Action[] =>
-    patch !== undefined || sessionId !== run.sessionId ? change({ ...patch, sessionId }, actor) : [];
+export function supervise(situation: LaunchSituation): Action[] {
+  const { run, seen } = situation;
+  const sessionId = seen.report?.sessionId ?? run.attempt.sessionId;
+  const apply = (patch: RunPatch | undefined, actor: Actor): Action[] =>
+    patch !== undefined || sessionId !== run.attempt.sessionId ? change({ ...patch, sessionId }, actor) : [];
 
   if (seen.progress.stage === "exited") return apply({ ...unread(situation), ...onExit(situation) }, "agent");
   if (seen.terminal === "closed") return apply({ ...unread(situation), ...onTerminalGone(situation) }, "person");
   if (seen.terminal === "lost") return apply({ ...unread(situation), ...onTerminalGone(situation) }, "crew");
   // Until a typed message is confirmed, the agent's signals may still be about the turn before it.
-  if (seen.report === undefined || run.messages.some(({ state }) => state === "sent")) return [];
+  if (seen.report === undefined || isAwaitingConfirmation(run)) return [];
   return apply(onActivity(situation, seen.report.activity), "agent");
 }

@@ -1,42 +1,37 @@
 import { LOCAL_HOST } from "../domain/host.ts";
+import { patched } from "../domain/patch.ts";
 import type { ClockReading, Run } from "../domain/run.ts";
+import { retryAtOf } from "../domain/state.ts";
 import { jumpBetween } from "../os/clock.ts";
 
 /** The same moments, as the clock now tells them. */
 function setBack(run: Run, jump: number): Run {
   const moved = (time: number | undefined): number | undefined => time && time + jump;
   const each = <T extends { at: number }>(item: T): T => ({ ...item, at: item.at + jump });
-  const { launch, reported, checking } = run;
-  return {
-    ...run,
-    since: run.since + jump,
-    retryAt: moved(run.retryAt),
+  const { launch, reported, standing, messages, jobs, checking } = run.attempt;
+  const retryAt = moved(retryAtOf(run.state));
+  const state = { ...run.state, since: run.state.since + jump, ...(retryAt === undefined ? {} : { retryAt }) };
+  const launchTimes = { startedAt: moved(launch?.startedAt), nudgedAt: moved(launch?.nudgedAt), wokeAt: moved(launch?.wokeAt) };
+  const times = {
     measuredAt: moved(run.measuredAt),
-    standing: run.standing && each(run.standing),
-    launch: launch && {
-      ...each(launch),
-      startedAt: moved(launch.startedAt),
-      nudgedAt: moved(launch.nudgedAt),
-      wokeAt: moved(launch.wokeAt),
-    },
+    standing: standing && each(standing),
+    launch: launch && { ...each(launch), ...launchTimes },
     reported: { ...reported, movedAt: moved(reported.movedAt), notified: moved(reported.notified) },
-    messages: run.messages.map(each),
-    jobs: run.jobs.map(each),
-    checking: { ...checking, rounds: checking.rounds.map(each) },
+    messages: messages.map(each),
+    jobs: jobs.map(each),
+    rounds: checking.rounds.map(each),
   };
+  return patched({ ...run, state }, times, state.since);
 }
 
 /** Time asleep or switched off counts against no budget or time limit. */
 function woken(run: Run, slept: number, wokeAt: number): Run {
-  const { launch, state } = run;
-  return {
-    ...run,
-    workedMs: run.workedMs - (state === "working" ? slept : 0),
+  const { launch, messages } = run.attempt;
+  const times = {
     launch: launch && { ...launch, wokeAt, at: launch.at + (launch.startedAt === undefined ? slept : 0) },
-    messages: run.messages.map((message) =>
-      message.state === "sent" ? { ...message, at: message.at + slept } : message,
-    ),
+    messages: messages.map((message) => (message.state === "sent" ? { ...message, at: message.at + slept } : message)),
   };
+  return patched({ ...run, workedMs: run.workedMs - (run.state.name === "working" ? slept : 0) }, times, wokeAt);
 }
 
 /** The run with its times following whatever the clock has done since it was written. */

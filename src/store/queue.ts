@@ -10,10 +10,13 @@ export interface LastQueue {
   /** When the tracker was asked; undefined before the first pass. */
   at: number | undefined;
   waits: Wait[];
+  /** What went wrong in the pass that saw this. */
+  problems: string[];
 }
 
 /** What crew knows about tickets that have no run. The next pass rebuilds all of it but the hold on launches. */
 export interface QueueStore {
+  /** The same object for as long as it has not changed. */
   last(): LastQueue;
   saveLast(queue: LastQueue): void;
   notedHolds(): World["notedHolds"];
@@ -22,7 +25,9 @@ export interface QueueStore {
   holdLaunches(held: boolean): void;
 }
 
-function readOr<T>(path: string, empty: T): T {
+const NO_QUEUE: LastQueue = { at: undefined, waits: [], problems: [] };
+
+export function readOr<T>(path: string, empty: T): T {
   try {
     return JSON.parse(readIfPresent(path) ?? "");
   } catch {
@@ -36,14 +41,22 @@ export function openQueueStore(stateDir: string): QueueStore {
   const heldPath = join(stateDir, "launches-held");
   const readHolds = (): { ticket: TicketRef; reason: string }[] => readOr(holdsPath, []);
   let noted: { stamp: string | undefined; holds: World["notedHolds"] } = { stamp: undefined, holds: new Map() };
+  let last: { stamp: string | undefined; queue: LastQueue } = { stamp: undefined, queue: NO_QUEUE };
   return {
-    last: () => readOr<LastQueue>(queuePath, { at: undefined, waits: [] }),
-    saveLast({ at, waits }): void {
+    last(): LastQueue {
+      const stamp = stampOf(queuePath);
+      if (stamp === last.stamp) return last.queue;
+      // One from an earlier version of crew has no `problems`, and is left for the next pass to replace.
+      const stored = readOr(queuePath, NO_QUEUE);
+      last = { stamp, queue: stored.problems ? stored : NO_QUEUE };
+      return last.queue;
+    },
+    saveLast({ at, waits, problems }): void {
       const slim = waits.map(({ ticket: { id, identifier, title, url }, ...wait }) => ({
         ticket: { id, identifier, title, url },
         ...wait,
       }));
-      replaceFile(queuePath, JSON.stringify({ at, waits: slim }));
+      replaceFile(queuePath, JSON.stringify({ at, waits: slim, problems }));
     },
     notedHolds(): World["notedHolds"] {
       const stamp = stampOf(holdsPath);

@@ -1,10 +1,10 @@
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { DamagedRun, Run } from "../domain/run.ts";
+import { type DamagedRun, type Run, runSchema } from "../domain/run.ts";
 import { jumpWatch, readClock } from "../os/clock.ts";
 import { listIfPresent, readIfPresent, replaceFile } from "../os/files.ts";
 import { afterJumps } from "./clock-jumps.ts";
-import { RUN_FORMAT, runSchema } from "./run-schema.ts";
+import { migrated, RUN_FORMAT } from "./migrations.ts";
 import { stampOf } from "./stamp.ts";
 
 /** On the coarsest file systems, changes this close together can leave a directory with the same stamp. */
@@ -43,13 +43,13 @@ function parse(
 ): Run | DamagedRun | undefined {
   if (text === undefined) return undefined;
   const damaged = (why: string): DamagedRun => ({ name, problem: `The run record ${path} ${why}` });
-  let stored: { format?: unknown } | null;
+  let stored: unknown;
   try {
-    stored = JSON.parse(text);
-  } catch {
-    return damaged("is cut short or is not JSON");
+    stored = migrated(JSON.parse(text));
+  } catch (error) {
+    return damaged(error instanceof SyntaxError ? "is cut short or is not JSON" : "lacks a part");
   }
-  if (stored?.format !== RUN_FORMAT) return damaged("is in a format that this version of crew does not know");
+  if (stored === undefined) return damaged("is in a format that this version of crew does not know");
   const result = runSchema.safeParse(stored, { jitless });
   return result.success ? result.data : damaged(`has a bad ${result.error.issues[0]?.path.join(".")}`);
 }
@@ -121,7 +121,7 @@ export function openRunStore(stateDir: string): RunStore {
       const saved = { ...afterJumps(run, clock), clock, revision: run.revision + 1 };
       const text = `${JSON.stringify({ format: RUN_FORMAT, ...saved }, null, 2)}\n`;
       // Until an agent has started, a record holds nothing that the next pass could not find again.
-      replaceFile(pathOf(run.name), text, { durable: run.worked });
+      replaceFile(pathOf(run.name), text, { durable: run.checkouts.some(({ worked }) => worked) });
       cache.set(run.name, { stamp: stampOf(pathOf(run.name)), text, record: saved });
       return saved;
     },

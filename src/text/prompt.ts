@@ -1,5 +1,6 @@
 import { withoutTitle } from "../domain/prose.ts";
-import type { Message, Run } from "../domain/run.ts";
+import type { Attempt, Message } from "../domain/attempt.ts";
+import { checkoutOf, type Run } from "../domain/run.ts";
 import type { Ticket } from "../domain/ticket.ts";
 import { groundworkSections } from "./role-prompts.ts";
 
@@ -27,11 +28,10 @@ export function renderBrief(
 }
 
 /** The messages for the next launch's prompt: those that wait, and those that the last launch did not get through. */
-export function messagesToCarry(run: Run, interactive: boolean): Message[] {
-  const last = run.launch;
-  const remembered = interactive && run.sessionId !== undefined;
+export function messagesToCarry({ launch: last, sessionId, messages }: Attempt, interactive: boolean): Message[] {
+  const remembered = interactive && sessionId !== undefined;
   const unfinished = last !== undefined && (last.startedAt === undefined || (!remembered && last.exitCode !== 0));
-  return run.messages.filter(({ state, launch }) => state === "queued" || (unfinished && launch === last.sequence));
+  return messages.filter(({ state, launch }) => state === "queued" || (unfinished && launch === last.sequence));
 }
 
 export interface AskedQuestion {
@@ -42,7 +42,7 @@ export interface AskedQuestion {
 
 /** Each question, with what people said before the next. The messages that this launch carries come after. */
 function exchanges(run: Run, questions: readonly AskedQuestion[], carried: readonly Message[]): string[] {
-  const earlier = run.messages.filter((message) => message.from !== "crew" && !carried.includes(message));
+  const earlier = run.attempt.messages.filter((message) => message.from !== "crew" && !carried.includes(message));
   return questions.flatMap(({ launch: askedIn, text }, index) => {
     const next = questions[index + 1]?.launch ?? Number.POSITIVE_INFINITY;
     const answers = earlier.filter(({ launch = 0 }) => launch > askedIn && launch <= next);
@@ -63,13 +63,13 @@ export function launchPrompt(
   questions: readonly AskedQuestion[] = [],
 ): string {
   const texts = messages.map(({ text }) => text);
-  const opening = [brief, ...groundworkSections(run.checking)];
+  const opening = [brief, ...groundworkSections(run.attempt.checking)];
   const followUps = messages.map(asFollowUp);
   // An answer means nothing to a plain agent without the ticket and its own question.
   if (!interactive && questions.length > 0) {
     return [...opening, EARLIER_WORK, ...exchanges(run, questions, messages), ...followUps].join("\n\n");
   }
-  if (!interactive) return (texts.length > 0 && run.introduced ? texts : [...opening, ...texts]).join("\n\n");
-  if (run.sessionId !== undefined) return followUps.join("\n\n") || CONTINUE;
-  return [...opening, ...(run.worked ? [EARLIER_WORK] : []), ...followUps].join("\n\n");
+  if (!interactive) return (texts.length > 0 && run.attempt.promptDelivered ? texts : [...opening, ...texts]).join("\n\n");
+  if (run.attempt.sessionId !== undefined) return followUps.join("\n\n") || CONTINUE;
+  return [...opening, ...(checkoutOf(run).worked ? [EARLIER_WORK] : []), ...followUps].join("\n\n");
 }

@@ -1,6 +1,7 @@
 import { describeFinding, type Round } from "../domain/round.ts";
-import { costOf, type Run, tokensUsed } from "../domain/run.ts";
-import { caveatsOf } from "../plan/rounds/caveats.ts";
+import { commitOf, type Run } from "../domain/run.ts";
+import { costOf, tokensUsed } from "../domain/usage.ts";
+import { caveatsOf } from "./caveats.ts";
 import { fenced } from "./fence.ts";
 
 const MAX_TITLE = 250;
@@ -37,21 +38,21 @@ function usageLine(run: Run): string {
   const tokens = tokensUsed(run.usage);
   const cost = costOf(run.usage);
   const used = tokens === 0 ? "no tokens reported" : `${tokens.toLocaleString("en")} tokens`;
-  return `Agent ${code(run.model)}; ${used}${cost === undefined ? "" : `, $${cost.toFixed(2)}`}.`;
+  return `Agent ${code(run.attempt.agent)}; ${used}${cost === undefined ? "" : `, $${cost.toFixed(2)}`}.`;
 }
 
 export function pullRequestText(run: Run, round: Round): { title: string; body: string } {
   const { identifier, title, url } = run.ticket;
-  const { criteria = [] } = run.checking;
+  const { criteria = [] } = run.attempt.checking;
   const body = [
     ...warnings(run, round),
     `Ticket: ${/^https?:/.test(url) ? `[${identifier}](${url})` : identifier}`,
     "## Summary",
-    fenced(run.summary || title, 17_000),
+    fenced(run.attempt.summary || title, 17_000),
     ...(criteria.length > 0
       ? ["## Acceptance criteria", fenced(criteria.map((criterion) => `- ${criterion}`).join("\n"))]
       : []),
-    `## Checks of ${round.commit.slice(0, 7)}, round ${round.number}`,
+    `## Checks of ${commitOf(run, round).slice(0, 7)}, round ${round.number}`,
     gateTable(round),
     ...verdictSections(round),
     "## Usage",

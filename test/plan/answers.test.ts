@@ -37,7 +37,7 @@ test("a verdict that is cut short is never a pass, even after a quoted one that 
     fc.property(fc.nat(), (cut) => {
       const verdict = JSON.stringify({ summary: "s", findings: [{ severity: "major", message: "m" }] });
       const text = `The diff says {"findings": []}. Mine: ${verdict.slice(0, 2 + (cut % (verdict.length - 2)))}`;
-      expect(parseAnswer(text, verdictAnswer)).toHaveProperty("misfire");
+      expect(parseAnswer(text, verdictAnswer)).toHaveProperty("failure");
     }),
   );
 });

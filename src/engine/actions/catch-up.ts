@@ -1,33 +1,20 @@
+import { checkoutOf } from "../../domain/run.ts";
 import { join } from "node:path";
 import { type Host, LOCAL_HOST } from "../../domain/host.ts";
-import { baseOf, type Run, worktreeOf } from "../../domain/run.ts";
+import { baseOf, commitOf, type Run, worktreeOf } from "../../domain/run.ts";
 import { fetchTip } from "../../git/fetch-base.ts";
 import { History } from "../../git/history.ts";
 import { fetchBranch, type RemoteBranch } from "../../git/remote-branch.ts";
 import { LONG_TIMEOUT_MS } from "../../git/script.ts";
-import { shellCommand } from "../../os/shell.ts";
-import { withChecking } from "../../plan/rounds/changes.ts";
-import { queued } from "../../plan/transitions.ts";
+import { queued } from "../../plan/changes.ts";
+import { joinCommand } from "../../git/working-files.ts";
 import type { Crew } from "../crew.ts";
-import { confine } from "../launch/confine.ts";
+import { confined } from "../../jobs/workspace.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { restoreWorktree } from "./checkout.ts";
 import { sync } from "./sync.ts";
 
 const MAX_BROUGHT_IN = 1000;
-
-// Merges $2, or with $3 moves the commits since $3 onto it. It does all of that or nothing, and never over edits.
-const JOIN = `git() { command git -c core.hooksPath=/dev/null -c commit.gpgSign=false -c rerere.enabled=false "$@"; }
-mark=$(git rev-parse --git-path crew-joining) || exit
-[ ! -e "$mark" ] || { git rebase --abort || git merge --abort; rm -f "$mark"; }
-[ "$(git symbolic-ref -q HEAD)" = "refs/heads/$1" ] || exit
-[ -z "$3" ] && git merge -q --ff-only --no-overwrite-ignore "$2" && exit
-[ -z "$(git status --porcelain --untracked-files=no)" ] && true >"$mark" || exit
-if [ -z "$3" ]; then git merge -q --no-edit --no-overwrite-ignore "$2"; else git rebase -q --onto "$2" "$3"; fi
-code=$?
-[ $code = 0 ] || git rebase --abort || git merge --abort
-rm -f "$mark"
-exit $code`;
 
 /** A commit for the branch to take in. With `replaces`, it stands for one that the branch has and must lose. */
 export interface Joining {
@@ -41,7 +28,7 @@ export interface Joining {
 export type Joined = "joined" | "asked" | "refused";
 
 export async function branchAtHome(crew: Crew, run: Run): Promise<{ host: Host; place: RemoteBranch }> {
-  const clone = join(crew.config.workspace.projectDir, run.repository);
+  const clone = join(crew.config.workspace.projectDir, checkoutOf(run).repository);
   const { host } = await crew.site(LOCAL_HOST);
   return { host, place: { clone, remote: baseOf(run).remote, branch: worktreeOf(run).branch } };
 }
@@ -57,18 +44,15 @@ export async function joinCommit(handle: RunHandle, { commit, replaces, why }: J
   await restoreWorktree(handle);
   const site = await handle.site();
   const { clone, branch } = worktreeOf(handle.run);
-  if (replaces) await new History(site.host, clone).keep(handle.name, handle.run.head ?? replaces);
-  const { command, files } = confine(site, handle.run, shellCommand(JOIN, branch, commit, replaces ?? ""), {
-    network: undefined,
-  });
-  await site.host.write(files);
+  if (replaces) await new History(site.host, clone).keep(handle.name, handle.checkout.head ?? replaces);
+  const command = await confined(await handle.workspace(), joinCommand(branch, commit, replaces));
   const { exitCode } = await site.host.exec(command, { timeoutMs: LONG_TIMEOUT_MS });
   await sync(handle);
-  handle.update(withChecking(handle.run, { inspection: undefined }));
+  handle.update({ inspection: undefined });
   if (exitCode === 0) return "joined";
 
   const id = `join-${commit}`;
-  const earlier = handle.run.messages.find((message) => message.id === id);
+  const earlier = handle.attempt.messages.find((message) => message.id === id);
   if (earlier) return earlier.state === "queued" ? "asked" : "refused";
   const how = replaces ? `git rebase --onto ${commit} ${replaces}` : `git merge ${commit}`;
   const text = `${why} Commit your work, run \`${how}\`, and resolve the conflicts. Do not push.`;
@@ -80,11 +64,11 @@ export async function joinCommit(handle: RunHandle, { commit, replaces, why }: J
 export async function catchUp(handle: RunHandle): Promise<{ tip: string | undefined; result: Joined | "current" }> {
   const { host, place } = await branchAtHome(handle.crew, handle.run);
   const tip = await fetchBranch(host, place);
-  const { pushed, checking, broughtIn = [] } = handle.run;
+  const { pushed, broughtIn } = handle.checkout.delivery;
   if (tip === undefined || tip === pushed) return { tip, result: "current" };
 
   const history = new History(host, place.clone);
-  const own = checking.rounds.map(({ commit }) => commit);
+  const own = handle.attempt.checking.rounds.map((round) => commitOf(handle.run, round));
   const isRewritten = pushed !== undefined && !(await history.contains(tip, pushed));
   // crew's own push, which it was stopped before noting.
   if (own.includes(tip) && !(isRewritten && (await history.contains(pushed, tip)))) {
@@ -95,7 +79,7 @@ export async function catchUp(handle: RunHandle): Promise<{ tip: string | undefi
   // "Update branch" brings commits of the base, which must not count as the run's change.
   const base = await fetchBaseTip(handle, host, place.clone);
   await sync(handle);
-  const head = handle.run.head ?? "";
+  const head = handle.checkout.head ?? "";
   const hasAll = (await history.contains(head, tip)) && !(isRewritten && (await history.contains(head, pushed)));
   let result: Joined | "current" = "current";
   if (!hasAll) {

@@ -1,6 +1,5 @@
 import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
-import { LOCAL_HOST } from "../../domain/host.ts";
 import { baseOf, worktreeOf } from "../../domain/run.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Base } from "../../domain/worktree.ts";
@@ -13,10 +12,10 @@ const checkouts = new PQueue({ concurrency: Math.max(8, availableParallelism() *
 
 /** Says whether its branch was there already. */
 export async function makeWorktree(handle: RunHandle, site: Site, base: Base): Promise<boolean> {
-  const before = handle.run;
-  const worktree = before.worktree ?? site.worktrees.locate(before.repository, before.name);
+  const before = handle.checkout;
+  const worktree = before.worktree ?? site.worktrees.locate(before.repository, handle.name);
   handle.update({ worktree, base });
-  const keepsSpares = before.host === LOCAL_HOST && handle.crew.config.spares.perRepository > 0;
+  const keepsSpares = site.capabilities.keepsSpares && handle.crew.config.spares.perRepository > 0;
   const wish = keepsSpares ? { environment: installEnvironment(handle.crew, site) } : undefined;
   const { continued, untouched, warnings, anonymous, spare } = await checkouts
     .add(() => site.worktrees.create(worktree, base, wish))

@@ -1,10 +1,11 @@
 import { join } from "node:path";
-import type { Run } from "../../domain/run.ts";
+import { finish } from "../../plan/transitions.ts";
+import { noteMerge } from "./report.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Removal, Worktree } from "../../domain/worktree.ts";
 import { endProcesses } from "../../os/processes.ts";
 import { describeKept } from "../../text/kept-files.ts";
-import { processToken } from "../launch/confine.ts";
+import { processToken } from "../../jobs/workspace.ts";
 import { scheduleExpiry } from "../rescue/expiry.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { halt } from "./halt.ts";
@@ -43,15 +44,16 @@ export async function tearDown(
 }
 
 async function removeAll(handle: RunHandle): Promise<Removal | undefined> {
-  for (const { id } of handle.run.jobs) await endJob(handle, { id, collect: false });
+  for (const { id } of handle.attempt.jobs) await endJob(handle, { id, collect: false });
   await halt(handle);
   const { crew, run } = handle;
   // A run that made nothing has nothing on its host, which may be one that never answered.
-  if (run.worktree === undefined) return undefined;
-  return tearDown(handle, await handle.site(), run.worktree, crew.runs.keepDir(run));
+  const { worktree } = handle.checkout;
+  if (worktree === undefined) return undefined;
+  return tearDown(handle, await handle.site(), worktree, crew.runs.keepDir(run));
 }
 
-function mergedRemoval({ removal: earlier }: Run, removal: Removal | undefined): Removal | undefined {
+function mergedRemoval(earlier: Removal | undefined, removal: Removal | undefined): Removal | undefined {
   if (earlier === undefined || removal === undefined) return removal ?? earlier;
   const saved = new Map([...earlier.saved, ...removal.saved].map((each) => [each.ref, each]));
   return {
@@ -63,19 +65,15 @@ function mergedRemoval({ removal: earlier }: Run, removal: Removal | undefined):
 }
 
 export async function cleanup(handle: RunHandle): Promise<void> {
-  const removal = mergedRemoval(handle.run, await removeAll(handle));
-  const { ticket } = handle.run;
-  if (removal?.leftBecause === undefined) {
-    return handle.update({ state: "done", cleanup: undefined, worktree: undefined, removal });
-  }
-  const reason = `left in place: ${removal.leftBecause}; then run \`crew cleanup ${ticket.identifier}\``;
-  handle.update({ state: "failed", reason, cleanup: "blocked", removal });
+  await noteMerge(handle);
+  const removal = mergedRemoval(handle.checkout.removal, await removeAll(handle));
+  handle.update({ ...finish(handle.run, removal?.leftBecause), removal });
 }
 
 export async function rollBackStart(handle: RunHandle): Promise<void> {
   const removal = await removeAll(handle);
   if (removal?.leftBecause !== undefined) return handle.update({ worked: true });
-  handle.update({ worktree: undefined, base: undefined, head: undefined, briefed: false, installed: false });
+  handle.update({ worktree: undefined, base: undefined, head: undefined, promptWritten: false, installed: false });
 }
 
 export function archive(handle: RunHandle): void {

@@ -1,7 +1,10 @@
 import type { ActionOf } from "../../domain/action.ts";
-import type { Message } from "../../domain/run.ts";
+import type { Message } from "../../domain/attempt.ts";
+import type { RunPatch } from "../../domain/patch.ts";
+import { causeOf } from "../../domain/run.ts";
+import { ending, withMessages } from "../../plan/changes.ts";
 import { canTypeNow, tagOf } from "../../plan/messages.ts";
-import { ending } from "../../plan/transitions.ts";
+import { beginTurn } from "../../plan/transitions.ts";
 import { observeHost } from "../observe/host.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { isWorktreeGone } from "./checkout.ts";
@@ -10,7 +13,7 @@ export async function deliver(handle: RunHandle, { messageId }: ActionOf<"delive
   const { run } = handle;
   // The next launch makes the worktree again, and carries the message.
   if (await isWorktreeGone(handle)) return handle.update(ending(run));
-  const message = run.messages.find(({ id }) => id === messageId);
+  const message = run.attempt.messages.find(({ id }) => id === messageId);
   const site = await handle.site();
   // A dialog may have opened since the pass looked, and would take the keys for its answer.
   const seen = await observeHost(site, [run], { listedAfter: Date.now() });
@@ -19,15 +22,13 @@ export async function deliver(handle: RunHandle, { messageId }: ActionOf<"delive
     return handle.update({});
   }
 
-  const mark = (state: Message["state"]): Message[] =>
-    handle.run.messages.map((each) => (each.id === messageId ? { ...each, state, at: Date.now() } : each));
+  const mark = (state: Message["state"]): RunPatch => withMessages(handle.run, ({ id }) => id === messageId && { state, at: Date.now() });
   // Recorded first: after a crash a message may be reported as undelivered, but is never typed twice.
-  const turn = run.attention?.cause === "diverged" ? {} : ({ state: "working", reason: "" } as const);
-  handle.update({ ...turn, messages: mark("sent") });
+  handle.update({ ...(causeOf(run) === "diverged" ? {} : beginTurn()), ...mark("sent") });
   try {
     await site.terminal.send(run.name, `Act on this message from your team ${tagOf(message)}: `, message.text);
   } catch (error) {
-    handle.update({ messages: mark("undelivered") });
+    handle.update(mark("undelivered"));
     throw error;
   }
 }

@@ -1,15 +1,16 @@
-import { describeDenial } from "../../domain/denial.ts";
-import type { Launch, RunPatch } from "../../domain/run.ts";
-import type { DeniedHost } from "../../domain/sandbox.ts";
+import { checkoutOf } from "../../domain/run.ts";
+import type { Launch } from "../../domain/attempt.ts";
+import type { RunPatch } from "../../domain/patch.ts";
+import { isIn } from "../../domain/run.ts";
 import type { Site } from "../../domain/site.ts";
 import { launchFiles } from "../../jobs/launch-script.ts";
 import { endProcesses } from "../../os/processes.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { lastLines } from "../../os/text.ts";
-import { withLastWords } from "../../plan/last-words.ts";
-import { withLaunch } from "../../plan/transitions.ts";
+import { withDenials, withLastWords } from "../../plan/last-words.ts";
+import { withLaunch } from "../../plan/changes.ts";
 import { keepDenials } from "../denied.ts";
-import { processToken } from "../launch/confine.ts";
+import { processToken } from "../../jobs/workspace.ts";
 import { keepOutput } from "../output.ts";
 import { keepQuestion } from "../questions.ts";
 import type { RunHandle } from "../run-handle.ts";
@@ -17,24 +18,15 @@ import { measure, measureEveryRole, orLater } from "./measure.ts";
 
 const LINES_IN_RECORD = 60;
 const MAX_RECORD_OUTPUT = 20_000;
-const MAX_DENIALS_IN_REASON = 3;
 
 async function lastWords(handle: RunHandle, site: Site, launch: Launch, output: string): Promise<RunPatch> {
   const { crew, run } = handle;
-  const agent = await site.agent(run.model).catch(() => undefined);
+  const agent = await site.agent(run.attempt.agent).catch(() => undefined);
   if (launch.exitCode === undefined || agent?.interactive) return {};
   const patch = withLastWords(run, launch.exitCode, output);
-  const text = patch.attention?.question && crew.redact(patch.attention.question);
-  if (text) keepQuestion(crew, run, { launch: launch.sequence, text });
+  const state = patch.transition?.to;
+  if (state?.name === "needs-input" && state.question) keepQuestion(crew, run, { launch: launch.sequence, text: state.question });
   return patch;
-}
-
-/** A start that failed names the hosts that its install step could not reach. */
-function withDenials({ run }: RunHandle, denials: readonly DeniedHost[]): RunPatch {
-  if (denials.length === 0 || run.cleanup === "requested" || !["failed", "waiting"].includes(run.state)) return {};
-  const named = denials.slice(-MAX_DENIALS_IN_REASON).map(describeDenial).join(". Nor ");
-  const more = denials.length > MAX_DENIALS_IN_REASON ? `. Nor ${denials.length - MAX_DENIALS_IN_REASON} more` : "";
-  return { reason: `${run.reason}. It could not reach ${named}${more}` };
 }
 
 async function endLaunch(handle: RunHandle, launch: Launch): Promise<void> {
@@ -53,30 +45,22 @@ async function endLaunch(handle: RunHandle, launch: Launch): Promise<void> {
   const { run } = handle;
   const { exitCode, startedAt } = launch;
   // On a runner these times are by two clocks, but a start that was rolled back has no older denials to tell apart.
-  const fresh = denials.filter(({ lastAt }) => !run.worked || lastAt >= launch.at);
+  const fresh = denials.filter(({ lastAt }) => !checkoutOf(run).worked || lastAt >= launch.at);
   const outcome =
-    startedAt === undefined ? withDenials(handle, fresh) : await lastWords(handle, site, launch, printed.agent);
+    startedAt === undefined ? withDenials(run, fresh) : await lastWords(handle, site, launch, printed.agent);
   const output = lastLines((startedAt === undefined && printed.install) || printed.agent, LINES_IN_RECORD);
-  const wentBadly = (exitCode ?? 0) !== 0 || run.state === "failed" || run.state === "waiting";
-  const lastFailure = wentBadly ? { exitCode, output: output.slice(-MAX_RECORD_OUTPUT) } : run.lastFailure;
+  const wentBadly = (exitCode ?? 0) !== 0 || isIn(run, "failed", "waiting");
+  const lastFailure = wentBadly ? { exitCode, output: output.slice(-MAX_RECORD_OUTPUT) } : run.attempt.lastFailure;
   const summary = exitCode === undefined ? "its processes were ended" : `exited with code ${exitCode}`;
   handle.update({ ...outcome, ...withLaunch(run, { phase: "ended" }), lastFailure });
   handle.event("agent.exited", summary, { routine: true, payload: { exitCode } });
-  if (outcome.attention?.question !== undefined && run.attention?.question === undefined) {
-    const payload = { state: run.state };
-    handle.event("run.state", `${run.state}: ${outcome.attention.question}`, {
-      actor: "agent",
-      severity: "warning",
-      payload,
-    });
-  }
   await site.host.exec(shellCommand('rm -f "$1" "$1".* "$2" "$2".*', recordings.install.path, recordings.agent.path));
 }
 
 export async function halt(handle: RunHandle): Promise<void> {
-  const { launch, cleanup, worktree } = handle.run;
+  const { launch } = handle.attempt;
   const isLive = launch !== undefined && launch.phase !== "ended";
   if (isLive) await endLaunch(handle, launch);
   // With no launch to end, this is only called before the run's files are removed.
-  if (worktree !== undefined && (!isLive || cleanup === "requested")) await measureEveryRole(handle);
+  if (handle.checkout.worktree && (!isLive || isIn(handle.run, "cleaning-up"))) await measureEveryRole(handle);
 }

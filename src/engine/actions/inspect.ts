@@ -1,65 +1,64 @@
 import { explain, isTransient } from "../../domain/errors.ts";
-import { baseOf, type Run, worktreeOf } from "../../domain/run.ts";
-import type { Site } from "../../domain/site.ts";
+import type { Objection } from "../../domain/round.ts";
+import { baseOf, worktreeOf } from "../../domain/run.ts";
+import { droppedCommits } from "../../git/outside-commits.ts";
+import { editedFiles, statusCommand } from "../../git/working-files.ts";
+import { confined } from "../../jobs/workspace.ts";
 import { execOrThrow } from "../../os/exec.ts";
-import { shellCommand } from "../../os/shell.ts";
-import { askPerson, withChecking } from "../../plan/rounds/changes.ts";
-import { confine } from "../launch/confine.ts";
+import { stop } from "../../plan/transitions.ts";
+import { freshBase } from "../launch/bases.ts";
 import { findObjections } from "../outgoing/objections.ts";
 import type { RunHandle } from "../run-handle.ts";
+import { joinCommit } from "./catch-up.ts";
+import { restoreWorktree } from "./checkout.ts";
 import { sync } from "./sync.ts";
 
 const MAX_LINES = 50;
 
-// Gates run on the files, so those must be exactly the commit that would be delivered.
-const STATUS = `[ "$(git rev-parse HEAD)" = "$1" ] || echo "HEAD is not the tip of $2: bring the work there and check it out"
-shift 2
-exec git --no-optional-locks status --porcelain --untracked-files=normal -- . "$@"`;
-
-// The agent's index, config and refs can all hide an edit, so the files that the commit holds are also compared by
-// the host's git, which reads none of those. $2 is set when the agent cannot write the host's index either.
-const EDITED = `index=$(mktemp -d) || exit
-trap 'rm -rf "$index"' EXIT
-[ -z "$2" ] || cp -p "$(git rev-parse --git-path index)" "$index/index" || exit
-export GIT_INDEX_FILE="$index/index" GIT_NO_REPLACE_OBJECTS=1
-git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c core.splitIndex=false "$@"; }
-git -c submodule.recurse=false read-tree --reset "$1" &&
-  git -c diff.autoRefreshIndex=true diff --name-status --no-renames --ignore-submodules "$1" --`;
-
-function editedFiles({ host, sandbox }: Site, run: Run): Promise<string> {
-  const script = shellCommand(EDITED, run.head ?? "", sandbox.canMount ? "yes" : "");
-  return execOrThrow(
-    host,
-    { ...script, cwd: worktreeOf(run).path },
-    "the worktree could not be compared with its commit",
-  );
+/** What mends gates that could not run, such as a lockfile or `.crew.yaml`, comes with the base. */
+async function takeUpMendedBase(handle: RunHandle): Promise<void> {
+  const { repository, installed } = handle.checkout;
+  const base = await freshBase(await handle.site(), repository, Date.now());
+  if (base.commit !== baseOf(handle.run).commit) {
+    await joinCommit(handle, { commit: base.commit, why: `The gates need what is now on ${base.branch}.` });
+  }
+  handle.update({ base, installed: installed && base.settings.install === undefined, setUpBroken: undefined });
 }
 
-async function uncommittedWork(handle: RunHandle): Promise<string[]> {
-  const { run } = handle;
-  const site = await handle.site();
-  // The files that `copy` brought, such as .env, are the last thing to ask an agent to commit.
-  const copied = baseOf(run).settings.copy.map((pattern) => `:(exclude,glob)${pattern}`);
-  const script = shellCommand(STATUS, run.head ?? "", worktreeOf(run).branch, ...copied);
+/** Gates run on the files, so those must be exactly the commit that would be delivered. */
+async function uncommittedWork(handle: RunHandle, commit: string): Promise<string[]> {
+  const { host, sandbox } = await handle.site();
+  const { branch, path } = worktreeOf(handle.run);
   // In the sandbox, because what git runs in a worktree is up to whoever wrote it.
-  const { command, files } = confine(site, run, script, { network: undefined });
-  await site.host.write(files);
-  const status = await execOrThrow(site.host, command, "the worktree's status could not be read");
-  return (status || (await editedFiles(site, run)))
-    .split("\n")
-    .filter(Boolean)
-    .slice(0, MAX_LINES)
-    .map(handle.crew.redact);
+  const command = await confined(await handle.workspace(), statusCommand({ commit, branch }, baseOf(handle.run).settings.copy));
+  const status = await execOrThrow(host, command, "the worktree's status could not be read");
+  const lines = (status || (await editedFiles(host, path, commit, sandbox.canMount))).split("\n");
+  return lines.filter(Boolean).slice(0, MAX_LINES).map(handle.crew.redact);
 }
 
+async function findDropped(handle: RunHandle): Promise<Objection[]> {
+  const { host, sandbox } = await handle.site();
+  const { remote, branch, commit } = baseOf(handle.run);
+  const { formerBases, delivery } = handle.checkout;
+  const found = await droppedCommits(host, worktreeOf(handle.run), {
+    hasStore: sandbox.canMount,
+    bases: [commit, ...formerBases, `refs/remotes/${remote}/${branch}`],
+    broughtIn: delivery.broughtIn,
+  });
+  return found.map((each) => ({ ...each, what: handle.crew.redact(each.what) }));
+}
+
+/** Looks over all that the agent's turn has left, before any gate runs. */
 export async function inspect(handle: RunHandle): Promise<void> {
   try {
+    await restoreWorktree(handle);
+    if (handle.checkout.setUpBroken) await takeUpMendedBase(handle);
     await sync(handle);
-    const objections = await findObjections(handle);
-    const uncommitted = await uncommittedWork(handle);
-    handle.update(withChecking(handle.run, { inspection: { commit: handle.run.head ?? "", uncommitted, objections } }));
+    const { head: commit = "" } = handle.checkout;
+    const objections = [...(await findObjections(handle)), ...(await findDropped(handle))];
+    handle.update({ inspection: { commit, objections, uncommitted: await uncommittedWork(handle, commit) } });
   } catch (error) {
     if (isTransient(error)) throw error;
-    handle.update(askPerson(handle.run, explain(error).replace(/\.$/, "")));
+    handle.update(stop(handle.run, "inspection-failed", explain(error)));
   }
 }

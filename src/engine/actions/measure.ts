@@ -48,7 +48,7 @@ export function measureRole(handle: RunHandle, role: Role, presumed: string | un
 
 export async function measure(handle: RunHandle): Promise<void> {
   const measuredAt = Date.now();
-  await measureRole(handle, "developer", handle.run.model);
+  await measureRole(handle, "developer", handle.attempt.agent);
   handle.update({ measuredAt });
 }
 

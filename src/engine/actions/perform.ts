@@ -4,14 +4,14 @@ import { admit, start } from "./admit.ts";
 import { catchUp } from "./catch-up.ts";
 import { archive, cleanup, rollBackStart } from "./cleanup.ts";
 import { deliver } from "./deliver.ts";
-import { examine } from "./examine.ts";
+import { inspect } from "./inspect.ts";
 import { halt } from "./halt.ts";
 import { endJob, startJob } from "./jobs.ts";
 import { measure } from "./measure.ts";
 import { prepare } from "./prepare.ts";
 import { publish } from "./publish.ts";
 import { relay } from "./relay.ts";
-import { comment, label, link, move, noteHold, noteMerge, notify } from "./report.ts";
+import { comment, label, link, move, noteHold, notify, reopenWindow } from "./report.ts";
 import { sync } from "./sync.ts";
 
 type Performers = { [Type in Action["type"]]: (handle: RunHandle, action: ActionOf<Type>) => unknown };
@@ -25,7 +25,7 @@ const PERFORMERS: Performers = {
   sync,
   measure,
   deliver,
-  inspect: examine,
+  inspect,
   "catch-up": async (handle, { head }) => {
     await catchUp(handle);
     if (head !== undefined) handle.update({ lookedAtHead: head });
@@ -35,17 +35,18 @@ const PERFORMERS: Performers = {
   publish,
   relay,
   "roll-back-start": rollBackStart,
-  cleanup: (handle) => noteMerge(handle).then(() => cleanup(handle)),
+  cleanup,
   archive,
   move,
   comment,
   link,
   label,
+  "reopen-window": reopenWindow,
   notify,
   "note-hold": noteHold,
 };
 
-/** False when the ticket's later actions no longer apply. */
+/** False when the run's later actions no longer apply. */
 export async function perform<Type extends Action["type"]>(
   handle: RunHandle,
   action: ActionOf<Type>,

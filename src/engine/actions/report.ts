@@ -1,9 +1,12 @@
 import type { ActionOf } from "../../domain/action.ts";
 import { CrewError } from "../../domain/errors.ts";
-import { holdsSlot, type Reported, type Run } from "../../domain/run.ts";
+import { holdsSlot, isIn, questionOf, type Run } from "../../domain/run.ts";
+import type { Reported } from "../../domain/attempt.ts";
+import { shownState } from "../../domain/state.ts";
+import { withCommands } from "../../text/remedies.ts";
 import type { Claimant } from "../../domain/tracker.ts";
 import { isSettled } from "../../plan/reflect.ts";
-import { caveatsOf } from "../../plan/rounds/caveats.ts";
+import { caveatsOf } from "../../text/caveats.ts";
 import { mayMove } from "../../plan/standing.ts";
 import { claimantId } from "../../store/claimant.ts";
 import { renderComment, renderHold } from "../../text/comment.ts";
@@ -12,7 +15,7 @@ import { terminalLabel } from "../launch/open.ts";
 import type { RunHandle } from "../run-handle.ts";
 
 function reported(handle: RunHandle, changes: Reported): void {
-  handle.update({ reported: { ...handle.run.reported, ...changes } });
+  handle.update({ reported: { ...handle.attempt.reported, ...changes } });
 }
 
 export async function claimantOf(crew: Crew): Promise<Claimant> {
@@ -20,15 +23,15 @@ export async function claimantOf(crew: Crew): Promise<Claimant> {
 }
 
 export async function commentOn(crew: Crew, run: Run): Promise<void> {
-  if (run.claim === undefined) return;
+  if (run.attempt.claim === undefined) return;
   const body = crew.redact(renderComment(run, crew.machine));
   const [tracker, claimant] = await Promise.all([crew.tracker(), claimantOf(crew)]);
   await tracker.comment(run.ticket, {
-    claim: run.claim,
+    claim: run.attempt.claim,
     claimant,
     body,
     settled: isSettled(run),
-    over: run.state === "done",
+    over: isIn(run, "done"),
     idle: !holdsSlot(run),
   });
 }
@@ -37,7 +40,7 @@ export async function comment(handle: RunHandle): Promise<void> {
   const { crew, run } = handle;
   await commentOn(crew, run);
   reported(handle, { comment: renderComment(run, crew.machine), settled: isSettled(run) });
-  handle.event("ticket.commented", `the comment says ${run.state}`, { routine: true });
+  handle.event("ticket.commented", `the comment says ${run.state.name}`, { routine: true });
 }
 
 export async function move(handle: RunHandle, { status }: ActionOf<"move">): Promise<void> {
@@ -47,20 +50,21 @@ export async function move(handle: RunHandle, { status }: ActionOf<"move">): Pro
     throw new CrewError(ticket.problem, { kind: "input" });
   const moved = ticket !== undefined && mayMove(handle.run, ticket, status) && (await tracker.move(ticket, status));
   reported(handle, { status, movedAt: Date.now() });
-  const name = handle.crew.config.linear?.statuses[status] ?? status.replace(/[A-Z]/, "-$&").toLowerCase();
+  const name = tracker.statusName(status);
   if (moved) handle.event("ticket.moved", `moved to ${name}`, { routine: true, payload: { status } });
 }
 
 /** An integration can close a ticket before crew has seen its pull request merged, and only merged work has shipped. */
 export async function noteMerge(handle: RunHandle): Promise<void> {
-  const { pullRequest, targetStatus } = handle.run;
-  if (pullRequest === undefined || targetStatus === "done") return;
+  const { pullRequest, merged } = handle.checkout.delivery;
+  if (pullRequest === undefined || merged) return;
   const seen = await (await handle.crew.forge()).follow([pullRequest]).catch(() => undefined);
-  if (seen?.get(pullRequest.url)?.state === "merged") handle.update({ targetStatus: "done" });
+  if (seen?.get(pullRequest.url)?.state === "merged") handle.update({ merged: true });
 }
 
 export async function link(handle: RunHandle): Promise<void> {
-  const { ticket, pullRequest } = handle.run;
+  const { ticket } = handle.run;
+  const { pullRequest } = handle.checkout.delivery;
   if (pullRequest === undefined) return;
   await (await handle.crew.tracker()).link(ticket, {
     url: pullRequest.url,
@@ -77,15 +81,22 @@ export async function noteHold(handle: RunHandle, { reason }: ActionOf<"note-hol
 }
 
 export async function label(handle: RunHandle): Promise<void> {
-  const { crew, run } = handle;
-  await (await handle.site()).terminal.label(run.name, terminalLabel(crew, run, run.state));
-  reported(handle, { label: run.state });
+  const shown = terminalLabel(handle.crew, handle.run);
+  await (await handle.site()).terminal.label(handle.name, shown);
+  reported(handle, { label: shown.state });
+}
+
+export async function reopenWindow(handle: RunHandle): Promise<void> {
+  await (await handle.site()).terminal.reopenWindow?.(handle.name, terminalLabel(handle.crew, handle.run));
+  // A new revision is observed afresh, so that the window is not opened twice.
+  handle.update({});
 }
 
 export async function notify(handle: RunHandle): Promise<void> {
   const { crew, run } = handle;
+  const { state, ticket } = run;
   // Noted first: a command that fails halfway must not ring again and again.
-  reported(handle, { notified: run.since });
-  const message = crew.redact([...caveatsOf(run), run.attention?.question ?? run.reason].join("\n"));
-  await crew.notify({ run: run.name, ticket: run.ticket.identifier, state: run.state, message });
+  reported(handle, { notified: state.since });
+  const lines = [...caveatsOf(run), questionOf(run) ?? withCommands(state.reason, ticket.identifier)];
+  await crew.notify({ run: run.name, ticket: ticket.identifier, state: shownState(state), message: crew.redact(lines.join("\n")) });
 }

@@ -1,155 +1,106 @@
 import type * as z from "zod";
+import type { Change } from "../../domain/checkout.ts";
 import { CrewError } from "../../domain/errors.ts";
-import type { Checking, JudgeRole, TeamRole } from "../../domain/round.ts";
-import { changeOf, type Run, worktreeOf } from "../../domain/run.ts";
+import type { RunPatch } from "../../domain/patch.ts";
+import { isJudge, type RoleSpec, TEAM, type TeamRole } from "../../domain/roles.ts";
+import type { Checking } from "../../domain/round.ts";
+import { changeOf, lastRound, type Run } from "../../domain/run.ts";
 import { agentPlace, runPaths } from "../../domain/run-paths.ts";
-import { designerAnswer, leadAnswer, parseAnswer, verdictAnswer } from "../../jobs/answers.ts";
-import { lastLines, oneLine } from "../../os/text.ts";
-import { lastRoundWith, withChecking } from "../../plan/rounds/changes.ts";
+import { designerAnswer, leadAnswer, verdictAnswer } from "../../jobs/answers.ts";
+import type { Step } from "../../jobs/job.ts";
+import { readRoleAnswer, roleStep } from "../../jobs/role.ts";
+import type { Workspace } from "../../jobs/workspace.ts";
+import { withLastRound } from "../../plan/changes.ts";
 import { type Player, roleOf } from "../../plan/rounds/team.ts";
-import { waitingForQuota } from "../../plan/transitions.ts";
-import {
-  type Assignment,
-  designerPrompt,
-  judgePrompt,
-  leadPrompt,
-  MAX_LEAD_QUESTIONS,
-} from "../../text/role-prompts.ts";
+import { waitForQuota } from "../../plan/transitions.ts";
+import { MAX_LEAD_QUESTIONS, rolePrompt } from "../../text/role-prompts.ts";
 import { agentNameFile, measureRole } from "../actions/measure.ts";
+import type { Crew } from "../crew.ts";
 import { requireAgent } from "../launch/agent.ts";
 import { readTask } from "../launch/brief.ts";
-import { confine, outboundNetwork } from "../launch/confine.ts";
-import type { JobContext, JobWork } from "./work.ts";
+import type { RunHandle } from "../run-handle.ts";
+import type { JobWork } from "./work.ts";
 
 const DIFF_IN_PROMPT_BYTES = 80_000;
-const ANSWER_BYTES = 8 * 1024 * 1024;
 
-interface Part<Answer> {
+/** What an answer changes, and what to tell the person. */
+type Taking = (run: Run, role: TeamRole) => { patch: RunPatch; summary: string; answer: object };
+
+const ANSWERS: Record<RoleSpec["answer"], z.ZodType<Taking>> = {
+  verdict: verdictAnswer.transform((answer): Taking => (run, role) => {
+    const { length } = answer.findings;
+    const patch = withLastRound(run, { verdicts: [...(lastRound(run)?.verdicts ?? []), { role, ...answer }] });
+    return { answer, patch, summary: `has ${length || "no"} finding${length === 1 ? "" : "s"}` };
+  }),
+  criteria: leadAnswer.transform((answer): Taking => ({ attempt: { checking } }) => {
+    if ("criteria" in answer) return { answer, patch: answer, summary: `wrote ${answer.criteria.length} acceptance criteria` };
+    if (checking.leadExchanges.length >= MAX_LEAD_QUESTIONS) return { answer, patch: { criteria: [] }, summary: "is out of questions" };
+    return { answer, patch: { leadExchanges: [...checking.leadExchanges, answer] }, summary: "has a question" };
+  }),
+  spec: designerAnswer.transform((answer): Taking => () => ({
+    answer,
+    patch: answer,
+    summary: answer.spec === "" ? "found no UI to specify" : "wrote a UI spec",
+  })),
+};
+
+export interface Casting {
   role: TeamRole;
-  prompt(context: JobContext, assignment: Assignment): Promise<string> | string;
-  schema: z.ZodType<Answer>;
-  /** What the answer changes, and what to tell the person. */
-  take(run: Run, answer: Answer): { changes: Partial<Checking>; summary: string };
+  player: Player;
+  task: string;
+  checking: Checking;
+  /** For a role that judges. */
+  judged?: Change & { repository: string };
+  sequence: number;
 }
 
-function player({ handle: { crew, run } }: JobContext, role: TeamRole): Player {
-  const config = roleOf(role, run.checking.request, crew.config);
-  if (config === undefined) throw new CrewError(`team.${role} is no longer in the config`);
-  return config;
+/** A role's turn in any workspace, with the prompt that it is given. */
+export async function castRole(crew: Crew, workspace: Workspace, casting: Casting): Promise<Step & { hosts: string[]; prompt: string }> {
+  const { role, player, task, checking, judged, sequence } = casting;
+  const { agent: name, instructions, ...tuning } = player;
+  const { config, branches } = crew;
+  const agent = await requireAgent(workspace.site, name);
+  const change = judged && { ...judged, ...(await branches.diff(judged.repository, judged.from, judged.commit, DIFF_IN_PROMPT_BYTES)) };
+  const prompt = rolePrompt(role, { task, instructions, checking, change });
+  const turn = { role, prompt, sequence, cmd: config.models.definitions[name]?.cmd, timeoutMinutes: config.team.timeoutMinutes };
+  return { ...(await roleStep(workspace, agent, { ...turn, ...tuning })), prompt };
 }
 
-function roleWork<Answer>({ role, prompt, schema, take }: Part<Answer>): JobWork {
+function playerOf({ crew, attempt }: RunHandle, role: TeamRole): Player {
+  const player = roleOf(role, attempt.checking.request, crew.config);
+  if (player === undefined) throw new CrewError(`team.${role} is no longer in the config`);
+  return player;
+}
+
+export function roleWork(role: TeamRole): JobWork {
   return {
     doing: `the ${role} is at work`,
-    steps: async (context) => {
-      const { handle, site, job, token } = context;
-      const { crew, run } = handle;
-      const { agent: model, instructions, ...tuning } = player(context, role);
-      const agent = await requireAgent(site, model);
-      const paths = runPaths(site.host.stateDir, run.name);
-      const place = agentPlace(paths, role, worktreeOf(run).path);
-      const text = await prompt(context, { task: await readTask(site, run), instructions });
-      const confined = site.sandbox.kind !== "none";
-      const judging = role === "tester" || role === "reviewer";
-      const launch = await agent.launchHeadless({
-        ...place,
-        ...tuning,
-        sequence: job.id,
-        prompt: text,
-        confined,
-        judging,
-      });
-      handle.update({ allowedHosts: [...new Set([...run.allowedHosts, ...launch.hosts])] });
-      // The developer's HOME could plant a verdict, so only the tester, who needs what was installed there, has it.
-      const home = role === "tester" ? paths.home : `${paths.root}/${role}/home`;
-      const { command, files } = confine(site, run, launch.command, {
-        network: await outboundNetwork(site, handle.run),
-        readable: [place.inputDir, ...launch.readable],
-        writable: [place.stateDir, ...launch.writable],
-        agentCommand: crew.config.models.definitions[model]?.cmd,
-        worktree: role === "tester" ? "files" : "read",
-        home,
-        token,
-      });
-      handle.event("role.launched", `${model} started as ${role}`, { routine: true, payload: { role, prompt: text } });
-      const step = { command, limitSeconds: crew.config.team.timeoutMinutes * 60, apart: true };
-      return {
-        steps: [step],
-        files: [agentNameFile(place, model), ...launch.files, ...files],
-        directories: [home, place.stateDir],
-      };
+    async steps(handle, { id: sequence }): Promise<Step[]> {
+      const { crew, run, attempt, checkout } = handle;
+      const player = playerOf(handle, role);
+      const workspace = await handle.workspace();
+      const judged = isJudge(role) ? { ...changeOf(run), repository: checkout.repository } : undefined;
+      const task = await readTask(workspace.site, run);
+      const { hosts, prompt, ...step } = await castRole(crew, workspace, { role, player, task, checking: attempt.checking, judged, sequence });
+      handle.update({ allowedHosts: [...new Set([...attempt.allowedHosts, ...hosts])] });
+      handle.event("role.launched", `${player.agent} started as ${role}`, { routine: true, payload: { role, prompt } });
+      const place = agentPlace(runPaths(workspace.site.host.stateDir, run.name), role, workspace.path);
+      return [{ ...step, files: [agentNameFile(place, player.agent), ...(step.files ?? [])] }];
     },
-    measure: ({ handle }) =>
-      measureRole(handle, role, roleOf(role, handle.run.checking.request, handle.crew.config)?.agent),
-    collect: async (context, result) => {
-      const { handle, site } = context;
+    measure: (handle) => measureRole(handle, role, roleOf(role, handle.attempt.checking.request, handle.crew.config)?.agent),
+    async collect(handle, job, results): Promise<RunPatch> {
       const { crew, run } = handle;
-      const model = player(context, role).agent;
-      const agent = await site.agent(model);
-      const step = result(0);
-      const { text, error, quotaStop } = agent.readAnswer(
-        (await step?.output(ANSWER_BYTES)) ?? "",
-        step?.exitCode ?? 1,
-      );
-      const failure = async (): Promise<string> =>
-        [step?.words, error, lastLines((await step?.errors()) ?? "", 3)].filter(Boolean).join(": ");
-      const parsed = text === undefined ? { misfire: await failure() } : parseAnswer(crew.redact(text), schema);
-      if (quotaStop) return waitingForQuota(model, quotaStop.resetsAt, context.job.at, Date.now());
-      if ("misfire" in parsed) {
-        const misfire = crew.redact(oneLine(parsed.misfire)).slice(0, 500);
-        handle.event("role.ended", `the ${role} gave no usable answer: ${misfire}`, { severity: "warning" });
-        const { misfires } = run.checking;
-        return withChecking(run, { misfires: { ...misfires, [role]: [...(misfires[role] ?? []), misfire] } });
+      const { agent } = playerOf(handle, role);
+      const read = await readRoleAnswer(await (await handle.site()).agent(agent), results(0), ANSWERS[TEAM[role].answer], crew.redact);
+      if ("answer" in read) {
+        const { patch, summary, answer } = read.answer(run, role);
+        handle.event("role.ended", `the ${role} ${summary}`, { actor: "agent", payload: { role, answer } });
+        return patch;
       }
-      const { changes, summary } = take(run, parsed.answer);
-      handle.event("role.ended", `the ${role} ${summary}`, {
-        actor: "agent",
-        payload: { role, answer: parsed.answer },
-      });
-      return withChecking(run, changes);
+      if (read.quotaStop) return waitForQuota(run, agent, { ...read.quotaStop, launchedAt: job.at }, Date.now());
+      handle.event("role.ended", `the ${role} gave no usable answer: ${read.failure}`, { severity: "warning" });
+      const { failedAnswers } = run.attempt.checking;
+      return { failedAnswers: { ...failedAnswers, [role]: [...(failedAnswers[role] ?? []), read.failure] } };
     },
   };
 }
-
-export function judge(role: JudgeRole): JobWork {
-  return roleWork({
-    role,
-    schema: verdictAnswer,
-    prompt: async ({ handle: { crew, run } }, assignment) => {
-      const { from, commit } = changeOf(run);
-      const diff = await crew.branches.diff(run.repository, from, commit, DIFF_IN_PROMPT_BYTES);
-      return judgePrompt(role, assignment, run.checking, { from, commit, ...diff });
-    },
-    take: (run, answer) => {
-      const verdicts = [...(run.checking.rounds.at(-1)?.verdicts ?? []), { role, ...answer }];
-      const { length } = answer.findings;
-      return {
-        changes: { rounds: lastRoundWith(run, { verdicts }) },
-        summary: `has ${length || "no"} finding${length === 1 ? "" : "s"}`,
-      };
-    },
-  });
-}
-
-export const lead: JobWork = roleWork({
-  role: "lead",
-  schema: leadAnswer,
-  prompt: ({ handle }, assignment) => leadPrompt(assignment, handle.run.checking),
-  take: ({ checking: { leadExchanges } }, answer) => {
-    if ("criteria" in answer)
-      return { changes: answer, summary: `wrote ${answer.criteria.length} acceptance criteria` };
-    if (leadExchanges.length >= MAX_LEAD_QUESTIONS)
-      return { changes: { criteria: [] }, summary: "is out of questions" };
-    return { changes: { leadExchanges: [...leadExchanges, answer] }, summary: "has a question" };
-  },
-});
-
-export const designer: JobWork = roleWork({
-  role: "designer",
-  schema: designerAnswer,
-  prompt: ({ handle }, assignment) => designerPrompt(assignment, handle.run.checking),
-  take: (_, answer) => ({
-    changes: answer,
-    summary: answer.spec === "" ? "found no UI to specify" : "wrote a UI spec",
-  }),
-});

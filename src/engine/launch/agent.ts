@@ -21,11 +21,11 @@ export function isInstalled(agent: Agent): Promise<boolean> {
   return look.installed;
 }
 
-export async function requireAgent(site: Site, model: string): Promise<Agent> {
-  const agent = await site.agent(model);
+export async function requireAgent(site: Site, name: string): Promise<Agent> {
+  const agent = await site.agent(name);
   if (await isInstalled(agent)) return agent;
   const where = site.host.name === LOCAL_HOST ? "" : ` on ${site.host.name}`;
-  throw new CrewError(`the command of the model ${model} was not found${where}`, {
-    remedy: `Install it, or correct models.definitions.${model}.cmd.`,
+  throw new CrewError(`the command of the model ${name} was not found${where}`, {
+    remedy: `Install it, or correct models.definitions.${name}.cmd.`,
   });
 }

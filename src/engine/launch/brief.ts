@@ -1,3 +1,4 @@
+import { checkoutOf } from "../../domain/run.ts";
 import { CrewError } from "../../domain/errors.ts";
 import type { FileWrite } from "../../domain/host.ts";
 import type { Run } from "../../domain/run.ts";
@@ -34,14 +35,14 @@ export async function briefFor(handle: RunHandle, site: Site, found: Ticket | un
   const { crew, run } = handle;
   const paths = runPaths(site.host.stateDir, run.name);
   const path = `${paths.control}/brief`;
-  const kept = run.briefed ? await site.host.read(path, { limit: MAX_BRIEF }) : undefined;
+  const kept = run.attempt.promptWritten ? await site.host.read(path, { limit: MAX_BRIEF }) : undefined;
   if (kept) return { text: kept.content.toString(), files: [] };
 
   const ticket = known(found);
   const { images, warnings } = await (await crew.tracker()).images(ticket);
   for (const warning of warnings) handle.event("run.warning", warning, { severity: "warning" });
   const placed = images.map((image) => ({ ...image, path: `${paths.input}/${image.name}` }));
-  const worktree = run.worktree ?? site.worktrees.locate(run.repository, run.name);
+  const worktree = checkoutOf(run).worktree ?? site.worktrees.locate(checkoutOf(run).repository, run.name);
   const text = renderBrief(crew.config.prompts.initial, ticket, worktree.path, placed);
   const task = renderBrief("{{ticket}}: {{title}}\n\n{{description}}", ticket, worktree.path, placed);
   return { text, files: [{ path, content: text }, { path: taskPath(site, run), content: task }, ...placed] };

@@ -1,56 +1,58 @@
 import type { Agent } from "../../domain/agent.ts";
-import { type Launch, type Run, type RunState, worktreeOf } from "../../domain/run.ts";
+import { type Run, worktreeOf } from "../../domain/run.ts";
 import { agentPlace, runPaths } from "../../domain/run-paths.ts";
 import type { Site } from "../../domain/site.ts";
 import type { TerminalLabel } from "../../domain/terminal.ts";
 import { grantDirectories } from "../../egress/layout.ts";
 import { launchFiles, launchScript } from "../../jobs/launch-script.ts";
-import { shellCommand } from "../../os/shell.ts";
+import type { Launch } from "../../domain/attempt.ts";
+import { type RunState, shownState } from "../../domain/state.ts";
+import { installStep } from "../../jobs/install.ts";
+import { withMessages } from "../../plan/changes.ts";
 import { launchPrompt, messagesToCarry } from "../../text/prompt.ts";
 import { agentNameFile } from "../actions/measure.ts";
-import type { Crew } from "../crew.ts";
+import { type Crew, installOf } from "../crew.ts";
 import { askedQuestions } from "../questions.ts";
 import type { RunHandle } from "../run-handle.ts";
 import type { Brief } from "./brief.ts";
-import { confine, grantNetwork, grantRequest } from "./confine.ts";
+import { confine, grantNetwork } from "../../jobs/workspace.ts";
 
-const UNKNOWN_MODEL_COLOR = "#808080";
+const UNKNOWN_AGENT_COLOR = "#808080";
 
-export function terminalLabel({ config }: Crew, run: Run, state: RunState = run.state): TerminalLabel {
-  const color = config.models.definitions[run.model]?.color ?? UNKNOWN_MODEL_COLOR;
-  return { title: run.ticket.identifier, state, model: run.model, color };
+export function terminalLabel({ config }: Crew, run: Run, state: RunState = shownState(run.state)): TerminalLabel {
+  const model = run.attempt.agent;
+  return { title: run.ticket.identifier, state, model, color: config.models.definitions[model]?.color ?? UNKNOWN_AGENT_COLOR };
 }
 
 /** Writes the next launch's scripts and runs them in the run's terminal. */
 export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, brief: Brief): Promise<void> {
-  const { crew, run } = handle;
+  const { crew, run, attempt, checkout } = handle;
   const worktree = worktreeOf(run);
   const paths = runPaths(site.host.stateDir, run.name);
   const place = agentPlace(paths, "developer", worktree.path);
-  const sequence = (run.launch?.sequence ?? 0) + 1;
-  const carried = messagesToCarry(run, agent.interactive);
+  const sequence = (attempt.launch?.sequence ?? 0) + 1;
+  const carried = messagesToCarry(attempt, agent.interactive);
   const prompt = launchPrompt(run, brief.text, carried, agent.interactive, askedQuestions(crew, run));
 
   const confined = site.sandbox.kind !== "none";
-  const started = await agent.launch({ ...place, sequence, prompt, sessionId: run.sessionId, confined });
-  const allowedHosts = [...new Set([...run.allowedHosts, ...started.hosts])];
-  const request = grantRequest({ ...run, allowedHosts });
-  const foreseen = site.egress.foresee?.(request);
-  const network = foreseen ?? (await grantNetwork(site, { ...run, allowedHosts }));
-  const agentStep = confine(site, run, started.command, {
+  const started = await agent.launch({ ...place, sequence, prompt, sessionId: attempt.sessionId, confined });
+  const allowedHosts = [...new Set([...attempt.allowedHosts, ...started.hosts])];
+  const workspace = await handle.workspace(worktree, allowedHosts);
+  const foreseen = site.egress.foresee?.(workspace.owner);
+  const network = foreseen ?? (await grantNetwork(workspace));
+  const agentStep = confine(workspace, started.command, {
     network,
     readable: [place.inputDir, ...started.readable],
     writable: [place.stateDir, ...started.writable],
-    agentCommand: crew.config.models.definitions[run.model]?.cmd,
+    agentCommand: crew.config.models.definitions[attempt.agent]?.cmd,
   });
-  const install = run.installed ? undefined : run.base?.settings.install;
-  const installStep = install
-    ? confine(site, run, { ...shellCommand(install), env: crew.buildSecrets }, { network })
-    : undefined;
+  // The terminal's script runs the install, so that the agent follows it at once and with no crew process.
+  const command = checkout.installed ? undefined : checkout.base?.settings.install;
+  const install = command ? confine(workspace, installStep(installOf(crew, command)).command, { network }) : undefined;
   const files = launchFiles(site.host, run.name, sequence);
   const scripts = launchScript(site.host, files, {
     directories: [paths.home, place.stateDir, ...(foreseen ? grantDirectories(foreseen) : [])],
-    install: installStep?.command,
+    install: install?.command,
     aroundInstall: site.worktrees.aroundInstall(worktree),
     agent: agentStep.command,
     afterwards: site.worktrees.syncCommand(worktree),
@@ -59,32 +61,29 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
   });
 
   const launch: Launch = { sequence, phase: "opening", at: Date.now() };
-  const label = installStep ? "preparing" : "working";
+  const label = install ? "preparing" : "working";
   handle.update({
     launch,
     allowedHosts,
-    briefed: true,
-    turnOver: false,
-    reported: { ...run.reported, label },
-    messages: run.messages.map((message) =>
-      carried.includes(message) ? { ...message, state: "sent", at: launch.at, launch: sequence } : message,
-    ),
+    promptWritten: true,
+    reported: { ...attempt.reported, label },
+    ...withMessages(run, (message) => carried.includes(message) && { state: "sent", at: launch.at, launch: sequence }),
   });
   // A host takes writes in order, so the terminal need not wait a round trip for them.
   const [, generation] = await Promise.all([
     site.host.write([
       ...brief.files,
-      agentNameFile(place, run.model),
+      agentNameFile(place, attempt.agent),
       ...started.files,
       ...agentStep.files,
-      ...(installStep?.files ?? []),
+      ...(install?.files ?? []),
       ...scripts,
     ]),
     site.terminal.open(run.name, files.script, terminalLabel(crew, run, label)),
-    foreseen && site.egress.grant(request),
+    foreseen && site.egress.grant(workspace.owner),
   ]);
   handle.update({ launch: { ...launch, generation, at: Date.now() } });
-  handle.event("agent.launched", `${run.model} launched in ${worktree.path}`, {
-    payload: { prompt, model: run.model, host: run.host, sequence, resumed: run.sessionId !== undefined },
+  handle.event("agent.launched", `${attempt.agent} launched in ${worktree.path}`, {
+    payload: { prompt, model: attempt.agent, host: run.host, sequence, resumed: attempt.sessionId !== undefined },
   });
 }

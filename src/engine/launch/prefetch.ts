@@ -1,10 +1,11 @@
+import { checkoutOf } from "../../domain/run.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
 import { holdsSlot } from "../../domain/run.ts";
 import { endingDescendants } from "../../os/descendants.ts";
 import type { Crew } from "../crew.ts";
 import { isInstalled } from "./agent.ts";
 import { fetchAhead, isFetching } from "./bases.ts";
-import { requireReady } from "./confine.ts";
+import { requireReady } from "../../jobs/workspace.ts";
 
 const MAX_FETCHED_AHEAD = 3;
 
@@ -14,8 +15,8 @@ function likelyRepositories({ config, runs: store, queue }: Crew): string[] {
   if (queue.launchesHeld() || runs.filter(holdsSlot).length >= config.orchestrator.maximumInProgress) return [];
   const known = config.workspace.knownRepositories;
   if (known.length <= MAX_FETCHED_AHEAD) return [...known];
-  const used = runs.filter((run) => run.host === LOCAL_HOST && known.includes(run.repository)).reverse();
-  return [...new Set(used.map((run) => run.repository))].slice(0, MAX_FETCHED_AHEAD);
+  const used = runs.map((run) => checkoutOf(run).repository).filter((repository) => known.includes(repository));
+  return [...new Set(used.reverse())].slice(0, MAX_FETCHED_AHEAD);
 }
 
 /**

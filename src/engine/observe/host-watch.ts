@@ -1,14 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
-import { LOCAL_HOST } from "../../domain/host.ts";
+import type { Site } from "../../domain/site.ts";
+import { shownState } from "../../domain/state.ts";
 import { isLaunched, type Run } from "../../domain/run.ts";
-import { isAtRest, type Runner } from "../../domain/runner.ts";
+import { isAtRest } from "../../domain/runner.ts";
 import type { RunObservation } from "../../domain/world.ts";
 import type { Crew } from "../crew.ts";
 import { listTerminals, observeHost } from "./host.ts";
-import { Source } from "./poll.ts";
+import { Poll } from "./poll.ts";
 import { Rest } from "./rest.ts";
 
-const HOST_INTERVAL_MS = 500;
+export const HOST_INTERVAL_MS = 500;
 const HOST_RETRY_MS = 5000;
 const LISTING_INTERVAL_MS = 2000;
 const TRUST_OPENED_MS = 1000;
@@ -20,71 +21,73 @@ const FORGIVEN_FAILURES = 3;
 type Observations = Map<string, RunObservation>;
 
 /** A launch or a typed message is about to show its outcome, so it is looked at often: the younger, the more. */
-export function eagerIntervalMs(run: Run, now: number): number | undefined {
-  const opening = run.launch?.phase === "opening" || run.launch?.phase === "installing";
-  const since = opening ? run.launch?.at : run.messages.find(({ state, launch }) => state === "sent" && !launch)?.at;
+export function eagerIntervalMs({ attempt: { launch, messages } }: Run, now: number): number | undefined {
+  const opening = launch?.phase === "opening" || launch?.phase === "installing";
+  const since = opening ? launch.at : messages.find((message) => message.state === "sent" && !message.launch)?.at;
   return since === undefined ? undefined : Math.min(Math.max((now - since) / 5, 10), HOST_INTERVAL_MS);
 }
 
-function isIdle({ state, messages }: Run): boolean {
-  return isAtRest(state) && !messages.some((message) => message.state === "queued" || message.state === "sent");
+function isIdle({ state, attempt: { messages } }: Run): boolean {
+  return isAtRest(shownState(state)) && !messages.some((message) => message.state === "queued" || message.state === "sent");
 }
 
 /** One host's side of the world. Only the runs that are due are looked at; the others keep their last observation. */
 export class HostWatch {
-  readonly source: Source<Observations>;
+  readonly poll: Poll<Observations>;
   private readonly crew: Crew;
   private readonly name: string;
   private readonly watching: boolean;
   private readonly since: number;
-  /** Only this machine can tell of changes to its files. */
-  private readonly rest: Rest | undefined;
+  private readonly onChange: () => void;
+  /** For a host that can tell of changes to its files. */
+  private rest: Rest | undefined;
   private polledAt = 0;
   private sweptAt = 0;
   private hasAnswered = false;
-  private runner: Runner | undefined;
+  private site: Site | undefined;
 
   /** A terminal that was opened after `since` is this process's own. */
   constructor(
     crew: Crew,
     name: string,
     { watching, since, onChange }: { watching: boolean; since: number; onChange(): void },
-    onSettled: (source: Source<Observations>) => void,
+    onSettled: (poll: Poll<Observations>) => void,
   ) {
     this.crew = crew;
     this.name = name;
     this.watching = watching;
     this.since = since;
-    this.source = new Source(onSettled);
-    this.rest = watching && name === LOCAL_HOST ? new Rest(crew.stateDir, onChange) : undefined;
+    this.poll = new Poll(onSettled);
+    this.onChange = onChange;
   }
 
   /** Undefined while that is not known. */
   get answers(): boolean | undefined {
-    const { settledAt, failures } = this.source;
+    const { settledAt, failures } = this.poll;
     if (settledAt === undefined || this.isDoubted) return undefined;
     if (failures === 0) return true;
     return this.watching && this.hasAnswered && failures <= FORGIVEN_FAILURES ? undefined : false;
   }
 
   askIfDue(runs: readonly Run[], now: number): void {
-    const { source, rest, watching } = this;
-    const age = source.age(now);
-    if (source.pending || (source.failures > 0 && (!watching || age < HOST_RETRY_MS))) return;
-    const asleep = this.runner?.sleeps && runs.every(isIdle);
-    const polling = watching && now - this.polledAt >= (asleep ? ASLEEP_INTERVAL_MS : HOST_INTERVAL_MS);
+    const { poll, rest, watching } = this;
+    const age = poll.age(now);
+    if (poll.pending || (poll.failures > 0 && (!watching || age < HOST_RETRY_MS))) return;
+    const asleep = this.site?.capabilities.sleeps && runs.every(isIdle);
+    const beatOf = (time: number): number => Math.floor(time / (asleep ? ASLEEP_INTERVAL_MS : HOST_INTERVAL_MS));
+    const polling = watching && beatOf(now) !== beatOf(this.polledAt);
     const doubted = runs.length === 0 && this.isDoubted;
     const sweeping = rest !== undefined && now - this.sweptAt >= LISTING_INTERVAL_MS;
     const due = runs.filter(
       (run) =>
-        source.value?.get(run.name)?.revision !== run.revision ||
+        poll.value?.get(run.name)?.revision !== run.revision ||
         (polling && !rest?.has(run.name)) ||
         age >= (eagerIntervalMs(run, now) ?? Number.POSITIVE_INFINITY),
     );
-    if (due.length === 0 && !sweeping && !doubted && source.value !== undefined) return;
+    if (due.length === 0 && !sweeping && !doubted && poll.value !== undefined) return;
     if (polling && due.length > 0) this.polledAt = now;
     if (sweeping) this.sweptAt = now;
-    source.ask(() => this.observe(runs, due, sweeping, now));
+    poll.ask(() => this.observe(runs, due, sweeping, now));
   }
 
   /** Stops watching files. */
@@ -94,14 +97,15 @@ export class HostWatch {
 
   /** A runner that nothing has asked since its link closed may have gone meanwhile. */
   private get isDoubted(): boolean {
-    return this.watching && this.source.failures === 0 && this.runner?.isLinked() === false;
+    return this.watching && this.poll.failures === 0 && this.site?.isLinked() === false;
   }
 
   private async observe(runs: readonly Run[], due: Run[], sweeping: boolean, now: number): Promise<Observations> {
-    const { rest, source } = this;
     const site = await this.crew.site(this.name);
-    if (this.name !== LOCAL_HOST) this.runner = await this.crew.runner(this.name);
-    if (this.runner?.isLinked() === false) await site.host.read("/", { limit: 0 });
+    this.site = site;
+    if (this.watching && site.capabilities.watchesFiles) this.rest ??= new Rest(site.host.stateDir, this.onChange);
+    const { rest, poll } = this;
+    if (!site.isLinked()) await site.host.read("/", { limit: 0 });
     const names = new Set(due.map(({ name }) => name));
     rest?.keepOnly(runs);
     if (rest && sweeping) {
@@ -116,7 +120,7 @@ export class HostWatch {
     this.hasAnswered = true;
     const observations: Observations = new Map();
     for (const { name } of runs) {
-      const last = source.value?.get(name);
+      const last = poll.value?.get(name);
       // One that has not changed stays the same object, which is quick to compare.
       const latest = fresh.has(name) && !isDeepStrictEqual(fresh.get(name), last) ? fresh.get(name) : last;
       if (latest !== last) rest?.wake(name, now);

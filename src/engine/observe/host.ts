@@ -1,7 +1,8 @@
+import { checkoutOf } from "../../domain/run.ts";
 import type { AgentReport } from "../../domain/agent.ts";
 import { CrewError } from "../../domain/errors.ts";
 import type { Job } from "../../domain/round.ts";
-import { isLaunched, type Launch, type Run, worktreeOf } from "../../domain/run.ts";
+import { isIn, isLaunched, type Run, worktreeOf } from "../../domain/run.ts";
 import { agentPlace, runPaths } from "../../domain/run-paths.ts";
 import type { Site } from "../../domain/site.ts";
 import type { TerminalListing } from "../../domain/terminal.ts";
@@ -9,7 +10,8 @@ import type { LaunchObservation, RunObservation } from "../../domain/world.ts";
 import { launchFiles, parseNotes } from "../../jobs/launch-script.ts";
 import { readRecording } from "../../jobs/recording.ts";
 import { hasEnded, jobFiles } from "../../jobs/script.ts";
-import { shellCommand } from "../../os/shell.ts";
+import { runningScripts } from "../../os/processes.ts";
+import type { Launch } from "../../domain/attempt.ts";
 import { closingQuestion } from "../../plan/last-words.ts";
 
 export interface Freshness {
@@ -24,16 +26,13 @@ const QUIET_MS = 30_000;
 
 const JOB_START_MS = 1000;
 
-// Filtered on the host, as a sandbox's arguments are long. The empty last line shows that ps got to the end.
-const LIST_SCRIPTS = String.raw`{ ps -A -ww -o args= && echo; } |
-  awk '/^[^ ]*sh / && /\.sh *$/ { print } { whole = $0 == "" } END { exit !whole }'`;
-
 /** Gives the site's last answer to `ask`, or a new one if that was asked for before `after`. */
 function recent<T>(ask: (site: Site) => Promise<T>): (site: Site, after: number) => Promise<T> {
   const answers = new WeakMap<Site, { askedAt: number; answer: Promise<T> }>();
   return (site, after) => {
     const last = answers.get(site);
-    if (last !== undefined && last.askedAt >= after) return last.answer;
+    // One that is yet to be asked shows that the clock was set back.
+    if (last !== undefined && last.askedAt >= after && last.askedAt <= Date.now()) return last.answer;
     const fresh = { askedAt: Date.now(), answer: ask(site) };
     answers.set(site, fresh);
     return fresh.answer;
@@ -45,11 +44,7 @@ export const listTerminals = recent(
   (site): Promise<TerminalListing | undefined> => site.terminal.list().catch(() => undefined),
 );
 
-/** The command line of every shell that runs a script; undefined when that could not be had. */
-const listShells = recent(async (site): Promise<string[] | undefined> => {
-  const { exitCode, stdout } = await site.host.exec(shellCommand(LIST_SCRIPTS));
-  return exitCode === 0 ? stdout.split("\n") : undefined;
-});
+const listShells = recent((site) => runningScripts(site.host));
 
 async function isScriptAlive(site: Site, script: string, after: number): Promise<boolean | undefined> {
   // Only the end of the path that is plain ASCII, since ps may print the rest differently.
@@ -70,7 +65,7 @@ async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Fr
   const after = Math.max(freshness.listedAfter, launch.at + 1);
   const listing = trusted ? undefined : await listTerminals(site, after);
   const own = listing?.terminals.get(run.name);
-  const agent = await site.agent(run.model).catch(() => undefined);
+  const agent = await site.agent(run.attempt.agent).catch(() => undefined);
   const place = agentPlace(runPaths(site.host.stateDir, run.name), "developer", worktreeOf(run).path);
   const screen = (): Promise<string | undefined> => site.terminal.capture(run.name).catch(() => undefined);
   const observeAgent = (): ReturnType<NonNullable<typeof agent>["observe"]> | undefined =>
@@ -97,6 +92,7 @@ async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Fr
     progress,
     terminal,
     generation: listing?.generation,
+    windowLost: own?.windowLost,
     interactive: agent?.interactive ?? false,
     report: endedSilently
       ? withClosingQuestion(report, (await readRecording(site.host, files.recordings.agent)) ?? (await screen()))
@@ -120,10 +116,11 @@ async function observeJob(
 }
 
 async function observeRun(site: Site, run: Run, freshness: Freshness): Promise<RunObservation> {
-  const { launch, worktree } = run;
+  const { launch } = run.attempt;
+  const { worktree, worked } = checkoutOf(run);
   const [jobs, fingerprint, observed] = await Promise.all([
-    Promise.all(run.jobs.map(async (job) => [job.id, await observeJob(site, run, job, freshness)] as const)),
-    worktree && run.worked && run.state !== "preparing" ? site.worktrees.fingerprint(worktree) : undefined,
+    Promise.all(run.attempt.jobs.map(async (job) => [job.id, await observeJob(site, run, job, freshness)] as const)),
+    worktree && worked && !isIn(run, "preparing") ? site.worktrees.fingerprint(worktree) : undefined,
     launch && isLaunched(run) && launch.phase !== "ending" ? observeLaunch(site, run, launch, freshness) : undefined,
   ]);
   return { revision: run.revision, fingerprint, launch: observed, jobs: new Map(jobs) };

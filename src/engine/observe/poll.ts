@@ -1,7 +1,7 @@
 import { CrewError } from "../../domain/errors.ts";
 
-/** Something that takes time to ask. A pass takes its last answer and never waits, so one slow source holds up no other. */
-export class Source<T> {
+/** Something that takes time to ask. A pass takes its last answer and never waits, so one slow answer holds up no other. */
+export class Poll<T> {
   /** Undefined before the first answer and after a failure. */
   value: T | undefined;
   error: unknown;
@@ -10,9 +10,9 @@ export class Source<T> {
   /** When it last answered or failed. */
   settledAt: number | undefined;
   pending = false;
-  private readonly onSettled: (source: Source<T>) => void;
+  private readonly onSettled: (poll: Poll<T>) => void;
 
-  constructor(onSettled: (source: Source<T>) => void) {
+  constructor(onSettled: (poll: Poll<T>) => void) {
     this.onSettled = onSettled;
   }
 

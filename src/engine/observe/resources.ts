@@ -1,38 +1,34 @@
 import { dirname, join } from "node:path";
 import { runnerSettings } from "../../domain/runner.ts";
 import type { Disk, Resources } from "../../domain/world.ts";
+import { freeDisks } from "../../os/disk.ts";
 import { freeDiskMegabytes, freeMemoryMegabytes } from "../../os/resources.ts";
-import { shellCommand } from "../../os/shell.ts";
-import { whyDiskIsFull } from "../../plan/disks.ts";
+import { FULL_MEGABYTES, whyDiskIsFull } from "../../plan/disks.ts";
 import type { Crew } from "../crew.ts";
 
-// Prints the free megabytes and the path, for each path or else the nearest folder above it that there is.
-const FREE_DISK = `cd || exit
-for path; do
-  while [ ! -e "$path" ]; do path=$(dirname "$path"); done
-  df -Pk "$path" | awk 'NR == 2 { for (i = 2; i <= NF; i++) if ($i ~ /%$/) { printf "%d", $(i - 1) / 1024; exit } }'
-  echo
-done`;
+/** No rule asks how far above its floor a disk is, and a figure that stands still calls for no new plan. */
+function upToFloor({ config }: Crew, disks: Disk[]): Disk[] {
+  const floor = Math.max(config.orchestrator.minimumFreeDiskMegabytes, FULL_MEGABYTES);
+  return disks.map((disk) => ({ ...disk, megabytes: Math.min(disk.megabytes, floor) }));
+}
 
-export async function observeResources({ config, stateDir }: Crew, last: Resources | undefined): Promise<Resources> {
-  const { projectDir, knownRepositories } = config.workspace;
+export async function observeOwnResources(crew: Crew, last: Resources | undefined): Promise<Resources> {
+  const { workspace, orchestrator } = crew.config;
   const places: Omit<Disk, "megabytes">[] = [
-    { path: stateDir },
+    { path: crew.stateDir },
     // A worktree lies beside its clone, and either can be on a disk of its own.
-    ...knownRepositories.flatMap((repository) => {
-      const clone = join(projectDir, repository);
+    ...workspace.knownRepositories.flatMap((repository) => {
+      const clone = join(workspace.projectDir, repository);
       return [dirname(clone), clone].map((path) => ({ path, repository }));
     }),
   ];
-  const disks = places.map((place) => ({ ...place, megabytes: freeDiskMegabytes(place.path) }));
+  const disks = upToFloor(crew, places.map((place) => ({ ...place, megabytes: freeDiskMegabytes(place.path) })));
   const fullAt = whyDiskIsFull(disks) === undefined ? last?.fullAt : Date.now();
-  return { memoryMegabytes: await freeMemoryMegabytes(), disks, fullAt };
+  return { memoryMegabytes: Math.min(await freeMemoryMegabytes(), orchestrator.minimumFreeMemoryMegabytes), disks, fullAt };
 }
 
-export async function observeRunnerDisks(crew: Crew, runner: string): Promise<Disk[]> {
+export async function observeRunnerResources(crew: Crew, runner: string): Promise<Resources> {
   const { host } = await crew.site(runner);
   const { repoRoot, worktreeRoot } = runnerSettings(crew.config.remote, runner);
-  const paths = [host.stateDir, repoRoot, worktreeRoot];
-  const lines = (await host.exec(shellCommand(FREE_DISK, ...paths))).stdout.split("\n");
-  return paths.flatMap((path, index) => (lines[index] ? { path, megabytes: Number(lines[index]) } : []));
+  return { disks: upToFloor(crew, await freeDisks(host, [host.stateDir, repoRoot, worktreeRoot])) };
 }

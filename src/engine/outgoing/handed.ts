@@ -88,7 +88,7 @@ export function openHanded(stateDir: string, runs: RunStore, own: readonly Secre
   return {
     add(run, secrets, files = []): void {
       // A development password is often the project's own name, which every link to the repository holds.
-      const repository = runs.list().runs.find(({ name }) => name === run)?.repository ?? "";
+      const repository = runs.list().runs.find(({ name }) => name === run)?.checkouts[0].repository ?? "";
       append(run, [...fingerprintsOf(secrets.filter(({ value }) => !repository.includes(value))), ...files]);
     },
     release: (run, secrets) =>

@@ -1,3 +1,4 @@
+import { checkoutOf } from "../../domain/run.ts";
 import { ROLES } from "../../domain/agent.ts";
 import { CrewError, explain, isTransient } from "../../domain/errors.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
@@ -16,12 +17,12 @@ async function loginSecrets(handle: RunHandle): Promise<Secret[]> {
   const site = await handle.site();
   const paths = runPaths(site.host.stateDir, run.name);
   const logins = ROLES.map(async (role) => {
-    const model = role === "developer" ? run.model : roleOf(role, run.checking.request, crew.config)?.agent;
-    if (model === undefined || crew.config.models.definitions[model] === undefined) return [];
-    const values = await (await site.agent(model)).loginSecrets?.(agentPlace(paths, role, worktreeOf(run).path));
+    const agent = role === "developer" ? run.attempt.agent : roleOf(role, run.attempt.checking.request, crew.config)?.agent;
+    if (agent === undefined || crew.config.models.definitions[agent] === undefined) return [];
+    const values = await (await site.agent(agent)).loginSecrets?.(agentPlace(paths, role, worktreeOf(run).path));
     return (values ?? [])
       .flatMap((SECRET) => secretsInVariables({ SECRET }))
-      .map(({ value }) => ({ what: `the login of ${model}`, value }));
+      .map(({ value }) => ({ what: `the login of ${agent}`, value }));
   });
   return (await Promise.all(logins)).flat();
 }
@@ -45,13 +46,13 @@ async function search(handle: RunHandle): Promise<Objection[]> {
   const { crew, run } = handle;
   const { remote, branch } = baseOf(run);
   const { from, commit: head } = changeOf(run);
-  const revisions = [`refs/remotes/${remote}/${branch}`, ...(run.pushed ? [run.pushed] : [])];
+  const revisions = [`refs/remotes/${remote}/${branch}`, handle.checkout.delivery.pushed ?? []].flat();
   const [{ host }, others, secrets] = await Promise.all([
     crew.site(LOCAL_HOST),
-    Promise.all(revisions.map((revision) => crew.branches.resolve(run.repository, revision))),
+    Promise.all(revisions.map((revision) => crew.branches.resolve(checkoutOf(run).repository, revision))),
     noteLatest(handle),
   ]);
-  const clone = { path: `${crew.config.workspace.projectDir}/${run.repository}`, env: host.env };
+  const clone = { path: `${crew.config.workspace.projectDir}/${checkoutOf(run).repository}`, env: host.env };
   const base = [from, ...(others[0] ? [others[0]] : [])];
   // Only words are worth a pass over the base beforehand, since nothing else turns up in a summary by chance.
   const words = secrets.filter(({ value }) => !looksGenerated(value));

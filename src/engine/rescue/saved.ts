@@ -57,7 +57,7 @@ async function refsIn(crew: Crew, host: Host, repository: string): Promise<(Save
   const lines = outputOf(dates, `Could not list what was saved in ${clone}`).split("\n");
   const seconds = Object.fromEntries(lines.map((line) => line.split(" ")));
   return rescues
-    .filter(({ run, ref }) => crew.runs.get(run)?.divergedRef !== ref)
+    .filter(({ run, ref }) => crew.runs.get(run)?.checkouts[0].divergedRef !== ref)
     .map(({ run, ref, what }) => {
       const time = new Date(Number(seconds[ref] ?? 0) * 1000).toJSON() ?? "";
       return { run, repository, ref, what, time };
@@ -76,13 +76,13 @@ function keptFilesOf(crew: Crew, name: string, expiring: readonly BulkyLeftovers
       const files = [...walk(directory)].flatMap(({ path, stats }) => (stats.isDirectory() ? [] : displayed(path)));
       if (files.length === 0) return [];
       const run = crew.runs.finished(name).find((one) => one.createdAt === createdAt);
-      const refs = run?.removal?.saved.map(({ ref }) => ref) ?? [];
+      const refs = run?.checkouts[0].removal?.saved.map(({ ref }) => ref) ?? [];
       const note = expiring.find((one) => one.directory === directory);
       const expiry = note && {
         bulky: { fileCount: note.fileCount, bytes: note.bytes },
         expiresAt: new Date(note.expiresAt).toISOString(),
       };
-      return { directory, files: files.sort(), refs, time: new Date(run?.since ?? createdAt).toISOString(), ...expiry };
+      return { directory, files: files.sort(), refs, time: new Date(run?.state.since ?? createdAt).toISOString(), ...expiry };
     });
   });
 }
@@ -100,7 +100,7 @@ export async function savedWork(crew: Crew, host: Host): Promise<SavedWork[]> {
     if (newest === undefined) return [];
     const run = crew.runs.finished(name).at(-1) ?? crew.runs.get(name);
     const about = { ticket: run?.ticket.identifier ?? name.toUpperCase(), run: name, title: run?.ticket.title };
-    const repository = run?.repository ?? refs[0]?.repository;
+    const repository = run?.checkouts[0].repository ?? refs[0]?.repository;
     return {
       time: newest.time,
       work: { ...about, repository, refs: refs.sort(newestFirst), kept: kept.sort(newestFirst) },

@@ -1,9 +1,10 @@
+import { backoffMs } from "../../domain/backoff.ts";
 import { explain } from "../../domain/errors.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Base, Spare, Spares } from "../../domain/worktree.ts";
 import { freeDiskMegabytes, freeMemoryMegabytes } from "../../os/resources.ts";
 import { type Crew, record } from "../crew.ts";
-import { requireReady } from "../launch/confine.ts";
+import { requireReady } from "../../jobs/workspace.ts";
 import { installEnvironment } from "./environment.ts";
 import { endMaking, installSpare, spareToken } from "./install.ts";
 
@@ -144,7 +145,7 @@ export class Keeper {
   }
 
   private backOff(repository: string, known: Known, error: unknown): void {
-    const wait = Math.min(FIRST_BACKOFF_MS * 2 ** known.failures, MAX_BACKOFF_MS);
+    const wait = backoffMs(known.failures + 1, FIRST_BACKOFF_MS, MAX_BACKOFF_MS);
     Object.assign(known, { base: undefined, failures: known.failures + 1, notBefore: performance.now() + wait });
     this.crew.log.warn(`No spare of ${repository}; trying again in ${wait / MINUTE_MS} min: ${explain(error)}`);
   }

@@ -1,10 +1,10 @@
 import type { Action } from "../../domain/action.ts";
 import type { GateResult, Round } from "../../domain/round.ts";
-import type { Run } from "../../domain/run.ts";
+import { checkoutOf, type Run } from "../../domain/run.ts";
 import { gatesMessage } from "../../text/send-back.ts";
 import type { Situation } from "../situation.ts";
-import { change } from "../transitions.ts";
-import { askPerson, lastRoundWith } from "./changes.ts";
+import { change, withLastRound } from "../changes.ts";
+import { stop } from "../transitions.ts";
 import { failRound, startJob } from "./round.ts";
 import { gatesOf } from "./team.ts";
 
@@ -38,7 +38,7 @@ function describeBroken(run: Run, { name, command, cannotRun }: GateResult): str
   if (name === INSTALL_STEP) {
     return `the gates cannot run, because \`${command}\` failed (${cannotRun}). Mend \`install\` in .crew.yaml`;
   }
-  const remedy = run.base?.settings.install
+  const remedy = checkoutOf(run).base?.settings.install
     ? "Install what it lacks, or correct the gate in .crew.yaml or gates.repositories"
     : "The repository has no install step: push a lockfile, or `install` in .crew.yaml. Or install what the gate lacks, or correct it";
   return `the gate ${name} cannot run, here or on the base (${cannotRun}), so nothing was pushed. ${remedy}`;
@@ -49,14 +49,14 @@ export function checkGates(situation: Situation, round: Round): Action[] | undef
   const { run, policy } = situation;
   const gates = gatesOf(run, policy.config);
   if (round.gates === undefined) return Object.keys(gates).length === 0 ? undefined : startJob(run, "gates", gates);
-  const { baseGates } = run.checking;
+  const { baseGates } = checkoutOf(run);
   const failing = round.gates.filter(({ passed }) => !passed);
   const broken = failing.find(
     ({ name, cannotRun }) => cannotRun && (name === INSTALL_STEP || baseGates[name]?.cannotRun),
   );
   if (broken) {
-    const changes = { rounds: lastRoundWith(run, { outcome: "failed" }), baseGates: {}, setUpBroken: true };
-    return change(askPerson(run, describeBroken(run, broken), changes));
+    const changes = { ...withLastRound(run, { outcome: "failed" }), baseGates: {}, setUpBroken: true };
+    return change({ ...changes, ...stop(run, "broken-set-up", describeBroken(run, broken)) });
   }
   const untried = failing.filter(({ name }) => baseGates[name] === undefined);
   if (untried.length > 0)

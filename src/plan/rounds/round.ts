@@ -1,27 +1,27 @@
 import type { Action } from "../../domain/action.ts";
 import type { JobKind } from "../../domain/round.ts";
-import type { Run } from "../../domain/run.ts";
+import { checkoutOf, type Run } from "../../domain/run.ts";
+import { change, sendBack, withLastRound } from "../changes.ts";
 import type { Situation } from "../situation.ts";
-import { change } from "../transitions.ts";
-import { askPerson, lastRoundWith, sendBack } from "./changes.ts";
+import { stop } from "../transitions.ts";
 
-export function startJob(run: Run, kind: JobKind, gates?: Record<string, string>): Action[] {
-  return run.jobs.some((job) => job.kind === kind) ? [] : [{ type: "start-job", kind, gates }];
+/** A role gets one more try after an answer that could not be used. */
+export const MAX_FAILED_ANSWERS = 2;
+
+export function startJob({ attempt }: Run, kind: JobKind, gates?: Record<string, string>): Action[] {
+  return attempt.jobs.some((job) => job.kind === kind) ? [] : [{ type: "start-job", kind, gates }];
 }
 
 /** Sends the work back, or asks for a person when that was the last round. */
 export function failRound({ run, world, policy }: Situation, what: string, message: string, counts: boolean): Action[] {
-  const { checking } = run;
+  const { checking } = run.attempt;
   const limit = checking.request.rounds ?? policy.config.team.maxRounds;
   const roundsUsed = checking.roundsUsed + (counts ? 1 : 0);
-  const rounds = lastRoundWith(run, { outcome: "failed" });
+  const failed = withLastRound(run, { outcome: "failed" });
   if (counts && roundsUsed >= limit) {
-    return change(
-      askPerson(run, `${what} after ${limit} round${limit === 1 ? "" : "s"}, so nothing was pushed`, { rounds }),
-    );
+    const why = `${what} after ${limit} round${limit === 1 ? "" : "s"}, so nothing was pushed`;
+    return change({ ...failed, ...stop(run, "out-of-rounds", why) });
   }
-  const baseGates = Object.fromEntries(
-    Object.entries(checking.baseGates).map(([name, gate]) => [name, { ...gate, shown: true }]),
-  );
-  return change(sendBack(run, `sent back: ${what}`, message, { rounds, roundsUsed, baseGates }, world.now));
+  const baseGates = Object.fromEntries(Object.entries(checkoutOf(run).baseGates).map(([name, gate]) => [name, { ...gate, shown: true }]));
+  return change({ ...failed, ...sendBack(run, `sent back: ${what}`, message, world.now), roundsUsed, baseGates });
 }

@@ -1,6 +1,6 @@
 import type { ResolvedConfig, RoleConfig } from "../../domain/config.ts";
 import { MAX_ROUNDS, type TeamRequest, type TeamRole } from "../../domain/round.ts";
-import type { Run } from "../../domain/run.ts";
+import { checkoutOf, type Run } from "../../domain/run.ts";
 
 export type Player = RoleConfig & { agent: string };
 
@@ -14,7 +14,8 @@ export function roleOf(role: TeamRole, request: TeamRequest, { team, models }: R
 }
 
 export function gatesOf(run: Run, { gates }: ResolvedConfig): Record<string, string> {
-  const merged = Object.entries({ ...run.base?.settings.gates, ...gates.repositories[run.repository] });
+  const { base, repository } = checkoutOf(run);
+  const merged = Object.entries({ ...base?.settings.gates, ...gates.repositories[repository] });
   return Object.fromEntries(merged.filter((gate): gate is [string, string] => gate[1] !== false));
 }
 

@@ -1,17 +1,20 @@
 import type { Action } from "../../domain/action.ts";
-import { clearedAs, isAtLeast, isCleared, JUDGE_ROLES, type Round } from "../../domain/round.ts";
+import type { RunPatch } from "../../domain/patch.ts";
+import { because } from "../../domain/reason.ts";
+import { isJudge, TEAM_ROLES } from "../../domain/roles.ts";
+import { clearedAs, isAtLeast, isCleared, type Round } from "../../domain/round.ts";
+import { checkoutOf, isCurrent, isIn, lastRound, type Run } from "../../domain/run.ts";
 import { findingsMessage, uncommittedMessage } from "../../text/send-back.ts";
+import { change, sendBack, withLastRound } from "../changes.ts";
 import { nextMessage } from "../messages.ts";
 import { type Rule, type Situation, withSlot } from "../situation.ts";
-import { change } from "../transitions.ts";
-import { askPerson, lastRoundWith, sendBack, withChecking } from "./changes.ts";
+import { check, stop } from "../transitions.ts";
 import { checkGates } from "./gates.ts";
 import { handOver } from "./hand-over.ts";
 import { object } from "./objections.ts";
-import { failRound, startJob } from "./round.ts";
+import { failRound, MAX_FAILED_ANSWERS, startJob } from "./round.ts";
 import { roleOf } from "./team.ts";
 
-export const MAX_MISFIRES = 2;
 const MAX_REMINDERS = 2;
 const MAX_VOID_ROUNDS = 5;
 const ROUNDS_KEPT = 20;
@@ -19,13 +22,13 @@ const ROUNDS_KEPT = 20;
 function checkVerdicts(situation: Situation, round: Round): Action[] | undefined {
   const { run, policy } = situation;
   const { config } = policy;
-  const owed = JUDGE_ROLES.filter(
-    (role) => roleOf(role, run.checking.request, config) && !round.verdicts.some((verdict) => verdict.role === role),
+  const { request, failedAnswers } = run.attempt.checking;
+  const owed = TEAM_ROLES.filter(
+    (role) => isJudge(role) && roleOf(role, request, config) && !round.verdicts.some((verdict) => verdict.role === role),
   );
   for (const role of owed) {
-    const misfires = run.checking.misfires[role] ?? [];
-    if (misfires.length >= MAX_MISFIRES)
-      return change(askPerson(run, `the ${role} gave no verdict: ${misfires.at(-1)}`));
+    const failures = failedAnswers[role] ?? [];
+    if (failures.length >= MAX_FAILED_ANSWERS) return change(stop(run, "no-verdict", `the ${role} gave no verdict: ${failures.at(-1)}`));
   }
   if (owed.length > 0) return owed.flatMap((role) => startJob(run, role));
 
@@ -36,59 +39,45 @@ function checkVerdicts(situation: Situation, round: Round): Action[] | undefined
     }))
     .filter(({ findings }) => findings.length > 0);
   if (serious.length === 0) return undefined;
-  return failRound(
-    situation,
-    `the ${serious.map(({ role }) => role).join(" and the ")} found faults`,
-    findingsMessage(serious),
-    true,
-  );
+  const what = `the ${serious.map(({ role }) => role).join(" and the ")} found faults`;
+  return failRound(situation, what, findingsMessage(serious), true);
 }
 
-function beginRound({ run, world }: Situation, commit: string): Action[] {
-  const { rounds } = run.checking;
-  const earlier = rounds.map((round): Round => ({ ...round, outcome: round.outcome ?? "void" }));
-  if (earlier.filter(({ outcome, at }) => outcome === "void" && at >= run.since).length >= MAX_VOID_ROUNDS) {
+function beginRound(run: Run, now: number): RunPatch {
+  const earlier = run.attempt.checking.rounds.map((round): Round => ({ ...round, outcome: round.outcome ?? "void" }));
+  if (earlier.filter(({ outcome, at }) => outcome === "void" && at >= run.state.since).length >= MAX_VOID_ROUNDS) {
     const why = `the branch got a new commit during each of ${MAX_VOID_ROUNDS} rounds, as it does when a gate commits`;
-    return change(askPerson(run, why));
+    return stop(run, "void-rounds", why);
   }
-  const round = { number: (rounds.at(-1)?.number ?? 0) + 1, commit, at: world.now, verdicts: [] };
-  const begun = withChecking(run, {
-    rounds: [...earlier, round].slice(-ROUNDS_KEPT),
-    misfires: {},
-    reminders: 0,
-    objectionTries: 0,
-  });
-  return change(begun);
+  const commits = Object.fromEntries(run.checkouts.map(({ repository, head = "" }) => [repository, head]));
+  const round = { number: (lastRound(run)?.number ?? 0) + 1, commits, at: now, verdicts: [] };
+  return { rounds: [...earlier, round].slice(-ROUNDS_KEPT), failedAnswers: {}, reminders: 0, objectionTries: 0 };
+}
+
+function remind(run: Run, uncommitted: readonly string[], now: number): RunPatch {
+  const { reminders } = run.attempt.checking;
+  if (reminders >= MAX_REMINDERS) return stop(run, "uncommitted", "the agent keeps leaving work uncommitted, so nothing was pushed");
+  return { ...sendBack(run, "sent back: uncommitted work", uncommittedMessage(uncommitted), now), reminders: reminders + 1 };
 }
 
 /** Takes a finished turn through inspection, gates and verdicts to delivery, one step a pass. */
 export const verify: Rule = (situation) => {
   const { run, world } = situation;
-  const { inspection, rounds, reminders } = run.checking;
-  const round = rounds.at(-1);
-  if (run.state === "in-review" || run.state === "awaiting-approval") {
-    // A verdict belongs to one commit.
-    return run.head === round?.commit
-      ? []
-      : withSlot(situation, { state: "verifying", reason: "the branch has a new commit" });
+  const { inspection, head, change: changed } = checkoutOf(run);
+  const round = lastRound(run);
+  if (isIn(run, "in-review", "awaiting-approval")) {
+    // A verdict belongs to the commits that it was given on.
+    const isUnchecked = head !== undefined && !isCurrent(run, round);
+    return isUnchecked ? withSlot(situation, check(because("new-commit", "the branch has a new commit"))) : [];
   }
-  if (run.state !== "verifying" || nextMessage(run) !== undefined) return [];
-  if (inspection?.dropped === undefined || inspection.commit !== run.head) return [{ type: "inspect" }];
-  if (inspection.uncommitted.length > 0) {
-    if (reminders >= MAX_REMINDERS)
-      return change(askPerson(run, "the agent keeps leaving work uncommitted, so nothing was pushed"));
-    const message = uncommittedMessage(inspection.uncommitted);
-    return change(sendBack(run, "sent back: uncommitted work", message, { reminders: reminders + 1 }, world.now));
-  }
-  const objection = object(run, world.now);
+  if (!isIn(run, "verifying") || nextMessage(run) !== undefined) return [];
+  // What a job leaves in the worktree meanwhile is not the agent's.
+  if (inspection === undefined || inspection.commit !== head) return run.attempt.jobs.length > 0 ? [] : [{ type: "inspect" }];
+  if (inspection.uncommitted.length > 0) return change(remind(run, inspection.uncommitted, world.now));
+  const objection = object(run, inspection.objections, world.now);
   if (objection) return change(objection);
-  if (run.change?.files.length === 0) return change(askPerson(run, "the agent finished without changing anything"));
-  if (round?.commit !== inspection.commit || round.outcome === "failed" || round.outcome === "void")
-    return beginRound(situation, inspection.commit);
+  if (changed?.files.length === 0) return change(stop(run, "no-change", "the agent finished without changing anything"));
+  if (!isCurrent(run, round) || round.outcome === "failed" || round.outcome === "void") return change(beginRound(run, world.now));
   if (isCleared(round)) return handOver(situation, round);
-  return (
-    checkGates(situation, round) ??
-    checkVerdicts(situation, round) ??
-    change(withChecking(run, { rounds: lastRoundWith(run, { outcome: clearedAs(round) }) }))
-  );
+  return checkGates(situation, round) ?? checkVerdicts(situation, round) ?? change(withLastRound(run, { outcome: clearedAs(round) }));
 };

@@ -1,4 +1,4 @@
-import type { CrewView, QueuedView, RunView } from "../../engine/view.ts";
+import type { CrewView, QueuedView, RunView } from "../../app/view.ts";
 import { inert, oneLine } from "../../os/text.ts";
 import { age, dollars, duration } from "../../text/units.ts";
 import { deniedNote } from "./denied.ts";

@@ -1,4 +1,4 @@
-import type { InboxItem, InboxKind } from "../../engine/inbox.ts";
+import type { InboxItem, InboxKind } from "../../app/inbox.ts";
 import { oneLine } from "../../os/text.ts";
 import { age } from "../../text/units.ts";
 import { caveatLines } from "./board.ts";

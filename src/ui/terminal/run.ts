@@ -1,5 +1,5 @@
 import { describeFinding, type Round } from "../../domain/round.ts";
-import type { RunView } from "../../engine/view.ts";
+import type { RunView } from "../../app/view.ts";
 import { lastLines, oneLine } from "../../os/text.ts";
 import { age, spent } from "../../text/units.ts";
 import { overlapNotes, runNote } from "./board.ts";

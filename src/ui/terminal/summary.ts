@@ -1,4 +1,4 @@
-import type { Summary, SummaryRun } from "../../engine/summary.ts";
+import type { Summary, SummaryRun } from "../../app/summary.ts";
 import { oneLine } from "../../os/text.ts";
 import { dollars, plural, spent } from "../../text/units.ts";
 import { caveatLines, noticeLines, standingNotices } from "./board.ts";

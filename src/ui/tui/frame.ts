@@ -1,4 +1,4 @@
-import type { CrewView } from "../../engine/view.ts";
+import type { CrewView } from "../../app/view.ts";
 import { oneLine } from "../../os/text.ts";
 import { dollars, plural } from "../../text/units.ts";
 import { standingNotices } from "../terminal/board.ts";

@@ -1,5 +1,5 @@
 import type { Key } from "node:readline";
-import type { RunView } from "../../engine/view.ts";
+import type { RunView } from "../../app/view.ts";
 import { inert } from "../../os/text.ts";
 import { graphemes } from "../terminal/width.ts";
 import { type Order, PAGES, type Prompt, type Scene, selectedRun } from "./scene.ts";

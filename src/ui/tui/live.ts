@@ -1,7 +1,7 @@
 import type { Key } from "node:readline";
 import { CrewError, explain } from "../../domain/errors.ts";
 import type { Crew } from "../../engine/crew.ts";
-import { type CrewView, type RunView, withDetails } from "../../engine/view.ts";
+import { type CrewView, type RunView, withDetails } from "../../app/view.ts";
 import { oneLine } from "../../os/text.ts";
 import { attachCommand } from "../cli/commands/attach.ts";
 import type { Display, DisplayOptions } from "../cli/watch/display.ts";

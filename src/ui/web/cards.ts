@@ -1,5 +1,5 @@
-import { inboxOf } from "../../engine/inbox.ts";
-import type { RunView } from "../../engine/view.ts";
+import { inboxOf } from "../../app/inbox.ts";
+import type { RunView } from "../../app/view.ts";
 import type { RunCard } from "./protocol.ts";
 
 /** The run's reason as the inbox words it: without the commands, for which the board has buttons. */

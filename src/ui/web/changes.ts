@@ -1,5 +1,5 @@
-import type { InboxItem } from "../../engine/inbox.ts";
-import type { QueuedView } from "../../engine/view.ts";
+import type { InboxItem } from "../../app/inbox.ts";
+import type { QueuedView } from "../../app/view.ts";
 import type { BoardChange, BoardState, ListChange, RunCard } from "./protocol.ts";
 
 type KeyOf<Item> = (item: Item) => string;

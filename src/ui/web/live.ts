@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { explain } from "../../domain/errors.ts";
 import type { Crew } from "../../engine/crew.ts";
-import { inboxOf, otherProblems } from "../../engine/inbox.ts";
+import { inboxOf, otherProblems } from "../../app/inbox.ts";
 import { Loop, type Pass } from "../../engine/loop.ts";
-import { type CrewView, type RunView, viewOf, viewRun, withDetails } from "../../engine/view.ts";
+import { type CrewView, type RunView, viewOf, viewRun, withDetails } from "../../app/view.ts";
 import { lastSequence } from "../../store/journal/query.ts";
 import { isWatching } from "../../store/watcher.ts";
 import { cardOf } from "./cards.ts";
 import { Feed } from "./feed.ts";
-import { History } from "./history.ts";
+import { History } from "../../app/history.ts";
 
 const REFRESH_MS = 150;
 /** A read that is slow, as with many runs or a far host, rests for this many times as long. */

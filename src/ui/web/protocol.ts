@@ -1,6 +1,6 @@
-import type { InboxItem } from "../../engine/inbox.ts";
-import type { UsageGroup, UsageRow } from "../../engine/usage.ts";
-import type { QueuedView, RunView } from "../../engine/view.ts";
+import type { InboxItem } from "../../app/inbox.ts";
+import type { UsageGroup, UsageRow } from "../../app/usage.ts";
+import type { QueuedView, RunView } from "../../app/view.ts";
 
 /** As much of a run as the board's columns show. */
 export type RunCard = Pick<

@@ -1,7 +1,7 @@
 import { CrewError } from "../../../domain/errors.ts";
 import { LOCAL_HOST } from "../../../domain/host.ts";
 import type { Crew } from "../../../engine/crew.ts";
-import { type Cleaned, cleanUpFinished } from "../../../engine/reap/finished.ts";
+import { type Cleaned, cleanUpFinished } from "../../../app/cleanup.ts";
 import { clearDamaged } from "../../../engine/reap/reap.ts";
 import { findFinishedRun, findRun, noSuchRun } from "../../../engine/steer.ts";
 import { cleanUp } from "../../../plan/intents.ts";

@@ -3,7 +3,7 @@ import { DEMO_FILES, DEMO_TICKETS } from "../../../app/demo/sample.ts";
 import { createThrowAway, type ThrowAway } from "../../../app/demo/throw-away.ts";
 import type { Crew } from "../../../engine/crew.ts";
 import { Loop, type Pass } from "../../../engine/loop.ts";
-import { viewOf } from "../../../engine/view.ts";
+import { viewOf } from "../../../app/view.ts";
 import { announceWatching } from "../../../store/watcher.ts";
 import { renderBoard } from "../../terminal/board.ts";
 import { print, printLogLine, say } from "../../terminal/output.ts";

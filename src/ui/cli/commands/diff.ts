@@ -1,5 +1,5 @@
 import { CrewError } from "../../../domain/errors.ts";
-import { runDiff } from "../../../engine/change.ts";
+import { runDiff } from "../../../app/diff.ts";
 import { requireRun } from "../../../engine/steer.ts";
 import { spellHidden } from "../../../os/hidden-characters.ts";
 import { inert } from "../../../os/text.ts";

@@ -1,5 +1,5 @@
-import { inboxOf, otherProblems } from "../../../engine/inbox.ts";
-import { currentView } from "../../../engine/view.ts";
+import { inboxOf, otherProblems } from "../../../app/inbox.ts";
+import { currentView } from "../../../app/view.ts";
 import { noticeLines, standingNotices } from "../../terminal/board.ts";
 import { inboxLines } from "../../terminal/inbox.ts";
 import { print, printJson } from "../../terminal/output.ts";

@@ -2,7 +2,7 @@ import { LOCAL_HOST } from "../../../domain/host.ts";
 import type { Crew } from "../../../engine/crew.ts";
 import { prefetch } from "../../../engine/launch/prefetch.ts";
 import { Loop, type Pass } from "../../../engine/loop.ts";
-import { viewOf } from "../../../engine/view.ts";
+import { viewOf } from "../../../app/view.ts";
 import { print, say } from "../../terminal/output.ts";
 import type { Handler } from "../command.ts";
 import { withCrew } from "../session.ts";
@@ -46,7 +46,7 @@ export const run: Handler<Options> = async (_, { watch, dryRun = false, ticket }
   if (ticket !== undefined) return (await import("./setup.ts")).setup([ticket], { dryRun });
   if (watch && !dryRun) {
     (await import("../../../os/heap.ts")).favourMemory();
-    return (await import("../watch/watch.ts")).watch();
+    return (await import("./watch.ts")).watch();
   }
   return withCrew({ quiet: dryRun }, async (crew, configPath) => {
     say(`Config: ${configPath}`);

@@ -3,7 +3,7 @@ import { SELFTEST_STEPS, type Selftest, type SelftestStep, tryAgent } from "../.
 import { agentsOn } from "../../../app/sites.ts";
 import { loadConfig } from "../../../config/load.ts";
 import { CrewError } from "../../../domain/errors.ts";
-import { knownModel } from "../../../engine/new-ticket.ts";
+import { knownModel } from "../../../app/new-ticket.ts";
 import { inert } from "../../../os/text.ts";
 import { localHost } from "../../../wiring.ts";
 import { print, printJson, say } from "../../terminal/output.ts";

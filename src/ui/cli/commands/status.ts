@@ -4,7 +4,7 @@ import type { Crew } from "../../../engine/crew.ts";
 import { keptDenials } from "../../../engine/denied.ts";
 import { readScreen } from "../../../engine/output.ts";
 import { findFinishedRun, findRun, noSuchRun } from "../../../engine/steer.ts";
-import { currentView, type QueuedView, type RunView, viewRun } from "../../../engine/view.ts";
+import { currentView, type QueuedView, type RunView, viewRun } from "../../../app/view.ts";
 import { lastLines } from "../../../os/text.ts";
 import { runName } from "../../../plan/plan.ts";
 import { parseTime } from "../../../text/time.ts";
@@ -34,7 +34,7 @@ async function viewOne(crew: Crew, identifier: string): Promise<RunView | Queued
 
 async function showSummary(crew: Crew, since: number, json: boolean): Promise<void> {
   const [{ summarise }, { renderSummary }] = await Promise.all([
-    import("../../../engine/summary.ts"),
+    import("../../../app/summary.ts"),
     import("../../terminal/summary.ts"),
   ]);
   const summary = await summarise(crew, since);

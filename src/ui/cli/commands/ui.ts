@@ -9,7 +9,7 @@ import type { Handler } from "../command.ts";
 import { withCrew } from "../session.ts";
 import { untilInterrupted } from "../signals.ts";
 import { DEFAULT_BOARD_PORT } from "../specs/board.ts";
-import { edits, fileStamp } from "../watch/config-changes.ts";
+import { edits, fileStamp } from "../../../app/watch/config-changes.ts";
 import { changedConfig } from "../watch/reload.ts";
 
 function parsePort(text: string): number {

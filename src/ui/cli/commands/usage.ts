@@ -1,4 +1,4 @@
-import { USAGE_GROUPS, type UsageGroup, usageBy } from "../../../engine/usage.ts";
+import { USAGE_GROUPS, type UsageGroup, usageBy } from "../../../app/usage.ts";
 import { stateDir } from "../../../os/paths.ts";
 import { openRunStore } from "../../../store/runs.ts";
 import { parseTime } from "../../../text/time.ts";

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { LOCAL_HOST } from "../../../../domain/host.ts";
-import type { InboxItem, InboxKind } from "../../../../engine/inbox.ts";
-import type { QueuedView } from "../../../../engine/view.ts";
+import type { InboxItem, InboxKind } from "../../../../app/inbox.ts";
+import type { QueuedView } from "../../../../app/view.ts";
 import { count, dollars } from "../../../../text/units.ts";
 import type { RunCard } from "../../protocol.ts";
 import { Age, Badge, isWebAddress, plural, pullRequestName, StateBadge, type Tone, Words } from "../parts/text.tsx";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { UsageRow } from "../../../../engine/usage.ts";
+import type { UsageRow } from "../../../../app/usage.ts";
 
 const MAX_LABELS = 7;
 const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });

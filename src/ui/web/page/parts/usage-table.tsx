@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { UsageRow } from "../../../../engine/usage.ts";
+import type { UsageRow } from "../../../../app/usage.ts";
 import { count, dollars } from "../../../../text/units.ts";
 
 const COLUMNS = ["Input", "Output", "Cache read", "Cache write", "Cost"];

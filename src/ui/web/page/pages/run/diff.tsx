@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { ShownDiff } from "../../../../../engine/change.ts";
+import type { ShownDiff } from "../../../../../app/diff.ts";
 import type { RunDetail } from "../../../protocol.ts";
 import { runApi } from "../../api.ts";
 import { Growing } from "../../parts/growing.tsx";

@@ -1,7 +1,7 @@
-import type { CrewView } from "../../../engine/view.ts";
-import { oneLine } from "../../../os/text.ts";
-import { standingNotices } from "../../terminal/board.ts";
-import { print, printJson, printLogLine } from "../../terminal/output.ts";
+import type { CrewView } from "../../app/view.ts";
+import { oneLine } from "../../os/text.ts";
+import { standingNotices } from "../terminal/board.ts";
+import { print, printJson, printLogLine } from "../terminal/output.ts";
 import type { Display, DisplayOptions } from "./display.ts";
 
 const MAX_QUEUE_LINES = 20;

@@ -1,12 +1,12 @@
-import type { Action } from "../../domain/action.ts";
-import type { Run } from "../../domain/run.ts";
-import { runPaths } from "../../domain/run-paths.ts";
-import type { World } from "../../domain/world.ts";
-import { bytesHeld } from "../../os/disk.ts";
-import { cleanUp } from "../../plan/intents.ts";
-import { nextMessage } from "../../plan/messages.ts";
-import type { Crew } from "../crew.ts";
-import { Loop } from "../loop.ts";
+import type { Action } from "../domain/action.ts";
+import type { Run } from "../domain/run.ts";
+import { runPaths } from "../domain/run-paths.ts";
+import type { World } from "../domain/world.ts";
+import { bytesHeld } from "../os/disk.ts";
+import { cleanUp } from "../plan/intents.ts";
+import { nextMessage } from "../plan/messages.ts";
+import type { Crew } from "../engine/crew.ts";
+import { Loop } from "../engine/loop.ts";
 import { ask, findFinishedRun } from "../steer.ts";
 
 const NEVER: readonly Run["state"][] = ["preparing", "working", "verifying", "needs-input", "paused"];

@@ -1,4 +1,4 @@
-import { CrewError } from "../../../domain/errors.ts";
+import { CrewError } from "../../domain/errors.ts";
 
 const GAP_MS = 500;
 const BURST = 10;
@@ -55,7 +55,7 @@ export class Webhook {
         remedy: "Set it to the signing secret on the webhook's page in Linear's API settings, or remove the port.",
       });
     }
-    const { listenForWebhooks } = await import("../../../adapters/trackers/linear/webhook.ts");
+    const { listenForWebhooks } = await import("../../adapters/trackers/linear/webhook.ts");
     return listenForWebhooks({ port, secret, onChange: this.onChange });
   }
 }

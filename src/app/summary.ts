@@ -1,6 +1,6 @@
 import { costOf, holdsSlot, type Run, type RunState, tokensUsed } from "../domain/run.ts";
 import { namesFinishedSince } from "../store/history.ts";
-import type { Crew } from "./crew.ts";
+import type { Crew } from "../engine/crew.ts";
 import { type InboxItem, inboxOf, otherProblems } from "./inbox.ts";
 import { type CrewView, currentView, type RunView, viewRun } from "./view.ts";
 

@@ -6,7 +6,7 @@ import { AGENT_LABEL_PREFIX, type Ticket } from "../domain/ticket.ts";
 import type { NewTicket } from "../domain/tracker.ts";
 import { matchRepository, repositoryNamed } from "../plan/repository.ts";
 import { teamLine } from "../plan/rounds/team.ts";
-import { type Crew, record } from "./crew.ts";
+import { type Crew, record } from "../engine/crew.ts";
 
 const MAX_TITLE = 100;
 const MAX_TASK = 200_000;

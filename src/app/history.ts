@@ -1,5 +1,5 @@
-import type { Run } from "../../domain/run.ts";
-import type { RunStore } from "../../store/runs.ts";
+import type { Run } from "../domain/run.ts";
+import type { RunStore } from "../store/runs.ts";
 
 const RECENT_MS = 7 * 86_400_000;
 const MAX_RECENT = 100;

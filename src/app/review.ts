@@ -8,11 +8,11 @@ import { execOrThrow } from "../os/exec.ts";
 import { tryLock } from "../os/lock.ts";
 import { endProcesses } from "../os/processes.ts";
 import { roleOf } from "../plan/rounds/team.ts";
-import { collectJob, writeJob } from "./actions/jobs.ts";
-import type { Crew } from "./crew.ts";
-import { discardWorktree } from "./jobs/gates.ts";
+import { collectJob, writeJob } from "../engine/actions/jobs.ts";
+import type { Crew } from "../engine/crew.ts";
+import { discardWorktree } from "../engine/jobs/gates.ts";
 import { processToken, requireReady } from "./launch/confine.ts";
-import { RunHandle } from "./run-handle.ts";
+import { RunHandle } from "../engine/run-handle.ts";
 
 const NO_TIME_LIMIT_MS = 2 ** 31 - 1;
 

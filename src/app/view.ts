@@ -16,11 +16,11 @@ import { caveatsOf, standingRound } from "../plan/rounds/caveats.ts";
 import { canOverrule } from "../plan/rounds/changes.ts";
 import type { LastQueue } from "../store/queue.ts";
 import { isWatching } from "../store/watcher.ts";
-import type { Crew } from "./crew.ts";
-import { deniedHostsOf } from "./denied.ts";
-import { Loop, type Pass } from "./loop.ts";
+import type { Crew } from "../engine/crew.ts";
+import { deniedHostsOf } from "../engine/denied.ts";
+import { Loop, type Pass } from "../engine/loop.ts";
 import { overlapFinder } from "./overlaps.ts";
-import { type BulkyLeftovers, expiringLeftovers } from "./rescue/expiry.ts";
+import { type BulkyLeftovers, expiringLeftovers } from "../engine/rescue/expiry.ts";
 
 /** A run as every interface shows it, and as `--json` prints it. Times are RFC 3339. */
 export interface RunView {

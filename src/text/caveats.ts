@@ -1,13 +1,15 @@
-import { isCleared, type Round } from "../../domain/round.ts";
-import type { Run } from "../../domain/run.ts";
+import { isCleared, type Round } from "../domain/round.ts";
+import { checkoutOf, commitOf, type Run } from "../domain/run.ts";
 import { describeObjections } from "./objections.ts";
 
 const GATE_SOURCES = /^(\.crew\.yaml|package\.json|pyproject\.toml|Makefile|\.github\/workflows\/.*)$/;
 const MAX_FILES_NAMED = 10;
 
 /** The checks of the work that is on offer: the branch's tip once that is cleared, else what was last delivered. */
-export function standingRound({ checking, head }: Run): Round | undefined {
-  return checking.rounds.findLast((round) => isCleared(round) && [head, checking.delivered].includes(round.commit));
+export function standingRound(run: Run): Round | undefined {
+  const { head, delivery } = checkoutOf(run);
+  const isOnOffer = (round: Round): boolean => [head, delivery.delivered].includes(commitOf(run, round));
+  return run.attempt.checking.rounds.findLast((round) => isCleared(round) && isOnOffer(round));
 }
 
 /** What whoever takes the work must know, most serious first. Every place that shows the run shows these. */
@@ -15,10 +17,11 @@ export function caveatsOf(run: Run, round = standingRound(run)): string[] {
   if (round === undefined) return [];
   const failing = (round.gates ?? []).filter(({ passed }) => !passed).map(({ name }) => name);
   const fails = `${failing.join(" and ")} ${failing.length === 1 ? "fails" : "fail"}`;
-  const { overruled = [] } = run.checking;
-  const sources = (run.change?.files ?? []).filter((file) => GATE_SOURCES.test(file)).slice(0, MAX_FILES_NAMED);
+  const { base, change, delivery } = checkoutOf(run);
+  const { overruled } = delivery;
+  const sources = (change?.files ?? []).filter((file) => GATE_SOURCES.test(file)).slice(0, MAX_FILES_NAMED);
   return [
-    failing.length > 0 && `unverified: ${fails} here, and on ${run.base?.branch ?? "the base"} too`,
+    failing.length > 0 && `unverified: ${fails} here, and on ${base?.branch ?? "the base"} too`,
     round.outcome === "no gates" && "no gates: the repository has none, so no test or build ran",
     overruled.length > 0 && `a person overruled this: ${describeObjections(overruled)}`,
     sources.length > 0 && `this changes files that can define checks: ${sources.join(", ")}`,

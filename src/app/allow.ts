@@ -7,8 +7,8 @@ import type { DeniedHost } from "../domain/sandbox.ts";
 import { foreseeRefusal } from "../egress/foresee.ts";
 import { isAllowed } from "../egress/rules.ts";
 import { allowHost } from "../egress/user-list.ts";
-import type { Crew } from "./crew.ts";
-import { deniedHostsOf } from "./denied.ts";
+import type { Crew } from "../engine/crew.ts";
+import { deniedHostsOf } from "../engine/denied.ts";
 
 const MAX_HOSTS_CHECKED = 10;
 
