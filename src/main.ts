@@ -29,7 +29,7 @@ async function main(): Promise<void> {
     delete process.env.GROUNDCREW_ENV_FILE;
     Object.assign(process.env, (await import("./app/service/secrets-file.ts")).readSecrets(secretsFile));
   }
-  await buildProgram(process.argv[2]).parseAsync();
+  await (await buildProgram(process.argv[2])).parseAsync();
 }
 
 main().catch((error: unknown) => {

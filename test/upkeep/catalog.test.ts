@@ -52,7 +52,7 @@ async function dryParse(words: string[]) {
     }
     for (const child of command.commands) disarm(child, [...path, child.name()]);
   }
-  const program = buildProgram();
+  const program = await buildProgram(words[0]);
   disarm(program, []);
   await program.parseAsync(words, { from: "user" }).catch((error) => {
     if (error.exitCode !== 0) result.error = error.message;

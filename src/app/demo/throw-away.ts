@@ -78,7 +78,6 @@ export async function createThrowAway(files: Record<string, string>): Promise<Th
     open: (config, print, real) => {
       const written: Config = {
         ...config,
-        linear: undefined,
         tickets: { directory: join(root, "tickets") },
         workspace: { projectDir, knownRepositories: [REPOSITORY] },
         workspaceKind: "tmux",

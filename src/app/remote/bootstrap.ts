@@ -20,7 +20,8 @@ export function chosenSecrets(crew: Crew, { secret, secrets }: { secret?: string
   const entries = secret.map((name) => {
     // Not quoted, since it may be the secret itself.
     if (!isVariableName(name)) refuse("--secret takes the name of a variable", "Export it, and give its name alone.");
-    if (TRACKER_SECRETS.includes(name)) refuse(`${name} never leaves this machine`, "Send build secrets only.");
+    const isTrackers = TRACKER_SECRETS.some((each) => name.startsWith(each.replace(/_.*/, "_")));
+    if (isTrackers) refuse(`${name} never leaves this machine`, "Send build secrets only.");
     return [
       name,
       process.env[name] || refuse(`${crew.redact(name)} is not set`, "Export it, or leave out its --secret."),

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, realpathSync, statSync, symlinkSync }
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { execa } from "execa";
-import { workspaceSection } from "../../config/sections/workspace.ts";
+import { isRepository } from "../../domain/config/core.ts";
 import { CrewError } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
 import { unlessMissing } from "../../os/files.ts";
@@ -37,12 +37,6 @@ export function repositoryTop(folder: string): string | undefined {
 export function nameInAddress(address: string): string {
   const path = address.replace(/^\w[\w+]*:\/\/[^/]*|^[^/]*:/, "").replace(/(\.git)?\/*$/, "");
   return path.split("/").filter(Boolean).slice(-2).join("/");
-}
-
-/** Whether the config would take this as an entry of `knownRepositories`, just as it is. */
-function isRepository(name: string): boolean {
-  const workspace = { projectDir: "/", knownRepositories: [name] };
-  return workspaceSection({ directory: "/", home: "/" }).safeParse(workspace).data?.knownRepositories[0] === name;
 }
 
 export function realPath(path: string): string | undefined {

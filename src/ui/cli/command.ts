@@ -19,8 +19,14 @@ export interface CommandSpec {
   summary: string;
   example: string;
   options?: readonly OptionSpec[];
+  /** Those that adapters add, which come first. They are loaded only when the command is named. */
+  loadOptions?(): Promise<readonly OptionSpec[]>;
   subcommands?: readonly CommandSpec[];
   load?(): Promise<Handler>;
+}
+
+export async function withAllOptions(spec: CommandSpec): Promise<CommandSpec> {
+  return { ...spec, options: [...((await spec.loadOptions?.()) ?? []), ...(spec.options ?? [])] };
 }
 
 export const JSON_OPTION: OptionSpec = { flags: "--json", help: "print JSON" };

@@ -1,7 +1,7 @@
 import { Command, Help, Option } from "commander";
 import packageJson from "../../../package.json" with { type: "json" };
 import { COMMAND_GROUPS } from "./catalog.ts";
-import type { CommandSpec, OptionSpec } from "./command.ts";
+import { type CommandSpec, type OptionSpec, withAllOptions } from "./command.ts";
 
 function toOption(spec: OptionSpec): Option {
   const option = new Option(spec.flags, spec.help).conflicts([...(spec.conflicts ?? [])]);
@@ -33,7 +33,7 @@ function addCommand(parent: Command, spec: CommandSpec): void {
 }
 
 /** When `typed` names a command, only that one is set up. */
-export function buildProgram(typed?: string): Command {
+export async function buildProgram(typed?: string): Promise<Command> {
   const named = Object.values(COMMAND_GROUPS)
     .flat()
     .find(({ usage }) => usage.split(" ")[0] === typed);
@@ -46,7 +46,8 @@ export function buildProgram(typed?: string): Command {
     .exitOverride();
   for (const [heading, commands] of Object.entries(COMMAND_GROUPS)) {
     program.commandsGroup(`${heading}:`);
-    for (const spec of commands) if ((named ?? spec) === spec) addCommand(program, spec);
+    for (const spec of commands)
+      if ((named ?? spec) === spec) addCommand(program, named ? await withAllOptions(spec) : spec);
   }
   return program;
 }

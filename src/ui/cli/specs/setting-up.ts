@@ -5,20 +5,6 @@ const INIT: CommandSpec = {
   summary: "answer a few questions, and get a config that works",
   example: "crew init --yes --project Shop --repo ~/dev/shop --key-stdin < key.txt",
   options: [
-    { flags: "--tracker <kind>", help: "where tickets are", choices: ["linear", "markdown"] },
-    { flags: "--key-stdin", help: "read the Linear key from stdin, and store it", conflicts: ["keyFile"] },
-    { flags: "--key-file <path>", help: "use the Linear key in this file" },
-    { flags: "--store-key", help: "store the key from LINEAR_API_KEY in a private file" },
-    { flags: "--no-store-key", help: "leave the key in LINEAR_API_KEY alone" },
-    { flags: "--api-url <url>", help: "Linear's API, if it is behind a gateway" },
-    { flags: "--project <project>", help: "the Linear project's name, slug or URL" },
-    { flags: "--todo <status>", help: "where tickets are picked up" },
-    { flags: "--in-progress <status>", help: "where they go while an agent works" },
-    { flags: "--in-review <status>", help: "where they go once delivered" },
-    { flags: "--done <status>", help: "where they go once merged" },
-    { flags: "--labels", help: "create the missing agent-* labels in Linear" },
-    { flags: "--no-labels", help: "create no labels" },
-    { flags: "--tickets <path>", help: "the folder of Markdown tickets" },
     { flags: "--project-dir <path>", help: "the folder that holds your clones" },
     { flags: "--repo <path>", help: "a clone that agents may work in; repeatable", repeatable: true },
     { flags: "--clone <owner/repo>", help: "a repository to clone for them; repeatable", repeatable: true },
@@ -29,6 +15,7 @@ const INIT: CommandSpec = {
     { flags: "--json", help: "ask nothing, and print one JSON event a line" },
     DRY_RUN_OPTION,
   ],
+  loadOptions: async () => (await import("../../../app/init/tracker.ts")).TRACKER_FLAGS,
   load: async () => (await import("../commands/init/init.ts")).init,
 };
 

@@ -2,7 +2,7 @@ import { text } from "node:stream/consumers";
 import { type Candidate, KNOWN_TICKETS } from "../../../../app/known-tickets.ts";
 import { oneLine } from "../../../../os/text.ts";
 import { print } from "../../../terminal/output.ts";
-import type { CommandSpec, Handler } from "../../command.ts";
+import { type CommandSpec, type Handler, withAllOptions } from "../../command.ts";
 import { positionOf } from "./position.ts";
 import { FILES, SCRIPTS, type Shell } from "./scripts.ts";
 
@@ -25,7 +25,8 @@ const LINES: Record<Shell, (candidate: Candidate) => string> = {
   fish: ({ value, help }) => `${value}\t${oneLine(help)}`,
 };
 
-function answer(shell: Shell, commands: readonly CommandSpec[], typed: string[]): string[] {
+async function answer(shell: Shell, catalog: readonly CommandSpec[], typed: string[]): Promise<string[]> {
+  const commands = await Promise.all(catalog.map((spec) => (spec.usage === typed[0] ? withAllOptions(spec) : spec)));
   const { path, prefix, words, wants = "" } = positionOf(commands, typed);
   if (/^(path|file|dir|directory|folder)$/.test(wants)) return [FILES];
   const kinds = wants === "ID" ? (TICKETS_BY_COMMAND[path[0] ?? ""] ?? ["active"]) : [];
@@ -40,7 +41,9 @@ function answer(shell: Shell, commands: readonly CommandSpec[], typed: string[])
 export function completions(shell: Shell, commands: readonly CommandSpec[]): Handler<{ answer?: boolean }> {
   return async (_, options) => {
     if (!options.answer) print(SCRIPTS[shell]);
-    else for (const line of answer(shell, commands, (await text(process.stdin)).split("\0").slice(1, -1))) print(line);
+    else
+      for (const line of await answer(shell, commands, (await text(process.stdin)).split("\0").slice(1, -1)))
+        print(line);
     return 0;
   };
 }
