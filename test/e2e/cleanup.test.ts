@@ -67,7 +67,7 @@ test.each(["auto", "none"])(
 
 test("a run is followed by its ticket's stable id through relabelling, archiving and a team move", async () => {
   const { rig, id } = await workedRig("true");
-  rig.linear.update(id, { labels: [] });
+  rig.linear.update(id, { labels: ["agent-reviewer"] });
   const moved = rig.linear.moveToTeam(id, "OPS");
   rig.linear.archive(moved);
   expect(await rig.stateAfterPass(id)).toBe("working");

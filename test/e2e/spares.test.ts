@@ -150,12 +150,12 @@ test.each([
   await expect.poll(rig.all, PATIENT).toEqual([]);
 });
 
-test("with no git identity and no sandbox the agent can commit, and cleanup names what it does not keep", async () => {
+test("with no git identity and no sandbox the agent can commit, and cleanup keeps its ignored file", async () => {
   const rig = await useRig({ files: { ".gitignore": "*.db\n" }, config: { sandbox: { kind: "none" } } });
   writeFile(join(rig.machine.home, ".gitconfig"), "[user]\nuseConfigOnly = true\n");
   const id = rig.addTicket();
   rig.script(id, [`head -c 2000000 /dev/zero >data.db; ${commit()}; git log -1 --format=%an >${rig.probe}/author`]);
   await rig.crew("run");
   await expect.poll(() => rig.probed("author")).toBe("crew");
-  expect((await rig.crew("cleanup", id)).all).toContain("too many to keep were deleted: data.db");
+  expect((await rig.crew("cleanup", id)).all).toContain("kept 1 ignored file (2.0 MB)");
 });

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
@@ -18,7 +18,9 @@ export function createRunnerHome(machine: Machine, root: string, shell = "/bin/b
   const tmux = (...args: string[]) => machine.run(["tmux", ...args], { env });
   machine.onDispose(async () => {
     await tmux("kill-server");
-    rmSync(memory, { recursive: true, force: true });
+    // A launch's recorder writes its last part as its terminal goes. Moved away, the folder takes no new file.
+    renameSync(memory, `${memory}-gone`);
+    rmSync(`${memory}-gone`, { recursive: true, force: true });
   });
   /** Puts a program first on the PATH of the runner's login shell. */
   const program = (name: string, script: string) => writeFile(join(bin, name), script, 0o755);

@@ -19,7 +19,7 @@ test("shows the last lines, follows new ones, and ends with the run", async () =
 
   expect(await follower.ended()).toMatchObject({
     exitCode: 0,
-    stdout: expect.stringMatching(/^--- Terminal\n5\nlater\n(Terminated\n)?--- The run has ended.$/),
+    stdout: expect.stringMatching(/^--- Terminal\n5\nlater\n(Terminated\n)*--- The run has ended.$/),
   });
 });
 

@@ -37,8 +37,8 @@ test("models on one account share a reading for a minute", async () => {
   codexbar.setSessionUse("claude", 20);
   expect(await meter.check()).toMatchObject([{ result: "pass" }, { result: "pass" }]);
   expect(codexbar.calls()).toEqual(["usage --provider claude --source cli --format json"]);
-  vi.setSystemTime(Date.now() + 61_000);
-  onTestFinished(() => void vi.useRealTimers());
+  const later = vi.spyOn(performance, "now").mockReturnValue(performance.now() + 61_000);
+  onTestFinished(() => later.mockRestore());
   expect(await meter.sessionUse("claude")).toBe(20);
 });
 

@@ -59,7 +59,7 @@ test("the morning after: what shipped, what needs a person, why runs stopped and
   expect(await summary("0s")).toMatchObject({ shipped: [], stopped: [], needsYou: { length: 8 } });
   const history = join(rig.machine.stateDir, "history", merged.toLowerCase());
   utimesSync(join(history, readdirSync(history)[0]), 1, 1);
-  expect((await summary("12h")).shipped).toMatchObject([{ ticket: open }]);
+  expect(await summary("12h")).toMatchObject({ shipped: [], readyForReview: [{ ticket: open }] });
 });
 
 test("a long queue is summed up, held tickets stay in sight, and reasons are wrapped whole", async () => {
