@@ -1,10 +1,16 @@
 import { CommanderError } from "commander";
+import type { Screens } from "./app/watch/display.ts";
 import { CrewError, explain } from "./domain/errors.ts";
 import { inert } from "./os/text.ts";
 import { buildProgram } from "./ui/cli/program.ts";
 
 const EXIT_FAILED = 1;
 const EXIT_BAD_INPUT = 2;
+
+const SCREENS: Screens = {
+  terminalView: async (quit) => new (await import("./ui/tui/live.ts")).TerminalView(quit),
+  board: async (crew, port) => (await import("./ui/web/single.ts")).startOrFindBoard(crew, port),
+};
 
 function report(error: unknown): number {
   // Commander has already printed its own message.
@@ -29,7 +35,7 @@ async function main(): Promise<void> {
     delete process.env.GROUNDCREW_ENV_FILE;
     Object.assign(process.env, (await import("./app/service/secrets-file.ts")).readSecrets(secretsFile));
   }
-  await (await buildProgram(process.argv[2])).parseAsync();
+  await (await buildProgram(SCREENS, process.argv[2])).parseAsync();
 }
 
 main().catch((error: unknown) => {

@@ -1,4 +1,4 @@
-import { changeOf, type Run } from "../domain/run.ts";
+import { changeOf, checkoutOf, type Run } from "../domain/run.ts";
 import { replaceMatches } from "../os/secret-search.ts";
 import { findTokens } from "../os/token-forms.ts";
 import type { Crew } from "../engine/crew.ts";
@@ -35,6 +35,6 @@ function mask(crew: Crew, run: Run, diff: string): Pick<ShownDiff, "text" | "mas
 export async function runDiff(crew: Crew, run: Run, limit = MAX_DIFF_BYTES): Promise<ShownDiff> {
   await currentView(crew, run.name);
   const { from, commit } = changeOf(crew.runs.get(run.name) ?? run);
-  const { text, cut } = await crew.branches.diff(run.repository, from, commit, limit);
+  const { text, cut } = await crew.branches.diff(checkoutOf(run).repository, from, commit, limit);
   return { from, commit, ...mask(crew, run, text), cut };
 }

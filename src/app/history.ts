@@ -18,8 +18,8 @@ export class History {
     this.rank();
   }
 
-  follow(runs: readonly Run[]): void {
-    const active = new Set(runs.map(({ name }) => name));
+  follow(runs: readonly string[]): void {
+    const active = new Set(runs);
     const left = [...this.active].filter((name) => !active.has(name));
     this.active = active;
     for (const name of left) this.byName.set(name, this.store.finished(name));
@@ -32,11 +32,11 @@ export class History {
 
   /** Newest first. A ticket that has been started again shows as its active run. */
   recent(now: number): Run[] {
-    return this.newest.filter(({ name, since }) => since > now - RECENT_MS && !this.active.has(name));
+    return this.newest.filter(({ name, state }) => state.since > now - RECENT_MS && !this.active.has(name));
   }
 
   private rank(): void {
     const latest = [...this.byName.values()].flatMap((runs) => runs.at(-1) ?? []);
-    this.newest = latest.sort((first, second) => second.since - first.since).slice(0, MAX_RECENT);
+    this.newest = latest.sort((first, second) => second.state.since - first.state.since).slice(0, MAX_RECENT);
   }
 }

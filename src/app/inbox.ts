@@ -1,3 +1,5 @@
+import { because, type Reason } from "../domain/reason.ts";
+import { commandFor } from "../text/remedies.ts";
 import type { CrewView, RunView } from "./view.ts";
 
 /** Most pressing first: an agent is idle until the first few are answered. */
@@ -37,58 +39,20 @@ export interface InboxItem {
 
 type Need = Pick<InboxItem, "kind" | "text" | "commands">;
 
-/** A reason without the commands that it ends in, for where they are listed apart. */
-function withoutRemedy(reason: string): string {
-  return reason.replace(/[;.] (?:then run |look with )?`crew (?:resume|send|attach|cleanup|diff) .*$/s, "");
+const KIND_OF_CAUSE = { question: "question", lead: "question", stall: "stalled", diverged: "diverged", stopped: "stopped" } as const;
+
+function commandsFor({ remedies }: Reason, ticket: string): string[] {
+  return remedies.length === 0 ? [`crew status ${ticket}`] : remedies.map((remedy) => commandFor(remedy, ticket));
 }
 
-function inputNeed({ ticket, cause, question, dialog, reason, canOverrule }: RunView): Need {
-  const text = question ?? withoutRemedy(reason);
-  const attach = `crew attach ${ticket}`;
-  switch (cause) {
-    case "stall":
-      return { kind: "stalled", text, commands: [attach, `crew pause ${ticket}`] };
-    case "diverged":
-      return { kind: "diverged", text, commands: [`crew status ${ticket}`] };
-    case "stopped": {
-      const last = canOverrule ? `crew approve ${ticket} --anyway` : `crew resume ${ticket}`;
-      return { kind: "stopped", text, commands: [`crew send ${ticket} <text>`, last] };
-    }
-    default:
-      return { kind: "question", text, commands: [dialog ? attach : `crew send ${ticket} <answer>`] };
-  }
-}
-
-function stateNeed(run: RunView): Need | undefined {
-  const { ticket, pullRequest } = run;
-  const text = withoutRemedy(run.reason);
-  const [resume, cleanup, diff] = [`crew resume ${ticket}`, `crew cleanup ${ticket}`, `crew diff ${ticket}`];
-  switch (run.state) {
-    case "needs-input":
-      return inputNeed(run);
-    case "awaiting-approval": {
-      const commands = [diff, `crew approve ${ticket}`, `crew reject ${ticket} <why>`];
-      return {
-        kind: "approval",
-        text: run.summary || (run.outcome === "passed" ? "its checks have passed" : "it awaits your approval"),
-        commands,
-      };
-    }
-    case "failed":
-      return { kind: "failed", text, commands: run.cleanupBlocked ? [cleanup] : [`crew logs ${ticket}`, resume] };
-    case "paused":
-      return { kind: "paused", text, commands: [resume, cleanup] };
-    case "in-review":
-      return pullRequest === undefined
-        ? { kind: "review", text, commands: [diff] }
-        : {
-            kind: "review",
-            text: text.endsWith(pullRequest) ? "" : text,
-            commands: [`gh pr view --web ${pullRequest}`],
-          };
-    default:
-      return undefined;
-  }
+function stateNeed({ ticket, state, why, cause, question, summary, pullRequest }: RunView): Need | undefined {
+  const need = { text: question ?? why.message, commands: commandsFor(why, ticket) };
+  if (cause !== undefined) return { ...need, kind: KIND_OF_CAUSE[cause] };
+  if (state === "awaiting-approval") return { ...need, kind: "approval", text: summary || need.text };
+  if (state === "failed" || state === "paused") return { ...need, kind: state };
+  if (state !== "in-review") return undefined;
+  if (pullRequest === undefined) return { ...need, kind: "review", commands: [`crew diff ${ticket}`] };
+  return { kind: "review", text: need.text.endsWith(pullRequest) ? "" : need.text, commands: [`gh pr view --web ${pullRequest}`] };
 }
 
 function runItems(run: RunView): InboxItem[] {
@@ -96,7 +60,7 @@ function runItems(run: RunView): InboxItem[] {
   const lost: Need | undefined =
     lostMessage === undefined || run.state === "done"
       ? undefined
-      : { kind: "undelivered", text: lostMessage, commands: [`crew attach ${ticket}`, `crew send ${ticket} <text>`] };
+      : { kind: "undelivered", text: lostMessage, commands: commandsFor(because("undelivered", "", "attach", "send"), ticket) };
   return [stateNeed(run), lost].flatMap((need) =>
     need ? { ...need, ticket, title, since, caveats, url: (need.kind === "review" && run.pullRequest) || run.url } : [],
   );
@@ -106,10 +70,10 @@ function runItems(run: RunView): InboxItem[] {
 export function inboxOf({ runs, queue, damaged, expiring = [] }: CrewView): InboxItem[] {
   const items: InboxItem[] = [
     ...queue
-      .filter(({ crowdedOut }) => crowdedOut)
+      .filter(({ why }) => why.code === "crowded-out")
       .slice(0, 1)
-      .map(({ ticket, title, url, reason }): InboxItem => {
-        const text = `${reason}. Move on those that nobody is working, or set orchestrator.countOthers to false.`;
+      .map(({ ticket, title, url, why }): InboxItem => {
+        const text = `${why.message}. Move on those that nobody is working, or set orchestrator.countOthers to false.`;
         return { kind: "slots", ticket, title, url, since: undefined, text, commands: [`crew run --ticket ${ticket}`] };
       }),
     ...expiring.map(({ ticket, title = "", bytes, directory, expiresAt }): InboxItem => {

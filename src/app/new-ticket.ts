@@ -1,23 +1,15 @@
 import type { ResolvedConfig } from "../domain/config.ts";
 import { CrewError } from "../domain/errors.ts";
 import { proseLines } from "../domain/prose.ts";
-import { MAX_ROUNDS, type TeamRequest } from "../domain/round.ts";
-import { AGENT_LABEL_PREFIX, type Ticket } from "../domain/ticket.ts";
+import { MAX_ROUNDS } from "../domain/round.ts";
+import { AGENT_LABEL_PREFIX } from "../domain/ticket.ts";
 import type { NewTicket } from "../domain/tracker.ts";
 import { matchRepository, repositoryNamed } from "../plan/repository.ts";
 import { teamLine } from "../plan/rounds/team.ts";
-import { type Crew, record } from "../engine/crew.ts";
+import type { Task } from "./commands/command.ts";
 
 const MAX_TITLE = 100;
 const MAX_TASK = 200_000;
-
-export interface Task extends TeamRequest {
-  text: string;
-  repository?: string;
-  /** Used when neither `repository` nor the text names one. */
-  fallbackRepository?: string;
-  agent?: string;
-}
 
 function refuse(problem: string, remedy: string): never {
   throw new CrewError(problem, { kind: "input", remedy });
@@ -80,11 +72,4 @@ export function draftTicket(task: Task, config: ResolvedConfig): NewTicket {
     description,
     labels: [AGENT_LABEL_PREFIX + knownModel(task.agent ?? config.models.default, config, ["any"])],
   };
-}
-
-export async function fileTicket(crew: Crew, draft: NewTicket): Promise<Ticket> {
-  const ticket = await (await crew.tracker()).create(draft);
-  const summary = `filed ${ticket.url}`;
-  record(crew, { type: "ticket.created", severity: "info", actor: "person", ticket: ticket.identifier, summary });
-  return ticket;
 }

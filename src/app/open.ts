@@ -15,6 +15,8 @@ import { openRunStore } from "../store/runs.ts";
 import { codexbarMeter, localHost, openForge, openNotifier, TRACKER_SECRETS, trackerKind } from "../wiring.ts";
 import { openSites } from "./sites.ts";
 
+export { loadConfig } from "../config/load.ts";
+
 export interface CrewOptions {
   env?: NodeJS.ProcessEnv;
   /** For a throw-away crew beside the user's own: where logins are shared, and what else its sandboxes must not see. */

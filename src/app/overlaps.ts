@@ -1,5 +1,5 @@
 import type { Branches } from "../domain/branches.ts";
-import type { RunView } from "./view.ts";
+import type { RunView } from "./run-view.ts";
 
 // A lock file that every run touches would otherwise cost a merge for every pair.
 const MAX_PARTNERS = 3;

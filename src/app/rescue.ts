@@ -18,7 +18,7 @@ export function savedAt(crew: Crew, run: string, { ref, time }: SavedRef): strin
   const cleanup = crew.runs
     .finished(run)
     .findLast((past) => checkoutOf(past).removal?.saved.some((each) => each.ref === ref));
-  return cleanup ? new Date(cleanup.since).toISOString() : time;
+  return cleanup ? new Date(cleanup.state.since).toISOString() : time;
 }
 
 function choose(work: SavedWork | undefined, identifier: string, ref: string | undefined): SavedWork {

@@ -3,12 +3,14 @@ import { requirePass } from "../domain/check.ts";
 import type { ResolvedConfig } from "../domain/config.ts";
 import { CrewError, explain } from "../domain/errors.ts";
 import { LOCAL_HOST } from "../domain/host.ts";
-import { hasStarted, needsPerson, type Run, worktreeOf } from "../domain/run.ts";
+import { checkoutOf, isIn, needsPerson, type Run, runName, worktreeOf } from "../domain/run.ts";
 import type { Crew } from "../engine/crew.ts";
 import { Loop } from "../engine/loop.ts";
 import { runOutput } from "../engine/output.ts";
 import { lastLines } from "../os/text.ts";
-import { runName } from "../plan/plan.ts";
+import { localHost } from "../wiring.ts";
+import { installedModels } from "./doctor/models.ts";
+import { agentsOn } from "./sites.ts";
 import { createThrowAway, type ThrowAway } from "./demo/throw-away.ts";
 
 /** In order, each with what passing it means. */
@@ -51,10 +53,10 @@ async function checkSite(crew: Crew, model: string, reach: (step: SelftestStep) 
   reach("terminal");
 }
 
-function lastStepReached(run: Run): SelftestStep {
-  if (run.state === "in-review") return "finish";
-  if (run.head !== undefined && run.head !== run.base?.commit) return "commit";
-  return hasStarted(run) || run.launch?.startedAt !== undefined ? "launch" : "terminal";
+function lastStepReached(run: Run, head = checkoutOf(run).head): SelftestStep {
+  if (isIn(run, "in-review")) return "finish";
+  if (head !== undefined && head !== checkoutOf(run).base?.commit) return "commit";
+  return run.attempt.started || run.attempt.launch?.startedAt !== undefined ? "launch" : "terminal";
 }
 
 /** Works the ticket to its end. Rejects with the reason when that is anything but delivery. */
@@ -76,26 +78,23 @@ async function work(
     onPass: ({ world, failures }) => {
       const run = world.runs.find((each) => each.name === name);
       if (run) reach(lastStepReached(run));
-      if (run && (needsPerson(run) || ["in-review", "waiting", "paused"].includes(run.state))) over.abort(run.reason);
+      if (run && (needsPerson(run) || isIn(run, "in-review", "waiting", "paused"))) over.abort(run.state.reason.message);
       if (failures[0]) over.abort(failures[0].reason);
     },
   });
   await loop.run().finally(() => clearTimeout(timer));
   await loop.idle();
   const run = crew.runs.get(name);
-  if (run?.state === "in-review") return run;
+  if (run && isIn(run, "in-review")) return run;
   // The last pass may have come before the agent's commit was imported.
-  const synced =
-    run?.worktree && (await (await crew.site(LOCAL_HOST)).worktrees.sync(run.worktree).catch(() => undefined));
-  if (run && synced) reach(lastStepReached({ ...run, head: synced.commit }));
-  // What the engine advises is for a run that will still be there.
-  throw new CrewError(
-    over.signal.aborted ? String(over.signal.reason).replace(/[;.]? (?:then |run )?`crew .*/s, "") : "interrupted",
-  );
+  const worktree = run && checkoutOf(run).worktree;
+  const synced = worktree && (await (await crew.site(LOCAL_HOST)).worktrees.sync(worktree).catch(() => undefined));
+  if (run && synced) reach(lastStepReached(run, synced.commit));
+  throw new CrewError(over.signal.aborted ? String(over.signal.reason) : "interrupted");
 }
 
 async function requireEdit(sample: ThrowAway, run: Run, word: string): Promise<void> {
-  const committed = await sample.git('git show "$1" || true', `${worktreeOf(run).branch}:${FILE}`);
+  const committed = await sample.git({ argv: ["git", "show", `${worktreeOf(run).branch}:${FILE}`] }).catch(() => "");
   if (!committed.includes(word))
     throw new CrewError(`${FILE} on its branch does not hold the word that the ticket gave`);
 }
@@ -124,7 +123,7 @@ export async function tryAgent(own: ResolvedConfig, model: string, options: Self
     reach("result");
   } catch (error) {
     const run = crew?.runs.get(runName(identifier));
-    const screen = crew && run ? (await runOutput(crew, run)).screen || (run.lastFailure?.output ?? "") : "";
+    const screen = crew && run ? (await runOutput(crew, run)).screen || (run.attempt.lastFailure?.output ?? "") : "";
     failed = {
       step: STEPS[passed.length] ?? "result",
       problem: explain(error),
@@ -140,4 +139,9 @@ export async function tryAgent(own: ResolvedConfig, model: string, options: Self
     failed,
     seconds: Math.round((performance.now() - startedAt) / 1000),
   };
+}
+
+/** The default model is among them even when it is missing, since no ticket could start. */
+export async function modelsToTry(config: ResolvedConfig): Promise<string[]> {
+  return [config.models.default, ...(await installedModels(config, agentsOn(localHost(), config)))];
 }

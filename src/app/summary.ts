@@ -1,25 +1,16 @@
-import { costOf, holdsSlot, type Run, type RunState, tokensUsed } from "../domain/run.ts";
+import { holdsSlot, isMerged, type Run, type RunState } from "../domain/run.ts";
+import { costOf, tokensUsed } from "../domain/usage.ts";
+import { type RunView, viewRun } from "./run-view.ts";
 import { namesFinishedSince } from "../store/history.ts";
 import type { Crew } from "../engine/crew.ts";
 import { type InboxItem, inboxOf, otherProblems } from "./inbox.ts";
-import { type CrewView, currentView, type RunView, viewRun } from "./view.ts";
+import { type CrewView, currentView } from "./view.ts";
 
-export type SummaryRun = Pick<
-  RunView,
-  | "ticket"
-  | "title"
-  | "url"
-  | "state"
-  | "outcome"
-  | "caveats"
-  | "reason"
-  | "since"
-  | "branch"
-  | "pullRequest"
-  | "round"
-  | "tokens"
-  | "costUsd"
-> & { merged: boolean };
+const FIELDS = [
+  ...(["ticket", "title", "url", "state", "outcome", "caveats", "reason", "since"] as const),
+  ...(["branch", "pullRequest", "round", "tokens", "costUsd"] as const),
+];
+export type SummaryRun = Pick<RunView, (typeof FIELDS)[number]> & { merged: boolean };
 
 /** What has happened since a time, and where that leaves things. */
 export interface Summary extends Pick<CrewView, "launchesHeld" | "watching" | "problems"> {
@@ -40,30 +31,8 @@ export interface Summary extends Pick<CrewView, "launchesHeld" | "watching" | "p
 
 const UNDER_WAY: readonly RunState[] = ["preparing", "working", "verifying"];
 
-function isMerged(run: Run): boolean {
-  return run.targetStatus === "done";
-}
-
 function summaryRun(run: Run, view: RunView = viewRun(run)): SummaryRun {
-  const { ticket, title, url, state, outcome, caveats, reason, since, branch, pullRequest, round, tokens, costUsd } =
-    view;
-  const merged = isMerged(run);
-  return {
-    ticket,
-    title,
-    url,
-    state,
-    outcome,
-    caveats,
-    reason,
-    since,
-    branch,
-    pullRequest,
-    round,
-    tokens,
-    costUsd,
-    merged,
-  };
+  return { ...(Object.fromEntries(FIELDS.map((name) => [name, view[name]])) as SummaryRun), merged: isMerged(run) };
 }
 
 export async function summarise(crew: Crew, since: number): Promise<Summary> {
@@ -74,20 +43,20 @@ export async function summarise(crew: Crew, since: number): Promise<Summary> {
   const all = [
     ...finished.map((run) => ({ run, shown: summaryRun(run) })),
     ...active.map((run) => ({ run, shown: summaryRun(run, current.get(run.name)) })),
-  ].sort((one, other) => one.run.since - other.run.since);
+  ].sort((one, other) => one.run.state.since - other.run.state.since);
   const where = (test: (run: Run, state: RunState) => boolean): SummaryRun[] =>
     all.filter(({ run, shown }) => test(run, shown.state)).map(({ shown }) => shown);
 
-  const readyForReview = where((run, state) => state === "in-review" && !isMerged(run) && run.since >= since);
+  const readyForReview = where((run, state) => state === "in-review" && !isMerged(run) && run.state.since >= since);
   const ready = new Set(readyForReview.map(({ ticket }) => ticket));
-  const moved = all.filter(({ run }) => run.since >= since || holdsSlot(run));
+  const moved = all.filter(({ run }) => run.state.since >= since || holdsSlot(run));
   const usage = moved.flatMap(({ run }) => run.usage);
   return {
     since: new Date(since).toISOString(),
-    shipped: where((run) => isMerged(run) && run.since >= since),
+    shipped: where((run) => isMerged(run) && run.state.since >= since),
     readyForReview,
     needsYou: inboxOf(view).filter(({ kind, ticket }) => kind !== "review" || !ready.has(ticket)),
-    stopped: where((run, state) => state === "waiting" || (state === "done" && run.since >= since && !isMerged(run))),
+    stopped: where((run, state) => state === "waiting" || (state === "done" && run.state.since >= since && !isMerged(run))),
     underWay: where((_, state) => UNDER_WAY.includes(state)),
     queued: view.queue.filter(({ held }) => !held).length,
     spent: { runs: moved.length, tokens: tokensUsed(usage), costUsd: costOf(usage) },

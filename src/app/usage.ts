@@ -1,4 +1,6 @@
-import { costOf, type RoleUsage, type Run } from "../domain/run.ts";
+import type { RoleUsage, Run } from "../domain/run.ts";
+import { costOf } from "../domain/usage.ts";
+import { openRunStore } from "../store/runs.ts";
 
 export const USAGE_GROUPS = ["ticket", "model", "day", "role"] as const;
 export type UsageGroup = (typeof USAGE_GROUPS)[number];
@@ -36,4 +38,10 @@ export function usageBy(runs: readonly Run[], group: UsageGroup, sinceDay = ""):
   });
   const { compare } = new Intl.Collator("en", { numeric: true });
   return rows.sort((first, second) => compare(first.key, second.key));
+}
+
+/** Read without the config, so that usage can be seen while that does not load. */
+export function everyRun(stateDir: string): Run[] {
+  const store = openRunStore(stateDir);
+  return [...store.finished(), ...store.list().runs];
 }

@@ -1,95 +1,29 @@
-import type { Round, RoundOutcome } from "../domain/round.ts";
-import {
-  type Attention,
-  costOf,
-  type DamagedRun,
-  type Message,
-  needsPerson,
-  patched,
-  type Run,
-  type RunState,
-  tokensUsed,
-} from "../domain/run.ts";
-import type { DeniedHost, PortBlock } from "../domain/sandbox.ts";
-import type { Removal } from "../domain/worktree.ts";
-import { caveatsOf, standingRound } from "../plan/rounds/caveats.ts";
-import { canOverrule } from "../plan/rounds/changes.ts";
-import type { LastQueue } from "../store/queue.ts";
-import { isWatching } from "../store/watcher.ts";
-import type { Crew } from "../engine/crew.ts";
-import { deniedHostsOf } from "../engine/denied.ts";
-import { Loop, type Pass } from "../engine/loop.ts";
-import { overlapFinder } from "./overlaps.ts";
+import { patched } from "../domain/patch.ts";
+import type { Reason } from "../domain/reason.ts";
+import { type DamagedRun, isIn, isLaunched, type Run, runName } from "../domain/run.ts";
+import { deniedHostsOf, keptDenials } from "../engine/denied.ts";
+import { Loop, type Pass, problemsOf } from "../engine/loop.ts";
+import { readScreen } from "../engine/output.ts";
 import { type BulkyLeftovers, expiringLeftovers } from "../engine/rescue/expiry.ts";
+import { lastLines } from "../os/text.ts";
+import { isWatching } from "../store/watcher.ts";
+import { withCommands } from "../text/remedies.ts";
+import type { Crew } from "./crew.ts";
+import { overlapFinder } from "./overlaps.ts";
+import { type RunView, time, viewRun } from "./run-view.ts";
+import { findFinishedRun, findRun, refuseUnknownRun } from "./runs.ts";
 
-/** A run as every interface shows it, and as `--json` prints it. Times are RFC 3339. */
-export interface RunView {
-  ticket: string;
-  title: string;
-  url: string;
-  run: string;
-  state: RunState;
-  /** Of the checks of the work that is on offer. */
-  outcome: RoundOutcome | undefined;
-  /** What whoever takes that work must know, most serious first. */
-  caveats: string[];
-  reason: string;
-  /** `crew approve --anyway` lets it go on. */
-  canOverrule: boolean;
-  needsPerson: boolean;
-  question: string | undefined;
-  /** Why a run in `needs-input` needs a person. */
-  cause: Attention["cause"] | undefined;
-  /** The question is a dialog, which only the terminal can answer. */
-  dialog: boolean;
-  /** Its cleanup could not save its work. */
-  cleanupBlocked: boolean;
-  summary: string | undefined;
-  model: string;
-  host: string;
-  repository: string;
-  branch: string | undefined;
-  worktree: string | undefined;
-  head: string | undefined;
-  /** Those that the branch's commits change. */
-  changedFiles: string[];
-  /** Other live runs that change the same files. `conflict` is undefined when git cannot tell. Filled in by `withDetails`. */
-  overlaps: { ticket: string; files: string[]; conflict: boolean | undefined }[];
-  pullRequest: string | undefined;
-  /** The number of the latest round; 0 before the first. */
-  round: number;
-  rounds: Round[];
-  criteria: string[] | undefined;
-  spec: string | undefined;
-  attempt: number;
-  createdAt: string;
-  since: string;
-  retryAt: string | undefined;
-  lastActivityAt: string | undefined;
-  ports: PortBlock;
-  tokens: number;
-  costUsd: number | undefined;
-  /** Those that have not reached the agent. */
-  messages: Pick<Message, "from" | "text" | "state">[];
-  /** The text of an undelivered message, until a later one gets through. */
-  lostMessage: string | undefined;
-  /** Of the last launch, once it has ended. */
-  exitCode: number | undefined;
-  lastFailure: Run["lastFailure"];
-  removal: Removal | undefined;
-  /** Filled in by `withDetails`. */
-  deniedHosts: DeniedHost[];
-}
+export type { RunView };
 
 export interface QueuedView {
   ticket: string;
   title: string;
   url: string;
+  /** With the commands that would help. */
   reason: string;
+  why: Reason;
   /** Only a person can end this wait. */
   held: boolean;
-  /** It waits for slots that tickets with no run here all hold. */
-  crowdedOut?: boolean;
 }
 
 export interface CrewView {
@@ -103,63 +37,10 @@ export interface CrewView {
   watching?: boolean;
   /** Kept files that are about to be deleted. Filled in by `withDetails`. */
   expiring?: BulkyLeftovers[];
+  /** Those of a watching crew too. */
   problems: string[];
   /** Records that cannot be read. They are among the problems too. */
   damaged: readonly DamagedRun[];
-}
-
-function time(ms: number | undefined): string | undefined {
-  return ms === undefined ? undefined : new Date(ms).toISOString();
-}
-
-export function viewRun(run: Run, activeAt?: number): RunView {
-  const settled = run.messages.findLast(({ state }) => state === "delivered" || state === "undelivered");
-  return {
-    ticket: run.ticket.identifier,
-    title: run.ticket.title,
-    url: run.ticket.url,
-    run: run.name,
-    state: run.state,
-    outcome: standingRound(run)?.outcome,
-    caveats: caveatsOf(run),
-    reason: run.reason,
-    canOverrule: canOverrule(run),
-    needsPerson: needsPerson(run),
-    question: run.attention?.question,
-    cause: run.attention?.cause,
-    dialog: run.attention?.dialog ?? false,
-    cleanupBlocked: run.cleanup === "blocked",
-    summary: run.summary,
-    model: run.model,
-    host: run.host,
-    repository: run.repository,
-    branch: run.worktree?.branch,
-    worktree: run.worktree?.path,
-    head: run.head,
-    changedFiles: run.change?.files ?? [],
-    overlaps: [],
-    pullRequest: run.pullRequest?.url,
-    round: run.checking.rounds.at(-1)?.number ?? 0,
-    rounds: run.checking.rounds,
-    criteria: run.checking.criteria,
-    spec: run.checking.spec,
-    attempt: run.attempt,
-    createdAt: new Date(run.createdAt).toISOString(),
-    since: new Date(run.since).toISOString(),
-    retryAt: time(run.retryAt),
-    lastActivityAt: time(activeAt),
-    ports: run.ports,
-    tokens: tokensUsed(run.usage),
-    costUsd: costOf(run.usage),
-    messages: run.messages
-      .filter(({ state }) => state !== "delivered")
-      .map(({ from, text, state }) => ({ from, text, state })),
-    lostMessage: settled?.state === "undelivered" ? settled.text : undefined,
-    exitCode: run.launch?.exitCode,
-    lastFailure: run.lastFailure,
-    removal: run.removal,
-    deniedHosts: [],
-  };
 }
 
 /** Each run as the pass is about to leave it, so that the view is current even when nothing is acting on the plan. */
@@ -173,24 +54,26 @@ function currentRuns({ world, plan }: Pass): Run[] {
   );
 }
 
-/** `lastQueue` stands in for the plan's own waits while the tracker is unknown. */
-export function viewOf(pass: Pass, lastQueue: () => LastQueue): CrewView {
+export function viewOf(crew: Pick<Crew, "queue">, pass: Pass): CrewView {
   const { world, plan } = pass;
-  const { at, waits } = world.board ? { at: world.board.askedAt, waits: plan.waits } : lastQueue();
+  // Until the source and the agents are known, a ticket that is about to start would be shown to wait.
+  const { at, waits } = world.source && plan.needs.agents.size === 0 ? { at: world.source.askedAt, waits: plan.waits } : crew.queue.last();
   const runs = currentRuns(pass);
-  const underWay = new Set(
-    runs.filter(({ state }) => state === "preparing" || state === "working").map(({ ticket }) => ticket.id),
-  );
+  const underWay = new Set(runs.filter((run) => isIn(run, "preparing", "working")).map(({ ticket }) => ticket.id));
+  const waiting = waits.filter(({ ticket, held }) => held || !underWay.has(ticket.id));
+  const waitingFor = new Map(waiting.map(({ ticket, reason }) => [ticket.id, reason]));
   return {
-    runs: runs.map((run) => viewRun(run, world.observations.get(run.name)?.launch?.activeAt)),
-    queue: waits
-      .filter(({ ticket, held }) => held || !underWay.has(ticket.id))
-      .map(({ ticket: { identifier, title, url }, ...why }) => ({
-        ticket: identifier,
-        title,
-        url,
-        ...why,
-      })),
+    runs: runs.map((run) =>
+      viewRun(run, { activeAt: world.observations.get(run.name)?.launch?.activeAt, waitingFor: waitingFor.get(run.ticket.id) }),
+    ),
+    queue: waiting.map(({ ticket: { identifier: ticket, title, url }, reason: why, held }) => ({
+      ticket,
+      title,
+      url,
+      reason: withCommands(why, ticket),
+      why,
+      held,
+    })),
     queueAsOf: time(at),
     launchesHeld: world.launchesHeld,
     damaged: world.damaged,
@@ -198,27 +81,56 @@ export function viewOf(pass: Pass, lastQueue: () => LastQueue): CrewView {
       ...world.damaged.map(
         ({ name, problem }) => `${problem}. Its worktree is kept; \`crew cleanup ${name}\` saves and clears it.`,
       ),
-      ...pass.problems,
-      ...pass.failures.map(({ identifier, action, reason }) => `${identifier}: ${action} failed: ${reason}`),
+      ...problemsOf(pass),
     ],
   };
 }
 
-/** Adds what costs a read or a process, and so is not worth having on every pass. */
-export async function withDetails(crew: Crew, view: CrewView): Promise<CrewView> {
-  const overlapsOf = overlapFinder(crew.branches, view.runs);
-  const runs = view.runs.map(async (run) => {
-    const [deniedHosts, overlaps] = await Promise.all([deniedHostsOf(crew, run), overlapsOf(run)]);
-    return { ...run, deniedHosts, overlaps };
-  });
-  const expiring = expiringLeftovers(crew, Date.now());
-  return { ...view, expiring, watching: await isWatching(crew.stateDir), runs: await Promise.all(runs) };
+/** What costs a read or a process, and so is not worth having on every pass. */
+export interface Details extends Pick<CrewView, "watching" | "expiring" | "problems"> {
+  /** By name. */
+  runs: ReadonlyMap<string, Pick<RunView, "deniedHosts" | "overlaps">>;
 }
 
-/** The view as of now, without asking the tracker. Its one effect is to import the agents' commits. */
+export async function readDetails(crew: Crew, runs: readonly RunView[]): Promise<Details> {
+  const overlapsOf = overlapFinder(crew.branches, runs);
+  const ofRuns = runs.map(async (run) => {
+    const [deniedHosts, overlaps] = await Promise.all([deniedHostsOf(crew, run), overlapsOf(run)]);
+    return [run.run, { deniedHosts, overlaps }] as const;
+  });
+  const [watching, entries] = await Promise.all([isWatching(crew.stateDir), Promise.all(ofRuns)]);
+  const problems = watching ? crew.queue.last().problems : [];
+  return { watching, problems, expiring: expiringLeftovers(crew, Date.now()), runs: new Map(entries) };
+}
+
+export function withDetails(view: CrewView, { runs, problems, ...rest }: Details): CrewView {
+  const detailed = view.runs.map((run) => ({ ...run, ...runs.get(run.run) }));
+  return { ...view, ...rest, runs: detailed, problems: [...new Set([...view.problems, ...problems])] };
+}
+
+/** The view as of now, without asking the source. Its one effect is to import the agents' commits. */
 export async function currentView(crew: Crew, only?: string): Promise<CrewView> {
   const scope = only === undefined ? undefined : { name: only };
-  const pass = await new Loop(crew, { tracker: false, perform: ["sync"], only: scope }).run();
-  const view = await withDetails(crew, viewOf(pass, crew.queue.last));
+  const plain = viewOf(crew, await new Loop(crew, { tracker: false, perform: ["sync"], only: scope }).run());
+  const view = withDetails(plain, await readDetails(crew, plain.runs));
   return { ...view, runs: view.runs.filter(({ run }) => (only ?? run) === run) };
+}
+
+export function viewFinished(crew: Crew, run: Run): RunView {
+  return { ...viewRun(run), deniedHosts: keptDenials(crew, run) };
+}
+
+/** The ticket's active run, else its place in the queue, else its last finished run. */
+export async function viewTicket(crew: Crew, identifier: string): Promise<RunView | QueuedView> {
+  const stored = findRun(crew, identifier);
+  const { runs, queue } = await currentView(crew, stored?.name ?? runName(identifier));
+  const [run] = runs;
+  if (stored && run) {
+    // An agent that has failed since the last pass still has its last words on the screen.
+    if (!isLaunched(stored) || !["failed", "waiting"].includes(run.state)) return run;
+    const screen = (await readScreen(await crew.site(run.host), run.run)) ?? "";
+    return { ...run, lastFailure: { exitCode: run.exitCode, output: crew.redact(lastLines(screen, 60)) } };
+  }
+  const queued = queue.find(({ ticket }) => runName(ticket) === runName(identifier));
+  return queued ?? viewFinished(crew, findFinishedRun(crew, identifier) ?? refuseUnknownRun(crew, identifier));
 }

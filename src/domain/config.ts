@@ -6,8 +6,6 @@ export type { ModelDefinition } from "./config/models.ts";
 /** The user's config after checking: defaults filled in, `~` expanded, paths absolute. */
 export interface ResolvedConfig extends z.output<z.ZodObject<ReturnType<typeof coreShape>>> {
   source: Source;
-  linear?: { statuses: Record<"todo" | "inProgress" | "inReview" | "done", string>; webhookPort?: number };
-  tickets?: { directory: string };
 }
 
 /** The configured place that tickets come from. */

@@ -35,7 +35,8 @@ function inWords(remedy: Remedy, own: string): string {
 
 /** For a terminal, a log or a notification: the message, then each command with what it does. */
 export function withCommands({ message, remedies }: Reason, ticket: string): string {
-  return [message, ...remedies.map((remedy) => inWords(remedy, ticket))].join("; ");
+  const advice = remedies.map((remedy) => inWords(remedy, ticket));
+  return message.endsWith(".") ? [message, ...advice.map((each) => `${each}.`)].join(" ") : [message, ...advice].join("; ");
 }
 
 /** For a comment on the ticket. */

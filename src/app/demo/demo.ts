@@ -3,11 +3,14 @@ import { join } from "node:path";
 import type { Config } from "../../config/schema.ts";
 import { explain } from "../../domain/errors.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
-import { needsPerson, type Run, worktreeOf } from "../../domain/run.ts";
+import { isIn, needsPerson, type Run, worktreeOf } from "../../domain/run.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { requireAgent } from "../../engine/launch/agent.ts";
-import { requireReady } from "../../engine/launch/confine.ts";
-import { Loop, type Pass } from "../../engine/loop.ts";
+import { requireReady } from "../../jobs/workspace.ts";
+import { mergeInSample } from "../../git/sample.ts";
+import { announceWatching } from "../../store/watcher.ts";
+import { type CrewView, viewOf } from "../view.ts";
+import { Loop } from "../../engine/loop.ts";
 import { packageRoot } from "../../os/paths.ts";
 import { shellLine } from "../../os/shell.ts";
 import type { CrewOptions } from "../open.ts";
@@ -16,9 +19,6 @@ import type { ThrowAway } from "./throw-away.ts";
 
 const SCRIPTED = "scripted";
 const BLOCKERS = new Set(DEMO_TICKETS.flatMap(({ blockedBy }) => blockedBy ?? []));
-
-const MERGE = `git fetch --quiet origin && git merge --quiet --ff-only origin/main &&
-git merge --quiet --no-ff --no-edit "origin/$1" && git push --quiet origin main`;
 
 function scriptedConfig({ root }: ThrowAway): Partial<Config> {
   const directory = join(root, "agent");
@@ -55,14 +55,14 @@ export async function openDemo(
 
 /**
  * Works the tickets until each is delivered, merging those that block others as a reviewer would. Gives the last
- * pass, and whether all got there; a run that needs a person ends it early.
+ * view, and whether all got there; a run that needs a person ends it early.
  */
 export async function playDemo(
   crew: Crew,
   sample: ThrowAway,
   stop: AbortSignal,
-  onPass: (pass: Pass) => void,
-): Promise<{ pass: Pass; delivered: boolean }> {
+  onView: (view: CrewView) => void,
+): Promise<{ view: CrewView; delivered: boolean }> {
   const over = new AbortController();
   const merged = new Set<string>();
   let delivered = false;
@@ -72,19 +72,19 @@ export async function playDemo(
     crew.log.info(
       `${run.ticket.identifier}: the demo merges it, as a reviewer would, which frees the ticket that it blocks`,
     );
-    await sample.git(MERGE, worktreeOf(run).branch);
+    await sample.git(mergeInSample(worktreeOf(run).branch));
     await (await crew.tracker()).move(run.ticket, "done");
   }
 
   const loop = new Loop(crew, {
     watchUntil: AbortSignal.any([stop, over.signal]),
     onPass: (pass) => {
-      onPass(pass);
+      onView(viewOf(crew, pass));
       // A person may file more tickets on the board meanwhile.
       const runs = pass.world.runs.filter((run) =>
         DEMO_TICKETS.some((each) => each.identifier === run.ticket.identifier),
       );
-      const inReview = runs.filter((run) => run.state === "in-review" && run.reported.status === "inReview");
+      const inReview = runs.filter((run) => isIn(run, "in-review") && run.attempt.reported.status === "inReview");
       const toMerge = inReview.filter(({ ticket }) => BLOCKERS.has(ticket.identifier));
       for (const run of toMerge)
         if (!merged.has(run.ticket.identifier)) merge(run).catch((error: unknown) => over.abort(error));
@@ -93,8 +93,16 @@ export async function playDemo(
       if (delivered || runs.some(needsPerson)) over.abort(null);
     },
   });
+  process.once("exit", await announceWatching(crew.stateDir));
   const pass = await loop.run();
   await loop.idle();
   if (over.signal.reason) throw over.signal.reason;
-  return { pass, delivered };
+  return { view: viewOf(crew, pass), delivered };
+}
+
+/** So that what a person does on the board after the tickets are played has its effect. */
+export async function keepWorking(crew: Crew, stop: AbortSignal): Promise<void> {
+  const loop = new Loop(crew, { watchUntil: stop });
+  await loop.run();
+  await loop.idle();
 }

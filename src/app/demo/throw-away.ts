@@ -4,10 +4,11 @@ import { type Config, resolveConfig } from "../../config/schema.ts";
 import type { ResolvedConfig } from "../../domain/config.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { Loop } from "../../engine/loop.ts";
-import { ask } from "../../engine/steer.ts";
+import type { Command } from "../../domain/host.ts";
+import { createSample } from "../../git/sample.ts";
+import { ask } from "../commands/steer.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { replaceFile } from "../../os/files.ts";
-import { shellCommand } from "../../os/shell.ts";
 import { cleanUp } from "../../plan/intents.ts";
 import { localHost } from "../../wiring.ts";
 import { type CrewOptions, openCrew } from "../open.ts";
@@ -28,17 +29,13 @@ export interface ThrowAway {
   root: string;
   clone: string;
   /** Runs git commands in the clone, apart from the user's own git settings. Gives their output. */
-  git(script: string, ...args: string[]): Promise<string>;
+  git(command: Command): Promise<string>;
   addTicket(ticket: SampleTicket, model: string): void;
   /** Each call opens a crew on the same state. With `real`, it runs the user's own agents, as `real.own` sets them. */
   open(config: Partial<Config>, print: CrewOptions["print"], real?: { own?: ResolvedConfig }): Crew;
   /** Ends the runs, and removes everything. */
   dispose(crew: Crew | undefined): Promise<void>;
 }
-
-const CREATE = `git init --quiet --bare --initial-branch=main ../../remote.git && git init --quiet --initial-branch=main &&
-git remote add origin "$1/remote.git" && git add --all && git commit --quiet --message "Start the shop" &&
-git push --quiet origin main`;
 
 const GIT_ENV = {
   GIT_CONFIG_GLOBAL: "/dev/null",
@@ -57,15 +54,11 @@ export async function createThrowAway(files: Record<string, string>): Promise<Th
   const PATH = [inherited.PATH, dirname(process.execPath)].join(delimiter);
   const env = { ...inherited, PATH, TMUX_TMPDIR: root, XDG_STATE_HOME: join(root, "state") };
   const host = localHost(env);
-  const git: ThrowAway["git"] = (script, ...args) =>
-    execOrThrow(
-      host,
-      { ...shellCommand(script, ...args), cwd: clone, env: GIT_ENV },
-      "git failed in the sample repository",
-    );
+  const git: ThrowAway["git"] = (command) =>
+    execOrThrow(host, { ...command, cwd: clone, env: { ...command.env, ...GIT_ENV } }, "git failed in the sample repository");
 
   for (const [path, content] of Object.entries(files)) replaceFile(join(clone, path), content, { mode: 0o644 });
-  await git(CREATE, root);
+  await git(createSample(join(root, "remote.git")));
 
   return {
     root,

@@ -73,8 +73,7 @@ export async function installInClone(
   const { ports, installTimeoutMinutes: timeoutMinutes } = crew.config.orchestrator;
   const run = `bootstrap-${process.pid}`;
   const { root, control } = runPaths(site.host.stateDir, run);
-  const taken = crew.runs.list().runs.map((each) => each.ports);
-  const owner = { run, ticket: "bootstrap", hosts: [], ports: await freePortBlock(ports, taken, run) };
+  const owner = { run, ticket: "bootstrap", hosts: [], ports: await freePortBlock(ports, crew.runs.list().runs, run) };
   const access = { readable: [], writable: [clone], overlays: [], protected: [`${clone}/.git`] };
   const { exitCode, words, output } = await runInstall(
     { site, owner, path: clone, control, access: () => access },

@@ -1,4 +1,4 @@
-import { CrewError } from "../../domain/errors.ts";
+import type { Subscription } from "../../domain/tracker.ts";
 
 const GAP_MS = 500;
 const BURST = 10;
@@ -30,32 +30,20 @@ export function paced(poll: () => void): () => void {
   return wake;
 }
 
-/** Listens for Linear's webhook on whichever port the config in force names. */
-export class Webhook {
+/** Hears of changes from whichever source the config in force names. */
+export class Subscriber {
   private readonly onChange: () => void;
-  private listener: { port: number; close(): void } | undefined;
+  private open: { key: string; close(): void } | undefined;
 
   constructor(poll: () => void) {
     this.onChange = paced(poll);
   }
 
-  /** If the new port cannot be had, the old one stays. */
-  async moveTo(port: number | undefined): Promise<void> {
-    if (port === this.listener?.port) return;
-    const next = port === undefined ? undefined : await this.listen(port);
-    this.listener?.close();
-    this.listener = next;
-  }
-
-  private async listen(port: number): Promise<{ port: number; close(): void }> {
-    const secret = process.env.LINEAR_WEBHOOK_SECRET?.trim();
-    if (!secret) {
-      throw new CrewError("linear.webhookPort is set, but LINEAR_WEBHOOK_SECRET is not", {
-        kind: "input",
-        remedy: "Set it to the signing secret on the webhook's page in Linear's API settings, or remove the port.",
-      });
-    }
-    const { listenForWebhooks } = await import("../../adapters/trackers/linear/webhook.ts");
-    return listenForWebhooks({ port, secret, onChange: this.onChange });
+  /** If the new one cannot be opened, the old one stays. */
+  async moveTo(subscription: Subscription | undefined): Promise<void> {
+    if (subscription?.key === this.open?.key) return;
+    const next = subscription && { key: subscription.key, close: (await subscription.open(this.onChange)).close };
+    this.open?.close();
+    this.open = next;
   }
 }

@@ -1,3 +1,5 @@
+import type { Screens } from "../../app/watch/display.ts";
+
 export interface OptionSpec {
   /** In commander's syntax, such as `--ticket <ID>`. */
   flags: string;
@@ -10,7 +12,7 @@ export interface OptionSpec {
 }
 
 /** Gives the exit code, or nothing for 0. Errors are thrown, and `main` reports them. */
-export type Handler<Options = never> = (args: string[], options: Options) => Promise<number | undefined>;
+export type Handler<Options = never> = (args: string[], options: Options, screens: Screens) => Promise<number | undefined>;
 
 /** A command as plain data, so that help and completions load none of its code. */
 export interface CommandSpec {

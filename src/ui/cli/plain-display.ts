@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import type { CrewView } from "../../app/view.ts";
 import { oneLine } from "../../os/text.ts";
 import { standingNotices } from "../terminal/board.ts";
 import { print, printJson, printLogLine } from "../terminal/output.ts";
-import type { Display, DisplayOptions } from "./display.ts";
+import type { Display } from "../../app/watch/display.ts";
 
 const MAX_QUEUE_LINES = 20;
 
@@ -21,19 +22,25 @@ function stateLines({ runs, problems }: CrewView): string[] {
   return [...states.map((parts) => parts.filter(Boolean).join(": ")), ...problems];
 }
 
-export const JSON_DISPLAY: Display = {
-  print: (level, line) => (level === "info" ? undefined : printLogLine(level, line)),
-  show: (view) => printJson(view, 0),
-  close(): void {},
-};
+export function jsonDisplay(): Display {
+  let shown: CrewView | undefined;
+  return {
+    print: (level, line) => (level === "info" ? undefined : printLogLine(level, line)),
+    show({ view }): void {
+      if (!isDeepStrictEqual(view, shown)) printJson(view, 0);
+      shown = view;
+    },
+    close(): void {},
+  };
+}
 
 /** For a pipe, a file or a service's log: a line for each thing that is new. */
-export function plainDisplay({ leading }: DisplayOptions): Display {
+export function plainDisplay(leading: boolean): Display {
   const startedAt = Date.now();
   let shown = new Set<string>();
   return {
     print: printLogLine,
-    show(view): void {
+    show({ view }): void {
       const lines = [...runLines(view), ...(leading ? [] : stateLines(view)), ...standingNotices(view)];
       // The queue that an earlier crew left is about to be replaced.
       const waits = leading && Date.parse(view.queueAsOf ?? "") < startedAt ? [] : view.queue;

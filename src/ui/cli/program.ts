@@ -1,5 +1,6 @@
 import { Command, Help, Option } from "commander";
 import packageJson from "../../../package.json" with { type: "json" };
+import type { Screens } from "../../app/watch/display.ts";
 import { COMMAND_GROUPS } from "./catalog.ts";
 import { type CommandSpec, type OptionSpec, withAllOptions } from "./command.ts";
 
@@ -19,21 +20,21 @@ function inheritedOptions(parent: Command, command: Command): object {
   return typed;
 }
 
-function addCommand(parent: Command, spec: CommandSpec): void {
+function addCommand(parent: Command, spec: CommandSpec, screens: Screens): void {
   const command = parent.command(spec.usage).description(spec.summary);
   command.addHelpText("after", `\nExample:\n  ${spec.example}`);
   for (const option of spec.options ?? []) command.addOption(toOption(option));
-  for (const subcommand of spec.subcommands ?? []) addCommand(command, subcommand);
+  for (const subcommand of spec.subcommands ?? []) addCommand(command, subcommand, screens);
   const { load } = spec;
   if (load === undefined) return;
   command.action(async () => {
     const options = { ...inheritedOptions(parent, command), ...command.opts() };
-    process.exitCode = await (await load())(command.args, options as never);
+    process.exitCode = await (await load())(command.args, options as never, screens);
   });
 }
 
 /** When `typed` names a command, only that one is set up. */
-export async function buildProgram(typed?: string): Promise<Command> {
+export async function buildProgram(screens: Screens, typed?: string): Promise<Command> {
   const named = Object.values(COMMAND_GROUPS)
     .flat()
     .find(({ usage }) => usage.split(" ")[0] === typed);
@@ -47,7 +48,7 @@ export async function buildProgram(typed?: string): Promise<Command> {
   for (const [heading, commands] of Object.entries(COMMAND_GROUPS)) {
     program.commandsGroup(`${heading}:`);
     for (const spec of commands)
-      if ((named ?? spec) === spec) addCommand(program, named ? await withAllOptions(spec) : spec);
+      if ((named ?? spec) === spec) addCommand(program, named ? await withAllOptions(spec) : spec, screens);
   }
   return program;
 }

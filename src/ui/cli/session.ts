@@ -1,6 +1,5 @@
-import { type CrewOptions, openCrew } from "../../app/open.ts";
-import { loadConfig } from "../../config/load.ts";
-import type { Crew } from "../../engine/crew.ts";
+import { type CrewOptions, loadConfig, openCrew } from "../../app/open.ts";
+import type { Crew } from "../../app/crew.ts";
 import { printLogLine } from "../terminal/output.ts";
 
 export interface SessionOptions extends Pick<CrewOptions, "onlyLooks"> {

@@ -7,7 +7,7 @@ import { truncate } from "../terminal/table.ts";
 import { widthOf } from "../terminal/width.ts";
 import { paragraph } from "../terminal/wrap.ts";
 import { LAYOUTS } from "./pages.ts";
-import { canResume, PAGES, type Prompt, type Scene, selectedRun } from "./scene.ts";
+import { PAGES, type Prompt, type Scene, selectedRun } from "./scene.ts";
 
 const MAX_NOTICE_LINES = 4;
 const MAX_TYPED_LINES = 4;
@@ -54,8 +54,8 @@ function keyLine(scene: Scene, width: number): string {
     ["x", "reject", run?.state === "awaiting-approval"],
     ["enter", "attach", run !== undefined],
     ["s", "send", run !== undefined],
-    ["r", "resume", run !== undefined && canResume(run)],
-    ["p", "pause", run !== undefined && !canResume(run)],
+    ["r", "resume", run !== undefined && run.canResume],
+    ["p", "pause", run !== undefined && !run.canResume],
     ["tab", next === "run" ? "details" : next, true],
     ["q", "quit", true],
   ];

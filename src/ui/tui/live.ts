@@ -1,36 +1,34 @@
 import type { Key } from "node:readline";
 import { CrewError, explain } from "../../domain/errors.ts";
-import type { Crew } from "../../engine/crew.ts";
-import { type CrewView, type RunView, withDetails } from "../../app/view.ts";
+import type { RunCommand } from "../../app/commands/command.ts";
+import { execute } from "../../app/commands/execute.ts";
+import type { Crew } from "../../app/crew.ts";
+import { attachCommand } from "../../app/runs.ts";
+import type { Display, Live } from "../../app/watch/display.ts";
 import { oneLine } from "../../os/text.ts";
-import { attachCommand } from "../cli/commands/attach.ts";
-import type { Display, DisplayOptions } from "../cli/watch/display.ts";
 import { runInForeground } from "../terminal/foreground.ts";
 import { frame } from "./frame.ts";
 import { keyReader, type Request } from "./keys.ts";
 import { type Scene, setView } from "./scene.ts";
 import { Screen } from "./screen.ts";
-import { carryOut } from "./steer.ts";
 
 const TICK_MS = 1000;
-const DETAILS_EVERY_MS = 3000;
+const PATIENCE_MS = 1000;
 const OUTCOME_MS = 8000;
 const MAX_EVENTS = 200;
 
 /** The full-screen view. It opens with the first view, so that a failure to start is printed as any other. */
-export class LiveDisplay implements Display {
+export class TerminalView implements Display {
+  readonly detailsEveryMs = TICK_MS;
   private readonly quit: () => void;
   private readonly screen = new Screen(this.onKey.bind(this), this.drawSoon.bind(this));
   private readonly readKey = keyReader();
   private state: { scene: Scene; crew: Crew } | undefined;
-  private details = new Map<string, Pick<RunView, "deniedHosts" | "overlaps">>();
-  private detailsDueAt = 0;
   private drawing = false;
-  private readingEvents = false;
-  private newestEvent: number | undefined;
+  private journalled = 0;
   private closed = false;
 
-  constructor({ quit }: DisplayOptions) {
+  constructor(quit: () => void) {
     this.quit = quit;
   }
 
@@ -40,20 +38,23 @@ export class LiveDisplay implements Display {
     setTimeout(() => {
       const text = oneLine(line);
       if (!this.state?.scene.events.some(({ summary }) => text.endsWith(oneLine(summary)))) this.report(text, true);
-    }, 2 * TICK_MS).unref();
+    }, 3 * TICK_MS).unref();
   };
 
-  show(view: CrewView, crew: Crew): void {
+  show({ view, crew, journalled }: Live): void {
     if (this.closed) return;
     if (this.state === undefined) {
       this.screen.open();
-      setInterval(() => this.tick(), TICK_MS).unref();
+      setInterval(() => this.drawSoon(), TICK_MS).unref();
     }
     const blank = { selected: undefined, prompt: undefined, outcome: undefined };
     const scene = this.state?.scene ?? { view: { ...view, runs: [] }, events: [], page: "runs", scroll: 0, ...blank };
     this.state = { scene, crew };
-    this.update(scene, view);
-    this.tick();
+    setView(scene, view);
+    this.drawSoon();
+    if (journalled === this.journalled) return;
+    this.journalled = journalled;
+    this.readEvents(scene, crew).catch((error: unknown) => this.report(explain(error), true));
   }
 
   close(): void {
@@ -61,44 +62,9 @@ export class LiveDisplay implements Display {
     this.screen.close();
   }
 
-  private update(scene: Scene, view: CrewView): void {
-    setView(scene, { ...view, runs: view.runs.map((run) => ({ ...run, ...this.details.get(run.run) })) });
-    this.drawSoon();
-  }
-
-  private tick(): void {
-    if (this.state === undefined || !this.screen.isOpen) return;
-    const { scene, crew } = this.state;
-    const report = (error: unknown): void => this.report(explain(error), true);
-    this.readEvents(scene, crew).catch(report);
-    this.readDetails(scene, crew).catch(report);
-    this.drawSoon();
-  }
-
   private async readEvents(scene: Scene, crew: Crew): Promise<void> {
-    if (this.readingEvents) return;
-    this.readingEvents = true;
-    try {
-      const [newest] = await crew.journal.recent(1);
-      if (newest?.sequence === this.newestEvent) return;
-      this.newestEvent = newest?.sequence;
-      scene.events = await crew.journal.recent(MAX_EVENTS);
-      this.drawSoon();
-    } finally {
-      this.readingEvents = false;
-    }
-  }
-
-  private async readDetails(scene: Scene, crew: Crew): Promise<void> {
-    if (performance.now() < this.detailsDueAt) return;
-    this.detailsDueAt = Number.POSITIVE_INFINITY;
-    try {
-      const { runs } = await withDetails(crew, scene.view);
-      this.details = new Map(runs.map(({ run, deniedHosts, overlaps }) => [run, { deniedHosts, overlaps }]));
-      this.update(scene, scene.view);
-    } finally {
-      this.detailsDueAt = performance.now() + DETAILS_EVERY_MS;
-    }
+    scene.events = await crew.journal.recent(MAX_EVENTS);
+    this.drawSoon();
   }
 
   /** A paste is thousands of keys, and needs one frame. */
@@ -139,7 +105,13 @@ export class LiveDisplay implements Display {
     if (request.kind === "quit") return this.quit();
     // As the terminal would, were it not passing every key on. The call returns once the job is continued.
     if (request.kind === "suspend") return this.stepAside(() => void process.kill(0, "SIGTSTP"));
-    if (request.kind !== "attach") return this.report(await carryOut(crew, request));
+    if (request.kind !== "attach") {
+      const { kind: action, run, ...given } = request;
+      const actor = { via: "terminal view", name: crew.machine } as const;
+      const order = { action, ticket: run.run, ...given } as RunCommand;
+      const { reason, failed } = await execute(crew, order, { actor, patienceMs: PATIENCE_MS });
+      return this.report(reason.message, failed);
+    }
     const command = await attachCommand(crew, request.run.run);
     await this.stepAside(async () => {
       const exitCode = await runInForeground(command);
@@ -154,7 +126,7 @@ export class LiveDisplay implements Display {
       await work();
     } finally {
       if (!this.closed) this.screen.open();
-      this.tick();
+      this.drawSoon();
     }
   }
 }

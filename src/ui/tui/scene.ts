@@ -32,10 +32,6 @@ export function selectedRun({ view, selected }: Scene): RunView | undefined {
   return view.runs.find(({ run }) => run === selected);
 }
 
-export function canResume({ state, cause }: RunView): boolean {
-  return state === "paused" || state === "failed" || cause === "stopped";
-}
-
 /** Runs that need a person come first. If the selected run is gone, the one now in its place is selected. */
 export function setView(scene: Scene, view: CrewView): void {
   const place = scene.view.runs.findIndex(({ run }) => run === scene.selected);

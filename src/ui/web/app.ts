@@ -4,22 +4,22 @@ import type { Context, Hono as HonoApp } from "hono";
 import * as z from "zod";
 import { crewChecks } from "../../app/doctor/doctor.ts";
 import { CrewError, explain } from "../../domain/errors.ts";
-import { allowAndRecord, shareAllowList } from "../../app/allow.ts";
+import { commandSchema } from "../../app/commands/command.ts";
+import { execute } from "../../app/commands/execute.ts";
 import { runDiff } from "../../app/diff.ts";
-import { describeHold, holdLaunches } from "../../engine/hold-launches.ts";
-import { runOutput } from "../../engine/output.ts";
+import { parseWholeNumber, requireEntry } from "../../app/journal.ts";
+import { anyRun, runOutput } from "../../app/runs.ts";
 import { packageRoot } from "../../os/paths.ts";
 import { inert } from "../../os/text.ts";
-import { parseWholeNumber } from "../../store/journal/parse-filter.ts";
-import { requireEntry } from "../../store/journal/query.ts";
 import type { Access } from "./access.ts";
 import { ownPagesOnly, tokenOnly } from "./guards.ts";
 import { bodyLimit, Hono, streamSSE } from "./hono.ts";
 import type { LiveBoard } from "./live.ts";
-import { anyRun, journalEntries, runDetail, ticketChoices, usageReport } from "./reads.ts";
-import { fileAndStart, parsed, steerRun } from "./requests.ts";
+import { journalEntries, runDetail, ticketChoices, usageReport } from "./reads.ts";
+import type { Outcome } from "./protocol.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
+const PATIENCE_MS = 3000;
 const STATUS_OF = { input: 400, unavailable: 503, "rate-limited": 503, failed: 500 } as const;
 const FILE_TYPES = {
   "index.html": "text/html",
@@ -32,6 +32,23 @@ function bodyOf(context: Context): Promise<unknown> {
   return context.req.json().catch(() => {
     throw new CrewError("The request's body is not JSON", { kind: "input" });
   });
+}
+
+function parsed<T>(schema: z.ZodType<T>, body: unknown): T {
+  const result = schema.safeParse(body);
+  if (result.success) return result.data;
+  throw new CrewError(`The request is not as expected: ${z.prettifyError(result.error)}`, { kind: "input" });
+}
+
+/** The command is the request's body, with what its address says. */
+async function carryOut({ crew }: LiveBoard, context: Context, given: object): Promise<Outcome> {
+  const command = parsed(commandSchema, { ...parsed(z.looseObject({}), await bodyOf(context)), ...given });
+  // What is approved from a page must be what that page showed.
+  if (command.action === "approve" || command.action === "overrule") parsed(z.object({ commit: z.string() }), command);
+  const actor = { via: "board", name: crew.machine } as const;
+  const request = { actor, key: context.req.header("Idempotency-Key") || undefined, patienceMs: PATIENCE_MS };
+  const { reason, notes = [], failed, run } = await execute(crew, command, request);
+  return { message: [reason.message, ...notes].join("\n"), failed, run };
 }
 
 function api(live: LiveBoard, access: Access): HonoApp {
@@ -55,20 +72,10 @@ function api(live: LiveBoard, access: Access): HonoApp {
     "/choices": () => ticketChoices(live.crew),
   };
   const writes: typeof reads = {
-    "/runs/:id": async (context, id) => steerRun(live.crew, id, await bodyOf(context)),
-    "/tickets": async (context) => fileAndStart(live.crew, await bodyOf(context)),
-    "/allow": async (context) => {
-      const { host } = parsed(z.object({ host: z.string() }), await bodyOf(context));
-      const { rule, added } = await allowAndRecord(live.crew.journal, host, { dryRun: false });
-      const problems = await shareAllowList(live.crew);
-      if (problems.length > 0) return { message: problems.join(" "), failed: true };
-      return { message: added ? `Running agents can reach ${rule} now.` : `${rule} is already on your list.` };
-    },
-    "/launches": async (context) => {
-      const { held } = parsed(z.object({ held: z.boolean() }), await bodyOf(context));
-      holdLaunches(live.crew, held);
-      return { message: `Launches are ${describeHold(held)}.` };
-    },
+    "/runs/:id": (context, ticket) => carryOut(live, context, { ticket }),
+    "/tickets": (context) => carryOut(live, context, { action: "new" }),
+    "/allow": (context) => carryOut(live, context, { action: "allow" }),
+    "/launches": (context) => carryOut(live, context, { action: "hold-launches" }),
     "/invitations": () => ({ code: access.invite() }),
   };
 

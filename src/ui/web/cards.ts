@@ -1,18 +1,14 @@
-import { inboxOf } from "../../app/inbox.ts";
-import type { RunView } from "../../app/view.ts";
-import type { RunCard } from "./protocol.ts";
+import type { QueuedView, RunView } from "../../app/view.ts";
+import type { QueueCard, RunCard } from "./protocol.ts";
 
-/** The run's reason as the inbox words it: without the commands, for which the board has buttons. */
-export function plainReason(view: RunView): string {
-  if (view.question !== undefined) return view.reason;
-  const runs = [{ ...view, summary: undefined, lostMessage: undefined }];
-  const [need] = inboxOf({ runs, queue: [], queueAsOf: undefined, launchesHeld: false, problems: [], damaged: [] });
-  return need?.text ?? view.reason;
+/** Without the commands, for which the board has buttons, and without the pull request, to which it links. */
+export function plainReason({ why: { message }, state, pullRequest }: RunView): string {
+  return state === "in-review" && pullRequest && message.endsWith(pullRequest) ? "" : message;
 }
 
-export function cardOf(view: RunView, revision = 0): RunCard {
+export function cardOf(view: RunView): RunCard {
   const { run, ticket, title, state, question, model, host, repository } = view;
-  const { pullRequest, round, since, tokens, costUsd, head, outcome, caveats } = view;
+  const { pullRequest, round, since, tokens, costUsd, head, revision, outcome, caveats } = view;
   return {
     ...{ run, ticket, title, state, question, model, host, repository },
     ...{ pullRequest, round, since, tokens, costUsd, head, revision, outcome, caveats },
@@ -20,4 +16,8 @@ export function cardOf(view: RunView, revision = 0): RunCard {
     denials: view.deniedHosts.length,
     overlaps: view.overlaps.map((overlap) => overlap.ticket),
   };
+}
+
+export function queueCardOf({ why, ...queued }: QueuedView): QueueCard {
+  return { ...queued, reason: why.message };
 }

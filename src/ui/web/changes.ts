@@ -1,11 +1,11 @@
 import type { InboxItem } from "../../app/inbox.ts";
-import type { QueuedView } from "../../app/view.ts";
+import type { QueueCard } from "../../app/view.ts";
 import type { BoardChange, BoardState, ListChange, RunCard } from "./protocol.ts";
 
 type KeyOf<Item> = (item: Item) => string;
 
 const runKey: KeyOf<RunCard> = ({ run }) => run;
-const queueKey: KeyOf<QueuedView> = ({ ticket }) => ticket;
+const queueKey: KeyOf<QueueCard> = ({ ticket }) => ticket;
 export const needKey: KeyOf<InboxItem> = ({ kind, ticket }) => `${kind} ${ticket}`;
 
 function isSame(first: unknown, second: unknown): boolean {

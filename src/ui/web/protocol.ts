@@ -22,12 +22,10 @@ export type RunCard = Pick<
   | "tokens"
   | "costUsd"
   | "head"
-> & {
-  /** Of the run's record: when it moves, the run's page is out of date. */
-  revision: number;
-  denials: number;
-  overlaps: string[];
-};
+  | "revision"
+> & { denials: number; overlaps: string[] };
+
+export type QueueCard = Omit<QueuedView, "why">;
 
 export interface BoardStatus {
   queueAsOf: string | undefined;
@@ -43,7 +41,7 @@ export interface BoardState {
   runs: RunCard[];
   /** Cleaned up lately, newest first. */
   finished: RunCard[];
-  queue: QueuedView[];
+  queue: QueueCard[];
   needs: InboxItem[];
   status: BoardStatus;
 }
@@ -58,7 +56,7 @@ export interface ListChange<Item> {
 export interface BoardChange {
   runs?: ListChange<RunCard>;
   finished?: ListChange<RunCard>;
-  queue?: ListChange<QueuedView>;
+  queue?: ListChange<QueueCard>;
   needs?: ListChange<InboxItem>;
   status?: BoardStatus;
 }
@@ -71,7 +69,6 @@ export type FeedEvent = { id: string } & (
 export interface RunDetail extends RunView {
   /** It has been cleaned up, so nothing can be asked of it. */
   finished: boolean;
-  canResume: boolean;
   usage: Record<"role" | "model", UsageRow[]>;
 }
 

@@ -1,14 +1,11 @@
 import { CrewError } from "../../domain/errors.ts";
-import type { RankedEntry } from "../../domain/journal-filter.ts";
-import type { Run } from "../../domain/run.ts";
-import type { Crew } from "../../engine/crew.ts";
-import { keptDenials } from "../../engine/denied.ts";
-import { findFinishedRun, findRun, noSuchRun } from "../../engine/steer.ts";
+import type { Crew } from "../../app/crew.ts";
+import { parseFilter, parseWholeNumber, queryEntries, type RankedEntry } from "../../app/journal.ts";
+import { viewRun } from "../../app/run-view.ts";
+import { anyRun } from "../../app/runs.ts";
 import { usageBy } from "../../app/usage.ts";
-import { viewRun } from "../../app/view.ts";
-import { resume } from "../../plan/intents.ts";
-import { parseFilter, parseWholeNumber } from "../../store/journal/parse-filter.ts";
-import { queryEntries } from "../../store/journal/query.ts";
+import { viewFinished } from "../../app/view.ts";
+import { isIn } from "../../domain/run.ts";
 import { parseTime } from "../../text/time.ts";
 import { plainReason } from "./cards.ts";
 import type { LiveBoard } from "./live.ts";
@@ -16,30 +13,17 @@ import type { RunDetail, TicketChoices, UsageReport } from "./protocol.ts";
 
 const MAX_ENTRIES = 5000;
 
-/** The active run, or else the ticket's last finished one. */
-export function anyRun(crew: Crew, identifier: string): Run {
-  const run = findRun(crew, identifier) ?? findFinishedRun(crew, identifier);
-  if (run === undefined) throw noSuchRun(crew, identifier);
-  return run;
-}
-
 export function runDetail({ crew, view }: LiveBoard, identifier: string): RunDetail {
   const run = anyRun(crew, identifier);
-  const finished = run.state === "done";
-  const shown = view.runs.find((each) => each.run === run.name) ?? viewRun(run);
-  return {
-    ...shown,
-    reason: plainReason(shown),
-    deniedHosts: finished ? keptDenials(crew, run) : shown.deniedHosts,
-    finished,
-    canResume: !finished && run.cleanup !== "requested" && resume(run, Date.now()) !== undefined,
-    usage: { role: usageBy([run], "role"), model: usageBy([run], "model") },
-  };
+  const finished = isIn(run, "done");
+  const shown = finished ? viewFinished(crew, run) : (view.runs.find((each) => each.run === run.name) ?? viewRun(run));
+  const usage = { role: usageBy([run], "role"), model: usageBy([run], "model") };
+  return { ...shown, reason: plainReason(shown), finished, usage };
 }
 
 export function usageReport({ crew, history }: LiveBoard, sinceDay: string | undefined): UsageReport {
   const { runs } = crew.runs.list();
-  history.follow(runs);
+  history.follow(runs.map(({ name }) => name));
   const all = [...history.all(), ...runs];
   return {
     day: usageBy(all, "day", sinceDay),

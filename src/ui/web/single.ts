@@ -2,10 +2,11 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CrewError } from "../../domain/errors.ts";
-import type { Crew } from "../../engine/crew.ts";
+import type { Crew } from "../../app/crew.ts";
+import type { Board } from "../../app/watch/display.ts";
 import { readIfPresent, replaceFile } from "../../os/files.ts";
 import { tryLock } from "../../os/lock.ts";
-import { type Board, startBoard } from "./server.ts";
+import { startBoard } from "./server.ts";
 
 const RETRY_MS = 100;
 const TRIES = 100;
@@ -17,16 +18,17 @@ export async function startOrFindBoard(crew: Crew, port: number): Promise<Board 
     const release = await tryLock(join(crew.stateDir, "locks", "board"));
     if (release !== undefined) {
       rmSync(linkFile, { force: true });
-      const board = await startBoard(crew, { port }).catch((error: unknown) => {
+      const board = await startBoard(crew, port).catch((error: unknown) => {
         release();
         throw error;
       });
       replaceFile(linkFile, board.url);
       return {
         ...board,
-        close(): Promise<void> {
+        close(): void {
           rmSync(linkFile, { force: true });
-          return board.close().finally(release);
+          board.close();
+          release();
         },
       };
     }

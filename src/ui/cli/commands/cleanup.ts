@@ -1,18 +1,14 @@
 import { CrewError } from "../../../domain/errors.ts";
-import { LOCAL_HOST } from "../../../domain/host.ts";
-import type { Crew } from "../../../engine/crew.ts";
-import { type Cleaned, cleanUpFinished } from "../../../app/cleanup.ts";
-import { clearDamaged } from "../../../engine/reap/reap.ts";
-import { findFinishedRun, findRun, noSuchRun } from "../../../engine/steer.ts";
-import { cleanUp } from "../../../plan/intents.ts";
-import { runName } from "../../../plan/plan.ts";
-import { runnerNames } from "../../../remote/names.ts";
+import { type Cleaned, cleanUpDamaged, cleanUpFinished } from "../../../app/cleanup.ts";
+import type { Crew } from "../../../app/crew.ts";
+import { anyRun, findRun } from "../../../app/runs.ts";
+import { checkoutOf, runName } from "../../../domain/run.ts";
 import { print, printLogLine, say } from "../../terminal/output.ts";
 import { withProgress } from "../../terminal/progress.ts";
 import { type Cell, table } from "../../terminal/table.ts";
 import type { Handler } from "../command.ts";
 import { withCrew } from "../session.ts";
-import { steerOrDescribe } from "../steering.ts";
+import { carryOut } from "./steer.ts";
 import { bytesFreed, describeFreed, size } from "./freed.ts";
 
 interface Options {
@@ -24,28 +20,19 @@ interface Options {
 async function cleanUpWithoutRecord(crew: Crew, identifier: string, dryRun: boolean): Promise<string> {
   const name = runName(identifier);
   if (!crew.runs.list().damaged.some((run) => run.name === name)) {
-    if (findFinishedRun(crew, identifier) === undefined) throw noSuchRun(crew, identifier);
-    return `${identifier} is already cleaned up. \`crew status ${identifier}\` shows what was saved.`;
+    return `${anyRun(crew, identifier).ticket.identifier} is already cleaned up. \`crew status ${identifier}\` shows what was saved.`;
   }
   if (dryRun) return `${identifier} would have its worktrees saved and removed, and its damaged record set aside.`;
   const taken = await withProgress(`Cleaning up ${name}`, () =>
-    clearDamaged(crew, [LOCAL_HOST, ...runnerNames(crew.config)], name),
+    cleanUpDamaged(crew, name),
   );
   return `${identifier} is cleaned up, and its damaged record is set aside. ${describeFreed(taken, false)}`;
 }
 
 async function cleanUpOne(crew: Crew, identifier: string, dryRun: boolean): Promise<number> {
-  const run = findRun(crew, identifier);
-  if (run === undefined) {
-    say(await cleanUpWithoutRecord(crew, identifier, dryRun));
-    return 0;
-  }
-  const exitCode = await steerOrDescribe(crew, run, cleanUp, dryRun);
-  const { removal } = crew.runs.get(run.name) ?? findFinishedRun(crew, run.name) ?? run;
-  if (!dryRun && removal && removal.saved.length + removal.keptFiles.length > 0) {
-    say(`\`crew rescue restore ${run.ticket.identifier}\` brings back all that was saved.`);
-  }
-  return exitCode;
+  if (findRun(crew, identifier)) return carryOut(crew, { action: "cleanup", ticket: identifier }, dryRun);
+  say(await cleanUpWithoutRecord(crew, identifier, dryRun));
+  return 0;
 }
 
 function row({ run, finished, why, bytes, leftBecause }: Cleaned, dryRun: boolean): Cell[] {
@@ -55,7 +42,7 @@ function row({ run, finished, why, bytes, leftBecause }: Cleaned, dryRun: boolea
   return [
     identifier,
     { text: dryRun ? "would clean up" : "cleaned up", style: "green" },
-    size(bytesFreed([{ bytes, removal: run.removal }])),
+    size(bytesFreed([{ bytes, removal: checkoutOf(run).removal }])),
     why,
   ];
 }
@@ -69,7 +56,7 @@ async function cleanUpAll(crew: Crew, options: { dryRun: boolean; unmerged: bool
     .map((id) => [id, "kept", "", `its record is damaged; \`crew cleanup ${id}\` takes it`]);
   for (const line of table([...runs.map((each) => row(each, options.dryRun)), ...damaged])) print(line);
   const finished = runs.filter((each) => each.finished);
-  const taken = finished.flatMap(({ bytes, run, leftBecause }) => (leftBecause ? [] : { bytes, removal: run.removal }));
+  const taken = finished.flatMap(({ bytes, run, leftBecause }) => (leftBecause ? [] : { bytes, removal: checkoutOf(run).removal }));
   if (finished.length > 0) say(describeFreed(taken, options.dryRun));
   else say(`No run is finished.${runs.length > 0 ? " `crew cleanup <ID>` ends one whatever its state." : ""}`);
   return taken.length < finished.length ? 1 : 0;

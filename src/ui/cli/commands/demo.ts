@@ -1,10 +1,11 @@
-import { openDemo, playDemo } from "../../../app/demo/demo.ts";
+import { keepWorking, openDemo, playDemo } from "../../../app/demo/demo.ts";
 import { DEMO_FILES, DEMO_TICKETS } from "../../../app/demo/sample.ts";
 import { createThrowAway, type ThrowAway } from "../../../app/demo/throw-away.ts";
-import type { Crew } from "../../../engine/crew.ts";
-import { Loop, type Pass } from "../../../engine/loop.ts";
-import { viewOf } from "../../../app/view.ts";
-import { announceWatching } from "../../../store/watcher.ts";
+import type { Crew } from "../../../app/crew.ts";
+import type { CrewView } from "../../../app/view.ts";
+import type { Screens } from "../../../app/watch/display.ts";
+import { watch } from "../../../app/watch/watch.ts";
+import { offerBoard } from "./ui.ts";
 import { renderBoard } from "../../terminal/board.ts";
 import { print, printLogLine, say } from "../../terminal/output.ts";
 import { renderRun } from "../../terminal/run.ts";
@@ -20,46 +21,39 @@ In a checkout of crew, write npx crew for crew.`;
 
 async function show(crew: Crew, sample: ThrowAway, stop: AbortSignal): Promise<boolean> {
   let shownAtWork = false;
-  const showOnceAtWork = (pass: Pass): void => {
-    const { runs } = pass.world;
+  const showOnceAtWork = (view: CrewView): void => {
+    const { runs } = view;
     if (shownAtWork || runs.length === 0 || runs.some(({ state }) => state === "preparing")) return;
     shownAtWork = true;
-    print(`\n${renderBoard(viewOf(pass, crew.queue.last))}\n`);
+    print(`\n${renderBoard(view)}\n`);
   };
-  const { pass, delivered } = await playDemo(crew, sample, stop, showOnceAtWork);
-  const view = viewOf(pass, crew.queue.last);
+  const { view, delivered } = await playDemo(crew, sample, stop, showOnceAtWork);
   print(`\n${renderBoard(view)}\n`);
   for (const run of view.runs) if (run.needsPerson) print(`${renderRun(run)}\n`);
   if (!delivered) return false;
   print(styled("bold", "Delivered to the sample's remote:"));
-  say(
-    await sample.git(
-      "git fetch --quiet origin && git log --graph --remotes --format='%h %s%d' --decorate-refs=refs/remotes",
-    ),
-  );
+  await sample.git({ argv: ["git", "fetch", "--quiet", "origin"] });
+  say(await sample.git({ argv: ["git", "log", "--graph", "--remotes", "--format=%h %s%d", "--decorate-refs=refs/remotes"] }));
   return true;
 }
 
-/** The crew goes on working after the tickets are played, so that what a person does on the board has its effect. */
-async function showOnBoard(crew: Crew, sample: ThrowAway, stop: AbortSignal, open: boolean): Promise<void> {
-  const [{ startBoard }, { offerBoard }] = await Promise.all([import("../../web/server.ts"), import("./ui.ts")]);
-  const release = await announceWatching(crew.stateDir);
-  const board = await startBoard(crew, { port: 0 });
+async function showOnBoard(screens: Screens, crew: Crew, sample: ThrowAway, stop: AbortSignal, open: boolean): Promise<void> {
+  const board = await screens.board(crew, 0);
+  const over = new AbortController();
+  const watching = "close" in board && watch(crew, { leading: false, display: board, stop: over.signal });
   try {
     await offerBoard("The board is at", board.url, open);
     await show(crew, sample, stop);
     if (stop.aborted) return;
     say(`\nThe board stays open until Ctrl-C: ${board.url}`);
-    const loop = new Loop(crew, { watchUntil: stop });
-    await loop.run();
-    await loop.idle();
+    await keepWorking(crew, stop);
   } finally {
-    await board.close();
-    release();
+    over.abort();
+    await watching;
   }
 }
 
-export const demo: Handler<{ agent?: string; ui?: boolean; open: boolean }> = async (_, { agent, ui, open }) => {
+export const demo: Handler<{ agent?: string; ui?: boolean; open: boolean }> = async (_, { agent, ui, open }, screens) => {
   const stop = untilInterrupted();
   const sample = await createThrowAway(DEMO_FILES);
   let quiet = false;
@@ -70,7 +64,7 @@ export const demo: Handler<{ agent?: string; ui?: boolean; open: boolean }> = as
     crew = await openDemo(sample, agent, (level, line) => quiet || printLogLine(level, line));
     say(`To look in, from another terminal: TMUX= TMUX_TMPDIR=${sample.root} tmux attach\n`);
     if (ui) {
-      await showOnBoard(crew, sample, stop, open);
+      await showOnBoard(screens, crew, sample, stop, open);
       return void print(`\n${NEXT}`);
     }
     const delivered = await show(crew, sample, stop);

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CrewError } from "../../../domain/errors.ts";
-import type { Run } from "../../../domain/run.ts";
-import { type LaunchOutput, outputReader } from "../../../engine/output.ts";
-import { findFinishedRun, findRun, noSuchRun } from "../../../engine/steer.ts";
+import { anyRun, type LaunchOutput, latest, outputReader } from "../../../app/runs.ts";
+import { isIn, type Run } from "../../../domain/run.ts";
+import { shownState } from "../../../domain/state.ts";
 import { lastLines } from "../../../os/text.ts";
 import { print, printJson, say } from "../../terminal/output.ts";
 import { styled } from "../../terminal/style.ts";
@@ -31,7 +31,7 @@ function lineCount(text: string | undefined): number {
 }
 
 function select(launches: LaunchOutput[], run: Run, only: Options["only"], lines: number): Output {
-  const round = run.checking.rounds.findLast(({ gates }) => gates !== undefined);
+  const round = run.attempt.checking.rounds.findLast(({ gates }) => gates !== undefined);
   const wanted = (part: Options["only"]): boolean => (only ?? part) === part;
   return {
     launches: launches.map(({ sequence, install, agent }) => ({
@@ -83,8 +83,7 @@ function sectionPrinter(): (heading: string, text: string) => void {
 export const logs: Handler<Options> = ([identifier = ""], { follow, lines, only, json }) =>
   withCrew({ quiet: true, onlyLooks: true }, async (crew) => {
     const count = lineCount(lines);
-    let run = findRun(crew, identifier) ?? findFinishedRun(crew, identifier);
-    if (run === undefined) throw noSuchRun(crew, identifier);
+    let run = anyRun(crew, identifier);
     const read = outputReader(crew);
     if (json) {
       const { launches, gates } = select(await read(run), run, only, count);
@@ -95,17 +94,17 @@ export const logs: Handler<Options> = ([identifier = ""], { follow, lines, only,
     }
 
     const show = sectionPrinter();
-    const whole = async (latest: Run): Promise<Map<string, string>> =>
-      sections(select(await read(latest), latest, only, Number.POSITIVE_INFINITY));
+    const whole = async (current: Run): Promise<Map<string, string>> =>
+      sections(select(await read(current), current, only, Number.POSITIVE_INFINITY));
     const shown = await whole(run);
     for (const [heading, text] of shown) show(heading, lastLines(text, count));
-    if (shown.size === 0) say(`${run.ticket.identifier} has no ${only ? `${only} ` : ""}output. It is ${run.state}.`);
+    if (shown.size === 0) say(`${run.ticket.identifier} has no ${only ? `${only} ` : ""}output. It is ${shownState(run.state)}.`);
     if (!follow) return 0;
 
-    while (run !== undefined && run.state !== "done") {
+    while (!isIn(run, "done")) {
       await sleep(FOLLOW_INTERVAL_MS);
-      run = crew.runs.get(run.name) ?? findFinishedRun(crew, run.name);
-      for (const [heading, text] of run ? await whole(run) : []) {
+      run = latest(crew, run);
+      for (const [heading, text] of await whole(run)) {
         if (text === shown.get(heading)) continue;
         const fresh = newLines(shown.get(heading) ?? "", text);
         if (fresh !== "") show(heading, fresh);

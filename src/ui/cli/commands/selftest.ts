@@ -1,11 +1,8 @@
-import { installedModels } from "../../../app/doctor/models.ts";
-import { SELFTEST_STEPS, type Selftest, type SelftestStep, tryAgent } from "../../../app/selftest.ts";
-import { agentsOn } from "../../../app/sites.ts";
-import { loadConfig } from "../../../config/load.ts";
+import { loadConfig } from "../../../app/open.ts";
+import { modelsToTry, SELFTEST_STEPS, type Selftest, type SelftestStep, tryAgent } from "../../../app/selftest.ts";
 import { CrewError } from "../../../domain/errors.ts";
 import { knownModel } from "../../../app/new-ticket.ts";
 import { inert } from "../../../os/text.ts";
-import { localHost } from "../../../wiring.ts";
 import { print, printJson, say } from "../../terminal/output.ts";
 import { withProgress } from "../../terminal/progress.ts";
 import { styled } from "../../terminal/style.ts";
@@ -38,11 +35,7 @@ function renderEnding({ model, failed, seconds }: Selftest): string {
 export const selftest: Handler<Options> = async (_, { agent, timeout, json, dryRun }) => {
   const timeoutSeconds = secondsOf(timeout);
   const { config } = await loadConfig();
-  // The default model is tried even when it is missing, since no ticket could start.
-  const named = agent?.map((name) => knownModel(name, config));
-  const models = [
-    ...new Set(named ?? [config.models.default, ...(await installedModels(config, agentsOn(localHost(), config)))]),
-  ];
+  const models = [...new Set(agent?.map((name) => knownModel(name, config)) ?? (await modelsToTry(config)))];
   if (dryRun) {
     if (json) printJson({ models });
     else say(`Would have each of these edit and commit one file in a throw-away repository: ${models.join(", ")}.`);

@@ -1,16 +1,13 @@
+import type { Crew } from "../../../app/crew.ts";
 import { openCrew } from "../../../app/open.ts";
-import { CrewError, explain } from "../../../domain/errors.ts";
-import type { Crew } from "../../../engine/crew.ts";
+import { loadToFollow } from "../../../app/watch/config-changes.ts";
+import { watch } from "../../../app/watch/watch.ts";
+import type { ResolvedConfig } from "../../../domain/config.ts";
+import { CrewError } from "../../../domain/errors.ts";
+import { openInBrowser } from "../../../os/browser.ts";
 import { printLogLine, say } from "../../terminal/output.ts";
-import { openInBrowser } from "../../web/browser.ts";
-import type { Board } from "../../web/server.ts";
-import { startOrFindBoard } from "../../web/single.ts";
 import type { Handler } from "../command.ts";
-import { withCrew } from "../session.ts";
 import { untilInterrupted } from "../signals.ts";
-import { DEFAULT_BOARD_PORT } from "../specs/board.ts";
-import { edits, fileStamp } from "../../../app/watch/config-changes.ts";
-import { changedConfig } from "../watch/reload.ts";
 
 function parsePort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
@@ -22,34 +19,19 @@ export async function offerBoard(heading: string, url: string, open: boolean): P
   if (open && !(await openInBrowser(url))) say("No browser could be opened. Open that link in one.");
 }
 
-/** What is started from the board follows the config as it now is, like any command. */
-async function followConfig(board: Board, first: Crew, path: string, stop: AbortSignal): Promise<Crew> {
-  let crew = first;
-  for await (const _ of edits(path, fileStamp(path), stop)) {
-    try {
-      const config = await changedConfig(path, crew);
-      if (config === undefined) continue;
-      crew = openCrew(config, { print: printLogLine });
-      board.adopt(crew);
-    } catch (error) {
-      crew.log.warn(`The config was not reloaded, and the last one stays. ${explain(error)}`);
-    }
-  }
-  return crew;
-}
-
-export const ui: Handler<{ port?: string; open: boolean }> = async (_, options) => {
-  const port = options.port === undefined ? DEFAULT_BOARD_PORT : parsePort(options.port);
-  await withCrew({}, async (crew, configPath) => {
-    const stop = untilInterrupted();
-    const board = await startOrFindBoard(crew, port);
-    if (!("close" in board)) return offerBoard("The board is already running at", board.url, options.open);
-    const following = followConfig(board, crew, configPath, stop);
+export function ui(defaultPort: number): Handler<{ port?: string; open: boolean }> {
+  return async (_, options, screens) => {
+    const port = options.port === undefined ? defaultPort : parsePort(options.port);
+    const { config, file } = await loadToFollow();
+    const open = (next: ResolvedConfig): Crew => openCrew(next, { print: printLogLine });
+    const [crew, stop] = [open(config), untilInterrupted()];
+    const board = await screens.board(crew, port);
+    if (!("close" in board)) return void (await offerBoard("The board is already running at", board.url, options.open));
+    const watching = watch(crew, { leading: false, display: board, stop, reload: { file, open } });
     await offerBoard("The board is at", board.url, options.open);
     say("Whoever has the link can steer your agents. Ctrl-C stops the board and leaves them running.");
-    const last = await following;
-    await Promise.all([board.close(), last.journal.flush()]);
-  });
-  // Whatever the board still has under way is left as a crash would leave it, and the next pass takes it up.
-  process.exit(0);
-};
+    await watching;
+    // Whatever the board still has under way is left as a crash would leave it, and the next pass takes it up.
+    process.exit(0);
+  };
+}

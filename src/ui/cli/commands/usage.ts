@@ -1,6 +1,5 @@
-import { USAGE_GROUPS, type UsageGroup, usageBy } from "../../../app/usage.ts";
+import { everyRun, USAGE_GROUPS, type UsageGroup, usageBy } from "../../../app/usage.ts";
 import { stateDir } from "../../../os/paths.ts";
-import { openRunStore } from "../../../store/runs.ts";
 import { parseTime } from "../../../text/time.ts";
 import { count, dollars } from "../../../text/units.ts";
 import { print, printJson } from "../../terminal/output.ts";
@@ -8,8 +7,7 @@ import { headings, table } from "../../terminal/table.ts";
 import type { Handler } from "../command.ts";
 
 export const usage: Handler<{ by?: UsageGroup; since?: string; json?: boolean }> = async (_, { by, since, json }) => {
-  const store = openRunStore(stateDir());
-  const runs = [...store.finished(), ...store.list().runs];
+  const runs = everyRun(stateDir());
   // Swedish dates are YYYY-MM-DD, here in local time as usage is kept.
   const sinceDay = since === undefined ? undefined : new Date(parseTime(since)).toLocaleDateString("sv");
   const groups = (by ? [by] : USAGE_GROUPS).map((group) => [group, usageBy(runs, group, sinceDay)] as const);

@@ -1,6 +1,6 @@
 import type { CommandSpec, OptionSpec } from "../command.ts";
 
-export const DEFAULT_BOARD_PORT = 4287;
+const DEFAULT_BOARD_PORT = 4287;
 export const NO_OPEN_OPTION: OptionSpec = { flags: "--no-open", help: "print the board's link, and open no browser" };
 
 export const BOARD_COMMANDS: readonly CommandSpec[] = [
@@ -15,6 +15,6 @@ export const BOARD_COMMANDS: readonly CommandSpec[] = [
       },
       NO_OPEN_OPTION,
     ],
-    load: async () => (await import("../commands/ui.ts")).ui,
+    load: async () => (await import("../commands/ui.ts")).ui(DEFAULT_BOARD_PORT),
   },
 ];

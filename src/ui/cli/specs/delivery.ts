@@ -17,14 +17,14 @@ export const DELIVERY_COMMANDS: readonly CommandSpec[] = [
       { flags: "--anyway", help: "overrule what the run has stopped for: a secret, a large file, a dropped commit" },
       DRY_RUN_OPTION,
     ],
-    load: async () => (await import("../commands/approve.ts")).approve,
+    load: async () => (await import("../commands/steer.ts")).approve,
   },
   {
     usage: "reject <ID> <why...>",
     summary: "send work that awaits approval back to its agent",
     example: 'crew reject ENG-12 "Keep the old endpoint working"',
     options: [DRY_RUN_OPTION],
-    load: async () => (await import("../commands/approve.ts")).reject,
+    load: async () => (await import("../commands/steer.ts")).reject,
   },
   {
     usage: "review <branch>",

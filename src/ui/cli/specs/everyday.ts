@@ -49,7 +49,7 @@ export const EVERYDAY_COMMANDS: readonly CommandSpec[] = [
       { flags: "--design", help: "have a UI spec written first" },
       DRY_RUN_OPTION,
     ],
-    load: async () => (await import("../commands/new.ts")).newTicket,
+    load: async () => (await import("../commands/steer.ts")).newTicket,
   },
   {
     usage: "attach <ID>",
@@ -62,6 +62,6 @@ export const EVERYDAY_COMMANDS: readonly CommandSpec[] = [
     summary: "give an agent a message; - reads it from stdin",
     example: 'crew send ENG-12 "Use the existing retry helper"',
     options: [DRY_RUN_OPTION],
-    load: async () => (await import("../commands/send.ts")).send,
+    load: async () => (await import("../commands/steer.ts")).send,
   },
 ];

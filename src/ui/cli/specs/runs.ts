@@ -6,7 +6,7 @@ export const RUN_COMMANDS: readonly CommandSpec[] = [
     summary: "start a ticket that has no agent label",
     example: "crew setup ENG-12",
     options: [DRY_RUN_OPTION],
-    load: async () => (await import("../commands/setup.ts")).setup,
+    load: async () => (await import("../commands/steer.ts")).setup,
   },
   {
     usage: "logs <ID>",
@@ -25,14 +25,14 @@ export const RUN_COMMANDS: readonly CommandSpec[] = [
     summary: "stop one agent, or hold all new launches",
     example: "crew pause ENG-12",
     options: [DRY_RUN_OPTION],
-    load: async () => (await import("../commands/pause.ts")).pause,
+    load: async () => (await import("../commands/steer.ts")).pause,
   },
   {
     usage: "resume [ID]",
     summary: "continue a paused or failed run, or release launches",
     example: "crew resume ENG-12",
     options: [DRY_RUN_OPTION],
-    load: async () => (await import("../commands/pause.ts")).resume,
+    load: async () => (await import("../commands/steer.ts")).resume,
   },
   {
     usage: "cleanup [ID]",
@@ -50,7 +50,7 @@ export const RUN_COMMANDS: readonly CommandSpec[] = [
     summary: "let sandboxes reach a host",
     example: "crew allow docs.example.com",
     options: [DRY_RUN_OPTION],
-    load: async () => (await import("../commands/allow.ts")).allow,
+    load: async () => (await import("../commands/steer.ts")).allow,
   },
   {
     usage: "usage",

@@ -2,13 +2,13 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { LOCAL_HOST } from "../../../../domain/host.ts";
 import type { InboxItem, InboxKind } from "../../../../app/inbox.ts";
-import type { QueuedView } from "../../../../app/view.ts";
+import type { QueueCard } from "../../../../app/view.ts";
 import { count, dollars } from "../../../../text/units.ts";
 import type { RunCard } from "../../protocol.ts";
 import { Age, Badge, isWebAddress, plural, pullRequestName, StateBadge, type Tone, Words } from "../parts/text.tsx";
 import { runLink } from "../route.ts";
 
-export type Item = RunCard | QueuedView;
+export type Item = RunCard | QueueCard;
 
 function runCard(run: RunCard, isImplied: boolean): JSX.Element {
   const note = run.question ?? run.reason;
@@ -47,7 +47,7 @@ function trackerLink({ url }: { url: string | undefined }): JSX.AnchorHTMLAttrib
   return isWebAddress(url) ? { href: url, target: "_blank", rel: "noopener noreferrer" } : { tabIndex: 0 };
 }
 
-function queuedCard(queued: QueuedView): JSX.Element {
+function queuedCard(queued: QueueCard): JSX.Element {
   return (
     <a class="card" {...trackerLink(queued)} data-ticket={queued.ticket}>
       <span class="card-top">

@@ -1,0 +1,89 @@
+import { isIP } from "node:net";
+import { denialCause, describeDenial } from "../../domain/denial.ts";
+import { explain } from "../../domain/errors.ts";
+import { LOCAL_HOST } from "../../domain/host.ts";
+import { because } from "../../domain/reason.ts";
+import { checkoutOf } from "../../domain/run.ts";
+import { stateDir as ownStateDir } from "../../os/paths.ts";
+import { openJournal } from "../../store/journal/journal.ts";
+import { openRunStore } from "../../store/runs.ts";
+import type { Outcome, Request } from "./command.ts";
+import type { DeniedHost } from "../../domain/sandbox.ts";
+import { foreseeRefusal } from "../../egress/foresee.ts";
+import { isAllowed } from "../../egress/rules.ts";
+import { allowHost } from "../../egress/user-list.ts";
+import type { Crew } from "../../engine/crew.ts";
+import { deniedHostsOf } from "../../engine/denied.ts";
+
+const MAX_HOSTS_CHECKED = 10;
+
+type RunDenial = DeniedHost & { isHere: boolean };
+
+/** Passes the allow-list to the runners that have runs. Gives a line for each that could not be told. */
+async function shareAllowList(crew: Crew): Promise<string[]> {
+  const runners = new Set(
+    crew.runs.list().runs.flatMap((run) => (checkoutOf(run).worktree && run.host !== LOCAL_HOST ? run.host : [])),
+  );
+  const told = [...runners].map(async (name) => {
+    try {
+      const { sandbox, egress } = await crew.site(name);
+      if (sandbox.usesProxy) await egress.refresh();
+      return [];
+    } catch (error) {
+      return [`Agents on ${name} cannot reach it yet; allow it again once this is mended: ${explain(error)}`];
+    }
+  });
+  return (await Promise.all(told)).flat();
+}
+
+async function allDenials(crew: Crew): Promise<RunDenial[]> {
+  const lists = crew.runs.list().runs.map(async ({ host, name }) => {
+    const denials = await deniedHostsOf(crew, { host, run: name });
+    return denials.map((denial) => ({ ...denial, isHere: host === LOCAL_HOST }));
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+/** A line for each host under the rule that allowing does not help. Only names that a run asked for are looked up. */
+async function obstaclesTo(rule: string, denials: readonly RunDenial[], stateDir: string): Promise<string[]> {
+  const covered = denials.filter(({ host }) => isAllowed(new Set([rule]), host)).slice(-MAX_HOSTS_CHECKED);
+  const needsNoDns = isIP(rule) !== 0 || rule === "localhost";
+  const unasked = covered.length === 0 && needsNoDns ? [{ host: rule, port: 443, reason: "", isHere: true }] : [];
+  const lines = [...covered, ...unasked].map(async (denial) => {
+    const cause = denialCause(denial);
+    const recorded = cause === "unlisted" ? undefined : denial.reason;
+    const canTellNow = denial.isHere && (denial.reason === "" || ["unlisted", "dns", "private"].includes(cause));
+    const reason = canTellNow ? await foreseeRefusal(stateDir, denial.host) : recorded;
+    return reason === undefined ? [] : [`Agents still cannot reach ${describeDenial({ ...denial, reason })}.`];
+  });
+  return [...new Set((await Promise.all(lines)).flat())];
+}
+
+/** `open` is called only when there are runs, and only a runner cannot do without it. */
+export async function allow(
+  { stateDir, journal, runs: store }: Pick<Crew, "stateDir" | "journal" | "runs">,
+  open: () => Promise<Crew>,
+  host: string,
+  { dryRun = false }: Pick<Request, "dryRun">,
+): Promise<Outcome> {
+  const { rule, file, added } = allowHost(host, { dryRun });
+  if (dryRun && added) return { reason: because("dry-run", `${rule} would be added to ${file}.`) };
+  if (added) journal.append({ type: "host.allowed", severity: "info", actor: "person", summary: `allowed ${rule}` });
+  await journal.flush();
+  const { runs } = store.list();
+  const [untold, denials] = await Promise.all([
+    !dryRun && runs.some((run) => run.host !== LOCAL_HOST) ? open().then(shareAllowList) : [],
+    runs.length > 0 ? open().then(allDenials).catch(() => []) : [],
+  ]);
+  const notes = [...untold, ...(await obstaclesTo(rule, denials, stateDir))];
+  const effect = notes.length === 0 ? " The rule holds at once, for running agents too." : "";
+  const words = added ? `Added ${rule} to ${file}.${effect}` : `${rule} is already in ${file}.`;
+  return { reason: because("allowed", words), notes, failed: notes.length > 0 };
+}
+
+/** For when the config may not exist yet, or may be broken. */
+export function allowWithoutCrew(open: () => Promise<Crew>, host: string, dryRun: boolean | undefined): Promise<Outcome> {
+  const stateDir = ownStateDir();
+  const journal = openJournal(stateDir, { redact: (text) => text });
+  return allow({ stateDir, journal, runs: openRunStore(stateDir) }, open, host, { dryRun });
+}
