@@ -66,7 +66,10 @@ export async function cleanUpFinished(
   const failures = await passOver(crew, names);
   const outcome = (each: Cleaned): Cleaned => {
     const run = latest(crew, each.run);
-    const blocked = run.state.reason.code === "cleanup-blocked" ? run.state.reason.message : "it is not done yet; the next pass goes on with it";
+    const blocked =
+      run.state.reason.code === "cleanup-blocked"
+        ? run.state.reason.message
+        : "it is not done yet; the next pass goes on with it";
     const leftBecause = isIn(run, "done") ? undefined : (failures.get(run.ticket.identifier) ?? blocked);
     return { ...each, run, leftBecause };
   };

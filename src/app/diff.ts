@@ -1,7 +1,7 @@
 import { changeOf, checkoutOf, type Run } from "../domain/run.ts";
+import type { Crew } from "../engine/crew.ts";
 import { replaceMatches } from "../os/secret-search.ts";
 import { findTokens } from "../os/token-forms.ts";
-import type { Crew } from "../engine/crew.ts";
 import { currentView } from "./view.ts";
 
 const MAX_DIFF_BYTES = 10 * 1024 * 1024;

@@ -39,7 +39,13 @@ export interface InboxItem {
 
 type Need = Pick<InboxItem, "kind" | "text" | "commands">;
 
-const KIND_OF_CAUSE = { question: "question", lead: "question", stall: "stalled", diverged: "diverged", stopped: "stopped" } as const;
+const KIND_OF_CAUSE = {
+  question: "question",
+  lead: "question",
+  stall: "stalled",
+  diverged: "diverged",
+  stopped: "stopped",
+} as const;
 
 function commandsFor({ remedies }: Reason, ticket: string): string[] {
   return remedies.length === 0 ? [`crew status ${ticket}`] : remedies.map((remedy) => commandFor(remedy, ticket));
@@ -52,7 +58,11 @@ function stateNeed({ ticket, state, why, cause, question, summary, pullRequest }
   if (state === "failed" || state === "paused") return { ...need, kind: state };
   if (state !== "in-review") return undefined;
   if (pullRequest === undefined) return { ...need, kind: "review", commands: [`crew diff ${ticket}`] };
-  return { kind: "review", text: need.text.endsWith(pullRequest) ? "" : need.text, commands: [`gh pr view --web ${pullRequest}`] };
+  return {
+    kind: "review",
+    text: need.text.endsWith(pullRequest) ? "" : need.text,
+    commands: [`gh pr view --web ${pullRequest}`],
+  };
 }
 
 function runItems(run: RunView): InboxItem[] {
@@ -60,7 +70,11 @@ function runItems(run: RunView): InboxItem[] {
   const lost: Need | undefined =
     lostMessage === undefined || run.state === "done"
       ? undefined
-      : { kind: "undelivered", text: lostMessage, commands: commandsFor(because("undelivered", "", "attach", "send"), ticket) };
+      : {
+          kind: "undelivered",
+          text: lostMessage,
+          commands: commandsFor(because("undelivered", "", "attach", "send"), ticket),
+        };
   return [stateNeed(run), lost].flatMap((need) =>
     need ? { ...need, ticket, title, since, caveats, url: (need.kind === "review" && run.pullRequest) || run.url } : [],
   );

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { shownState } from "../domain/state.ts";
 import { listIfPresent } from "../os/files.ts";
 import { stateDir } from "../os/paths.ts";
 import { openQueueStore } from "../store/queue.ts";
@@ -15,7 +16,7 @@ export const KNOWN_TICKETS = {
   active(): Candidate[] {
     const { runs, damaged } = openRunStore(stateDir()).list();
     return [
-      ...runs.map(({ ticket, state }) => ({ value: ticket.identifier, help: `${state}: ${ticket.title}` })),
+      ...runs.map(({ ticket, state }) => ({ value: ticket.identifier, help: `${shownState(state)}: ${ticket.title}` })),
       ...damaged.map(({ name }) => ({ value: name.toUpperCase(), help: "damaged record" })),
     ];
   },

@@ -25,13 +25,15 @@ export async function reviewBranch(
   const site = await crew.site(LOCAL_HOST);
   await requireReady(site);
   const base = await site.worktrees.fetchBase(repository);
-  const commit = (await branches.resolve(repository, branch)) ?? (await branches.resolve(repository, `${base.remote}/${branch}`));
+  const commit =
+    (await branches.resolve(repository, branch)) ?? (await branches.resolve(repository, `${base.remote}/${branch}`));
   if (commit === undefined) {
     const remedy = "Fetch it, or name the repository with --repo.";
     throw new CrewError(`${repository} has no branch ${branch}`, { kind: "input", remedy });
   }
   const change = await branches.change(repository, base, commit);
-  if (change.files.length === 0) throw new CrewError(`${branch} changes nothing from ${base.branch}`, { kind: "input" });
+  if (change.files.length === 0)
+    throw new CrewError(`${branch} changes nothing from ${base.branch}`, { kind: "input" });
 
   const name = `review-${randomBytes(3).toString("hex")}`;
   const player = roleOf("reviewer", { reviewer: agent }, config) ?? { agent: config.models.default };

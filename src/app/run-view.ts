@@ -126,7 +126,9 @@ export function viewRun(run: Run, { activeAt, waitingFor }: { activeAt?: number;
     ports: run.ports,
     tokens: tokensUsed(run.usage),
     costUsd: costOf(run.usage),
-    messages: messages.filter(({ state }) => state !== "delivered").map(({ from, text, state }) => ({ from, text, state })),
+    messages: messages
+      .filter(({ state }) => state !== "delivered")
+      .map(({ from, text, state }) => ({ from, text, state })),
     lostMessage: settled?.state === "undelivered" ? settled.text : undefined,
     exitCode: attempt.launch?.exitCode,
     lastFailure: attempt.lastFailure,

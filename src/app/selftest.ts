@@ -9,9 +9,9 @@ import { Loop } from "../engine/loop.ts";
 import { runOutput } from "../engine/output.ts";
 import { lastLines } from "../os/text.ts";
 import { localHost } from "../wiring.ts";
+import { createThrowAway, type ThrowAway } from "./demo/throw-away.ts";
 import { installedModels } from "./doctor/models.ts";
 import { agentsOn } from "./sites.ts";
-import { createThrowAway, type ThrowAway } from "./demo/throw-away.ts";
 
 /** In order, each with what passing it means. */
 export const SELFTEST_STEPS = {
@@ -78,7 +78,8 @@ async function work(
     onPass: ({ world, failures }) => {
       const run = world.runs.find((each) => each.name === name);
       if (run) reach(lastStepReached(run));
-      if (run && (needsPerson(run) || isIn(run, "in-review", "waiting", "paused"))) over.abort(run.state.reason.message);
+      if (run && (needsPerson(run) || isIn(run, "in-review", "waiting", "paused")))
+        over.abort(run.state.reason.message);
       if (failures[0]) over.abort(failures[0].reason);
     },
   });

@@ -1,9 +1,9 @@
 import { holdsSlot, isMerged, type Run, type RunState } from "../domain/run.ts";
 import { costOf, tokensUsed } from "../domain/usage.ts";
-import { type RunView, viewRun } from "./run-view.ts";
-import { namesFinishedSince } from "../store/history.ts";
 import type { Crew } from "../engine/crew.ts";
+import { namesFinishedSince } from "../store/history.ts";
 import { type InboxItem, inboxOf, otherProblems } from "./inbox.ts";
+import { type RunView, viewRun } from "./run-view.ts";
 import { type CrewView, currentView } from "./view.ts";
 
 const FIELDS = [
@@ -32,7 +32,7 @@ export interface Summary extends Pick<CrewView, "launchesHeld" | "watching" | "p
 const UNDER_WAY: readonly RunState[] = ["preparing", "working", "verifying"];
 
 function summaryRun(run: Run, view: RunView = viewRun(run)): SummaryRun {
-  return { ...(Object.fromEntries(FIELDS.map((name) => [name, view[name]])) as SummaryRun), merged: isMerged(run) };
+  return Object.fromEntries([...FIELDS.map((name) => [name, view[name]]), ["merged", isMerged(run)]]);
 }
 
 export async function summarise(crew: Crew, since: number): Promise<Summary> {
@@ -56,7 +56,9 @@ export async function summarise(crew: Crew, since: number): Promise<Summary> {
     shipped: where((run) => isMerged(run) && run.state.since >= since),
     readyForReview,
     needsYou: inboxOf(view).filter(({ kind, ticket }) => kind !== "review" || !ready.has(ticket)),
-    stopped: where((run, state) => state === "waiting" || (state === "done" && run.state.since >= since && !isMerged(run))),
+    stopped: where(
+      (run, state) => state === "waiting" || (state === "done" && run.state.since >= since && !isMerged(run)),
+    ),
     underWay: where((_, state) => UNDER_WAY.includes(state)),
     queued: view.queue.filter(({ held }) => !held).length,
     spent: { runs: moved.length, tokens: tokensUsed(usage), costUsd: costOf(usage) },

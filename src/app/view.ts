@@ -57,14 +57,18 @@ function currentRuns({ world, plan }: Pass): Run[] {
 export function viewOf(crew: Pick<Crew, "queue">, pass: Pass): CrewView {
   const { world, plan } = pass;
   // Until the source and the agents are known, a ticket that is about to start would be shown to wait.
-  const { at, waits } = world.source && plan.needs.agents.size === 0 ? { at: world.source.askedAt, waits: plan.waits } : crew.queue.last();
+  const { at, waits } =
+    world.source && plan.needs.agents.size === 0 ? { at: world.source.askedAt, waits: plan.waits } : crew.queue.last();
   const runs = currentRuns(pass);
   const underWay = new Set(runs.filter((run) => isIn(run, "preparing", "working")).map(({ ticket }) => ticket.id));
   const waiting = waits.filter(({ ticket, held }) => held || !underWay.has(ticket.id));
   const waitingFor = new Map(waiting.map(({ ticket, reason }) => [ticket.id, reason]));
   return {
     runs: runs.map((run) =>
-      viewRun(run, { activeAt: world.observations.get(run.name)?.launch?.activeAt, waitingFor: waitingFor.get(run.ticket.id) }),
+      viewRun(run, {
+        activeAt: world.observations.get(run.name)?.launch?.activeAt,
+        waitingFor: waitingFor.get(run.ticket.id),
+      }),
     ),
     queue: waiting.map(({ ticket: { identifier: ticket, title, url }, reason: why, held }) => ({
       ticket,

@@ -1,9 +1,9 @@
 import type { ResolvedConfig } from "./config.ts";
 import type { Actor } from "./event.ts";
 import type { FailingCheck, ReviewComment } from "./forge.ts";
-import type { JobKind } from "./round.ts";
 import type { RunPatch } from "./patch.ts";
 import type { Reason } from "./reason.ts";
+import type { JobKind } from "./round.ts";
 import type { TargetStatus, Ticket, TicketRef } from "./ticket.ts";
 
 /** How many runs may hold a slot for this one to get one too; undefined when a person asked for it by name. */

@@ -75,7 +75,9 @@ export const deliverySchema = z.object({
   pushed: text.optional(),
   /** Others' commits that were brought in from the remote branch. */
   broughtIn: z.array(text),
-  pullRequest: z.object({ repository: z.object({ host: text, owner: text, name: text }), number, url: text }).optional(),
+  pullRequest: z
+    .object({ repository: z.object({ host: text, owner: text, name: text }), number, url: text })
+    .optional(),
   /** The pull request's head when it last set off a look at the remote branch. */
   lookedAtHead: text.optional(),
   /** The ids of the checks, comments and conflicts that the agent has been sent. */

@@ -138,7 +138,9 @@ export function questionOf({ state }: Run): string | undefined {
 
 /** The agent's last turn is finished, so what the run owes is checking, not more work. */
 export function isTurnOver({ state }: Run): boolean {
-  return "returnsTo" in state ? state.returnsTo === "verifying" : state.name !== "preparing" && state.name !== "working";
+  return "returnsTo" in state
+    ? state.returnsTo === "verifying"
+    : state.name !== "preparing" && state.name !== "working";
 }
 
 export function isLaunched({ attempt: { launch } }: Run): boolean {

@@ -67,7 +67,6 @@ export interface RunnerCapabilities {
 export interface Runner {
   /** Follows "is", as in "an SSH machine". */
   readonly description: string;
-  readonly sleeps?: boolean;
   readonly capabilities: RunnerCapabilities;
   /** What `crew remote setup` does first, where the provider makes the machine. */
   readonly provision?: readonly SetupStep[];

@@ -76,9 +76,7 @@ export class Actions {
     this.forgetUnplanned(planned, now);
     for (const work of planned) {
       if (this.busy.has(work.name) || (this.lockedUntil.get(work.name) ?? 0) > now) continue;
-      const actions = work.actions.filter(
-        ({ type }) => (this.setbacks.get(`${work.name} ${type}`)?.until ?? 0) <= now,
-      );
+      const actions = work.actions.filter(({ type }) => (this.setbacks.get(`${work.name} ${type}`)?.until ?? 0) <= now);
       if (actions.length === 0) continue;
       this.busy.add(work.name);
       void this.queue

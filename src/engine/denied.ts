@@ -1,8 +1,7 @@
-import { checkoutOf } from "../domain/run.ts";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { denialCause, explainDenial } from "../domain/denial.ts";
-import { isLaunched, type Run } from "../domain/run.ts";
+import { checkoutOf, isLaunched, type Run } from "../domain/run.ts";
 import type { DeniedHost } from "../domain/sandbox.ts";
 import type { Site } from "../domain/site.ts";
 import { readIfPresent, replaceFile } from "../os/files.ts";

@@ -35,12 +35,19 @@ export interface LoopOptions {
 }
 
 export function problemsOf({ problems, failures }: Pass): string[] {
-  return [...problems, ...failures.map(({ identifier, action, reason }) => `${identifier}: ${action} failed: ${reason}`)];
+  return [
+    ...problems,
+    ...failures.map(({ identifier, action, reason }) => `${identifier}: ${action} failed: ${reason}`),
+  ];
 }
 
 /** The source and the records are the same objects until they change, which spares comparing them. */
 function isSameWorld(one: World, other: World): boolean {
-  return one.source === other.source && one.runs === other.runs && isDeepStrictEqual({ ...one, now: 0 }, { ...other, now: 0 });
+  return (
+    one.source === other.source &&
+    one.runs === other.runs &&
+    isDeepStrictEqual({ ...one, now: 0 }, { ...other, now: 0 })
+  );
 }
 
 /** Observe, plan, act. It plans again when the world has changed, an action has ended, or the last plan said to. */
@@ -101,7 +108,8 @@ export class Loop {
       tracker: this.options.tracker ?? true,
       onChange: this.wake,
       // A single pass hands its problems to its caller.
-      onProblem: (summary) => policy.watching && record(crew, { type: "source.unavailable", severity: "warning", actor: "crew", summary }),
+      onProblem: (summary) =>
+        policy.watching && record(crew, { type: "source.unavailable", severity: "warning", actor: "crew", summary }),
     });
   }
 
@@ -115,12 +123,17 @@ export class Loop {
   }
 
   private stands(last: Pass, world: World): boolean {
-    return world.now < this.dueAt && isSameWorld(last.world, world) && isDeepStrictEqual(last.problems, this.observer.problems());
+    return (
+      world.now < this.dueAt &&
+      isSameWorld(last.world, world) &&
+      isDeepStrictEqual(last.problems, this.observer.problems())
+    );
   }
 
   private pass(world: World): Pass {
     const { actions, observer, options } = this;
-    if (world.resources.get(LOCAL_HOST)?.fullAt !== this.last?.world.resources.get(LOCAL_HOST)?.fullAt) actions.retryNow();
+    if (world.resources.get(LOCAL_HOST)?.fullAt !== this.last?.world.resources.get(LOCAL_HOST)?.fullAt)
+      actions.retryNow();
     const planned = plan(world, this.policy);
     const permitted = planned.work.map((work) => ({
       ...work,
@@ -144,7 +157,8 @@ export class Loop {
     const { at, waits } = isKnown ? { at: world.source?.askedAt, waits: plan.waits } : queue.last();
     const problems = problemsOf(pass).map(this.crew.redact);
     const digest = `${at}${problems}${waits.map(({ ticket, reason }) => ticket.id + reason.message)}`;
-    if (digest === this.savedDigest || (at === undefined && problems.length === 0 && this.savedDigest === undefined)) return;
+    if (digest === this.savedDigest || (at === undefined && problems.length === 0 && this.savedDigest === undefined))
+      return;
     try {
       queue.saveLast({ at, waits, problems });
       this.savedDigest = digest;

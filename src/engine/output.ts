@@ -1,7 +1,6 @@
-import { checkoutOf } from "../domain/run.ts";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isLaunched, type Run } from "../domain/run.ts";
+import { checkoutOf, isLaunched, type Run } from "../domain/run.ts";
 import { agentPlace, runPaths } from "../domain/run-paths.ts";
 import type { Site } from "../domain/site.ts";
 import { launchFiles } from "../jobs/launch-script.ts";
@@ -64,7 +63,8 @@ async function readLaunch(crew: Crew, site: Site, run: Run, known?: ReadParts): 
     readRecording(site.host, recordings.agent, known),
   ]);
   // An agent that an earlier version of crew started has only its screen.
-  const agent = recorded ?? (run.attempt.launch?.startedAt === undefined ? undefined : await readScreen(site, run.name));
+  const agent =
+    recorded ?? (run.attempt.launch?.startedAt === undefined ? undefined : await readScreen(site, run.name));
   return { sequence, install: masked(crew, install), agent: masked(crew, await withoutLogin(site, run, agent)) };
 }
 
@@ -103,7 +103,8 @@ export function outputReader(crew: Crew): (run: Run) => Promise<LaunchOutput[]> 
 
 /** The end of the latest output, cheap enough to watch: the terminal while the launch lasts, else what was kept. */
 export async function runOutput(crew: Crew, run: Run): Promise<{ install: string; screen: string }> {
-  const site = isLaunched(run) && checkoutOf(run).worktree ? await crew.site(run.host).catch(() => undefined) : undefined;
+  const site =
+    isLaunched(run) && checkoutOf(run).worktree ? await crew.site(run.host).catch(() => undefined) : undefined;
   const [install, screen] = site
     ? await Promise.all([
         readRecording(site.host, launchFiles(site.host, run.name, 0).recordings.install),

@@ -70,7 +70,8 @@ export class RunHandle {
   update(patch: RunPatch, actor: Actor = "crew"): void {
     const { run } = this;
     const { transition } = patch;
-    if (transition && !isAllowed(run, transition)) throw new Error(`${transition.name} does not lead from ${run.state.name}`);
+    if (transition && !isAllowed(run, transition))
+      throw new Error(`${transition.name} does not lead from ${run.state.name}`);
     this.save(patched(run, patch, Date.now()), actor, transition?.name);
   }
 

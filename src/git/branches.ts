@@ -1,6 +1,6 @@
 import type { BaseRef, Branches } from "../domain/branches.ts";
-import type { Command, Host } from "../domain/host.ts";
 import type { Change } from "../domain/checkout.ts";
+import type { Command, Host } from "../domain/host.ts";
 import { execOrThrow } from "../os/exec.ts";
 import { scriptCommand } from "../os/shell.ts";
 import { readDiff } from "./outgoing/diff.ts";

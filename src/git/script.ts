@@ -28,8 +28,6 @@ export function cloneLine(clone: string, line: string, ...args: readonly string[
   return gitScript({ text: cloneLibrary.text + line, inputs: ["clone"] }, { clone }, ...args);
 }
 
-export const hostScript = ({ clone }: { clone: string }, line: string): Command => cloneLine(clone, line);
-
 /** Scripts answer in lines of the form `<word> <text>`. */
 export function answers(stdout: string, word: string): string[] {
   return stdout

@@ -24,13 +24,22 @@ export interface Turn {
 }
 
 /** With the hosts that the agent needs, which the workspace's owner must be granted. */
-export async function roleStep({ site, owner, path }: Workspace, agent: Agent, turn: Turn): Promise<Step & { hosts: string[] }> {
+export async function roleStep(
+  { site, owner, path }: Workspace,
+  agent: Agent,
+  turn: Turn,
+): Promise<Step & { hosts: string[] }> {
   const { role, cmd, timeoutMinutes, ...request } = turn;
   const { worktree } = TEAM[role];
   const paths = runPaths(site.host.stateDir, owner.run);
   const place = agentPlace(paths, role, path);
   const confined = site.sandbox.kind !== "none";
-  const { readable, writable, ...launch } = await agent.launchHeadless({ ...place, ...request, confined, judging: isJudge(role) });
+  const { readable, writable, ...launch } = await agent.launchHeadless({
+    ...place,
+    ...request,
+    confined,
+    judging: isJudge(role),
+  });
   // The developer's HOME could plant a verdict, so only a role that needs what was installed there has it.
   const home = worktree === "files" ? paths.home : `${paths.root}/${role}/home`;
   const grants = { readable: [place.inputDir, ...readable], writable: [place.stateDir, ...writable] };
@@ -54,5 +63,7 @@ export async function readRoleAnswer<Answer>(
     text === undefined
       ? { failure: [step?.words, error, lastLines((await step?.errors()) ?? "", 3)].filter(Boolean).join(": ") }
       : parseAnswer(redact(text), schema);
-  return "answer" in parsed ? parsed : { failure: redact(oneLine(parsed.failure)).slice(0, MAX_FAILURE_LENGTH), quotaStop };
+  return "answer" in parsed
+    ? parsed
+    : { failure: redact(oneLine(parsed.failure)).slice(0, MAX_FAILURE_LENGTH), quotaStop };
 }

@@ -1,6 +1,6 @@
 import type { ResolvedConfig } from "../domain/config.ts";
-import { AGENT_LABEL_PREFIX, agentLabels, type Ticket } from "../domain/ticket.ts";
 import { because } from "../domain/reason.ts";
+import { AGENT_LABEL_PREFIX, agentLabels, type Ticket } from "../domain/ticket.ts";
 import type { World } from "../domain/world.ts";
 import type { Refusal } from "./candidates.ts";
 
@@ -38,7 +38,11 @@ export function chooseAgent(
     return observation ? [{ agent, ...observation }] : [];
   });
   if (observed.length < request.agents.length) {
-    return { reason: because("observing", "reading the models' session use"), held: false, needs: { agents: request.agents } };
+    return {
+      reason: because("observing", "reading the models' session use"),
+      held: false,
+      needs: { agents: request.agents },
+    };
   }
 
   // With nothing installed the default is tried, and its failure names the missing command.

@@ -1,6 +1,6 @@
 import type { ResolvedConfig } from "../domain/config.ts";
-import { agentLabels, type Ticket } from "../domain/ticket.ts";
 import { because, type Reason } from "../domain/reason.ts";
+import { agentLabels, type Ticket } from "../domain/ticket.ts";
 import type { Candidate, SourceObservation } from "../domain/world.ts";
 import { matchRepository } from "./repository.ts";
 
@@ -46,7 +46,10 @@ export function asCandidate(ticket: Ticket, config: ResolvedConfig): Candidate {
 }
 
 /** Sorts one answer of the source. It costs as much as the answer is long, so it is done once, not in every plan. */
-export function triage(tickets: readonly Ticket[], config: ResolvedConfig): Pick<SourceObservation, "candidates" | "inProgress"> {
+export function triage(
+  tickets: readonly Ticket[],
+  config: ResolvedConfig,
+): Pick<SourceObservation, "candidates" | "inProgress"> {
   const listed = tickets.filter((ticket) => ticket.onBoard);
   const isLabelled = (ticket: Ticket): boolean => agentLabels(ticket).length > 0;
   // The labels and status of a ticket that cannot be read are unknown, and it must not go unmentioned.
@@ -56,6 +59,8 @@ export function triage(tickets: readonly Ticket[], config: ResolvedConfig): Pick
       .filter((ticket) => (ticket.status === "todo" && isLabelled(ticket)) || isUnreadable(ticket))
       .sort(byUrgency)
       .map((ticket) => ({ ticket, verdict: verdictOn(ticket, config, false) })),
-    inProgress: listed.filter((ticket) => ticket.status === "inProgress" && isLabelled(ticket) && !ticket.hasChildren && !ticket.idle),
+    inProgress: listed.filter(
+      (ticket) => ticket.status === "inProgress" && isLabelled(ticket) && !ticket.hasChildren && !ticket.idle,
+    ),
   };
 }

@@ -34,7 +34,9 @@ export function sendBack(run: Run, why: string, text: string, now: number): RunP
 }
 
 export function withLastRound(run: Run, changes: Partial<Round>): RunPatch {
-  return { rounds: run.attempt.checking.rounds.map((round) => (round === lastRound(run) ? { ...round, ...changes } : round)) };
+  return {
+    rounds: run.attempt.checking.rounds.map((round) => (round === lastRound(run) ? { ...round, ...changes } : round)),
+  };
 }
 
 const LATER = "\n\nIts latest turn:\n\n";

@@ -28,7 +28,9 @@ export function isDueAgain(run: Run, { world: { source }, policy, alarm }: Plann
     return state.since < policy.startedAt || alarm.hasCome(retryAtOf(state) ?? 0);
   }
   // Only an answer that is newer than crew's own move shows that a person moved the ticket back.
-  return attempt.reported.settled === true && isMovedBack(run, source?.tickets.get(run.ticket.id), source?.askedAt ?? 0);
+  return (
+    attempt.reported.settled === true && isMovedBack(run, source?.tickets.get(run.ticket.id), source?.askedAt ?? 0)
+  );
 }
 
 /** Starts a candidate as the run `name`, or says why not. */
@@ -42,7 +44,10 @@ export function dispatch(
   const { repository } = verdict;
   const workedIn = run && checkoutOf(run).worktree && checkoutOf(run).repository;
   if (workedIn && workedIn !== repository) {
-    return { reason: because("other-repository", `now names ${repository}, but was worked in ${workedIn}`, "cleanup"), held: true };
+    return {
+      reason: because("other-repository", `now names ${repository}, but was worked in ${workedIn}`, "cleanup"),
+      held: true,
+    };
   }
   const setback = world.setbacks.get(name);
   if (setback !== undefined) return { reason: because("setback", setback), held: false };
@@ -70,24 +75,48 @@ export function dispatch(
   if (!hasSlot) slots.take(host);
   const notReady = whyNotReady(ticket);
   const warnings = [...choice.warnings, ...(notReady ? [`started as asked, although: ${notReady}`] : [])];
-  return { type: "start", ticket, agent: choice.agent, repository, host, warnings, slotLimit: byName ? undefined : slots.limit };
+  return {
+    type: "start",
+    ticket,
+    agent: choice.agent,
+    repository,
+    host,
+    warnings,
+    slotLimit: byName ? undefined : slots.limit,
+  };
 }
 
 function choices({ ticket, agent, repository, host }: ActionOf<"start">, now: number): RunPatch {
   const { id, identifier, title, url } = ticket;
   const standing = { ...standingOf(ticket, now), startedIn: ticket.statusName };
-  return { ticket: { id, identifier, title, url }, agent, repository, host, standing, ...freshChecking(requestedTeam(ticket.description)) };
+  return {
+    ticket: { id, identifier, title, url },
+    agent,
+    repository,
+    host,
+    standing,
+    ...freshChecking(requestedTeam(ticket.description)),
+  };
 }
 
 export function firstStart(action: ActionOf<"start">, given: Pick<Run, "name" | "source" | "ports">, now: number): Run {
   const { ticket, host, agent, repository } = action;
-  const run = newRun({ ...given, ticket, host, attempt: firstAttempt(agent), checkouts: [newCheckout(repository)] }, now);
+  const run = newRun(
+    { ...given, ticket, host, attempt: firstAttempt(agent), checkouts: [newCheckout(repository)] },
+    now,
+  );
   return patched(run, choices(action, now), now);
 }
 
 /** Once an agent has started, that is a new conversation under a new claim, in the same worktree. */
 export function laterStart(action: ActionOf<"start">, run: Run, now: number): RunPatch {
-  const unchecked = { inspection: undefined, baseGates: {}, approved: undefined, rejected: undefined, delivered: undefined };
+  const unchecked = {
+    inspection: undefined,
+    baseGates: {},
+    approved: undefined,
+    rejected: undefined,
+    delivered: undefined,
+  };
   const patch = { ...choices(action, now), ...unchecked, promptWritten: false, deliveryFailures: 0, feedbackTries: 0 };
   if (!run.attempt.started) return { ...patch, ...startAgain(NO_REASON) };
   return {

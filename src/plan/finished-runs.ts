@@ -20,7 +20,8 @@ export function judgeFinished(run: Run, world: World, unmerged: boolean): Judged
   const closed = ticket?.status === "terminal" ? `its ticket is ${ticket.statusName}` : undefined;
   const itIs = `it is ${run.state.name}`;
   if (isIn(run, "cleaning-up")) return take("its cleanup was cut short");
-  if (isIn(run, "preparing", "working", "verifying", "needs-input", "paused")) return leave(closed ? `${itIs}, though ${closed}` : itIs);
+  if (isIn(run, "preparing", "working", "verifying", "needs-input", "paused"))
+    return leave(closed ? `${itIs}, though ${closed}` : itIs);
   if (closed) return take(closed);
   if (isIn(run, "failed")) return leave("it failed, and `crew resume` can continue it");
   if (!isIn(run, "in-review")) return leave(itIs);

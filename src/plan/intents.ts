@@ -69,7 +69,9 @@ function offeredCommit(run: Run): string {
   if (isIn(run, "awaiting-approval") && round) return commitOf(run, round);
   const { identifier } = run.ticket;
   const { reason } = run.state;
-  const remedy = offers(reason, "overrule") ? `Why: ${withCommands(reason, identifier)}.` : `\`crew status ${identifier}\` says why.`;
+  const remedy = offers(reason, "overrule")
+    ? `Why: ${withCommands(reason, identifier)}.`
+    : `\`crew status ${identifier}\` says why.`;
   return refuse(run, `is ${shownState(run.state)}, not awaiting approval`, remedy);
 }
 

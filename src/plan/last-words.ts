@@ -1,6 +1,6 @@
-import { markedQuestion } from "../domain/question.ts";
 import { describeDenial } from "../domain/denial.ts";
 import type { RunPatch } from "../domain/patch.ts";
+import { markedQuestion } from "../domain/question.ts";
 import { isIn, isTurnOver, type Run } from "../domain/run.ts";
 import type { DeniedHost } from "../domain/sandbox.ts";
 import { withSummary } from "./changes.ts";

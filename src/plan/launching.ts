@@ -44,7 +44,8 @@ export function followLaunch(situation: LaunchSituation): Action[] {
   const limits = policy.config.orchestrator;
   const { stage, exitCode } = seen.progress;
   const generation = launch.generation ?? (seen.terminal === "open" ? seen.generation : undefined);
-  const fail = (cause: string): Action[] => change({ ...ending(run, exitCode), ...retryOrFail(run, cause, limits, world.now) });
+  const fail = (cause: string): Action[] =>
+    change({ ...ending(run, exitCode), ...retryOrFail(run, cause, limits, world.now) });
   const isOlderThan = (ms: number): boolean => alarm.hasCome(launch.at + ms);
 
   if (stage === "running" || stage === "exited") return change(started(situation, generation));
@@ -56,9 +57,13 @@ export function followLaunch(situation: LaunchSituation): Action[] {
 
   if (stage === "installing") {
     const minutes = limits.installTimeoutMinutes;
-    if (isOlderThan(minutes * 60_000)) return fail(`the install step took over ${minutes} min (orchestrator.installTimeoutMinutes)`);
+    if (isOlderThan(minutes * 60_000))
+      return fail(`the install step took over ${minutes} min (orchestrator.installTimeoutMinutes)`);
     if (launch.phase === "installing") return [];
-    return change({ ...withLaunch(run, { phase: "installing", generation }), reason: because("installing", "installing") });
+    return change({
+      ...withLaunch(run, { phase: "installing", generation }),
+      reason: because("installing", "installing"),
+    });
   }
   // With no generation, crew died while opening, and the terminal that is there may be the last launch's.
   if (launch.generation === undefined) return isOlderThan(UNCONFIRMED_PATIENCE_MS) ? change(ending(run)) : [];
@@ -68,7 +73,10 @@ export function followLaunch(situation: LaunchSituation): Action[] {
 /** After an error on the way to a launch. The terminal may have opened although the answer was lost, so that is ended. */
 export function afterLaunchError(run: Run, error: unknown, config: ResolvedConfig, now: number): RunPatch {
   if (isTransient(error) && run.attempt.started) {
-    return { ...ending(run), ...wait(run, because("unanswered", explain(error)), error.retryAt ?? now + UNANSWERED_RETRY_MS) };
+    return {
+      ...ending(run),
+      ...wait(run, because("unanswered", explain(error)), error.retryAt ?? now + UNANSWERED_RETRY_MS),
+    };
   }
   return { ...ending(run), ...retryOrFail(run, explain(error), config.orchestrator, now) };
 }

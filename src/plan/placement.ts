@@ -35,7 +35,13 @@ function whyHostHasNoRoom(host: string, loads: Loads, world: World, config: Reso
 }
 
 /** Why nothing more can be launched for this repository on this host now. */
-export function whyNoRoom(host: string, repository: string, loads: Loads, world: World, config: ResolvedConfig): Reason | undefined {
+export function whyNoRoom(
+  host: string,
+  repository: string,
+  loads: Loads,
+  world: World,
+  config: ResolvedConfig,
+): Reason | undefined {
   if (!world.resources.has(LOCAL_HOST)) return because("observing", "reading free memory and disk");
   const disks = ownDisks(world, repository);
   const why = whyDiskIsFull(disks) ?? whyDiskIsLow(disks, config) ?? whyHostHasNoRoom(host, loads, world, config);
@@ -44,7 +50,9 @@ export function whyNoRoom(host: string, repository: string, loads: Loads, world:
 
 /** Whether this ticket last failed to start on the runner, which may have gone since it last answered. */
 function failedOn(runner: string, ticket: Ticket, { runs }: World): boolean {
-  return runs.some((run) => run.ticket.id === ticket.id && run.host === runner && isIn(run, "failed") && !run.attempt.started);
+  return runs.some(
+    (run) => run.ticket.id === ticket.id && run.host === runner && isIn(run, "failed") && !run.attempt.started,
+  );
 }
 
 /** With `brief`, the answer is moments away, and the ticket's slot is kept for it. */
@@ -68,7 +76,10 @@ export function chooseHost(
   const patient = !alarm.hasCome((world.source?.askedAt ?? world.now) + FIRST_ANSWER_MS);
   const chosen = patient ? ranked[0] : ranked.find((runner) => world.hosts.has(runner));
   if (chosen !== undefined && world.hosts.has(chosen)) return chosen;
-  const reason = ranked.length > 0 ? because("observing", `connecting to ${ranked.join(", ")}`) : because("no-room", hosts.map(whyNot).join("; "));
+  const reason =
+    ranked.length > 0
+      ? because("observing", `connecting to ${ranked.join(", ")}`)
+      : because("no-room", hosts.map(whyNot).join("; "));
   return { reason, held: false, needs: { hosts }, brief: chosen !== undefined };
 }
 

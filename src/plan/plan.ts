@@ -20,13 +20,20 @@ function workOn(run: Run, actions: Action[]): Work {
 
 /** Keeps a comment on each ticket that only a person can release, and on no other. */
 function noteHolds(waits: readonly Wait[], world: World): Work[] {
-  const holds = waits.filter(({ held }) => held).map(({ ticket, reason }) => ({ ticket, reason: withCommands(reason, ticket.identifier) }));
+  const holds = waits
+    .filter(({ held }) => held)
+    .map(({ ticket, reason }) => ({ ticket, reason: withCommands(reason, ticket.identifier) }));
   const held = new Set(holds.map(({ ticket }) => ticket.id));
   const stale = [...world.notedHolds.values()].filter(({ ticket }) => !held.has(ticket.id));
   const fresh = holds.filter(({ ticket, reason }) => world.notedHolds.get(ticket.id)?.reason !== reason);
   return [...fresh, ...stale.map(({ ticket }) => ({ ticket, reason: undefined }))].map(({ ticket, reason }) => {
     const run = world.runs.find(({ name, ticket: { id } }) => id === ticket.id || name === runName(ticket.identifier));
-    return { ticket, name: run?.name ?? runName(ticket.identifier), revision: run?.revision, actions: [{ type: "note-hold", reason }] };
+    return {
+      ticket,
+      name: run?.name ?? runName(ticket.identifier),
+      revision: run?.revision,
+      actions: [{ type: "note-hold", reason }],
+    };
   });
 }
 

@@ -33,7 +33,10 @@ function whyFull(world: World, cap: number, elsewhere: readonly string[]): Reaso
   const unknown = world.runs.find((run) => holdsSlot(run) && world.hosts.get(run.host) === false);
   if (unknown === undefined) return because("no-slot", message);
   const ticket = unknown.ticket.identifier;
-  return because("no-slot", `${message}, one by ${ticket} on ${unknown.host}, which does not answer`, { action: "pause", ticket });
+  return because("no-slot", `${message}, one by ${ticket} on ${unknown.host}, which does not answer`, {
+    action: "pause",
+    ticket,
+  });
 }
 
 export function countSlots(world: World, { orchestrator }: ResolvedConfig): Slots {
@@ -51,7 +54,12 @@ export function countSlots(world: World, { orchestrator }: ResolvedConfig): Slot
 }
 
 /** For the count that is made again under a lock, since another crew process may have seen the same free slot. */
-export function isSlotFree(others: readonly Run[], host: string, limit: number | undefined, config: ResolvedConfig): boolean {
+export function isSlotFree(
+  others: readonly Run[],
+  host: string,
+  limit: number | undefined,
+  config: ResolvedConfig,
+): boolean {
   const holders = others.filter(holdsSlot);
   const there = holders.filter((run) => run.host === host);
   return holders.length < (limit ?? Number.POSITIVE_INFINITY) && there.length < capacityOf(host, config);

@@ -29,7 +29,8 @@ export function heedTicket(run: Run, ticket: Ticket, readAt: number, now: number
     return { standing, ...pause(run, "ticket-withdrawn", why) };
   }
   // Back in the todo status, a ticket that was started gets a new attempt.
-  const isBack = run.state.reason.code === "ticket-withdrawn" && !seen.backlog && !(ticket.status === "todo" && run.attempt.started);
+  const isBack =
+    run.state.reason.code === "ticket-withdrawn" && !seen.backlog && !(ticket.status === "todo" && run.attempt.started);
   return isBack ? { standing, ...resume(run, because("resuming", "its ticket is back"), now) } : { standing };
 }
 

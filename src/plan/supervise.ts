@@ -58,7 +58,8 @@ function onExit(situation: LaunchSituation): RunPatch {
     if (activity?.kind !== "asking") return { ...over, ...finished(run, "") };
     return { ...over, ...asking(run, activity.question || undefined, false), retries: 0 };
   }
-  if (exitCode === 0 || exitCode === INTERRUPTED) return { ...pause(run, "agent-closed", "the agent was closed"), ...over };
+  if (exitCode === 0 || exitCode === INTERRUPTED)
+    return { ...pause(run, "agent-closed", "the agent was closed"), ...over };
   return failed(situation, exitedWith(exitCode ?? 1), exitCode);
 }
 

@@ -38,7 +38,11 @@ export function isAllowed({ state }: Run, { name, to }: Transition): boolean {
   return state.name === to.name || from.includes(state.name);
 }
 
-function go<Via extends Name>(name: Via, to: NextState & { name: (typeof TRANSITIONS)[Via]["to"] }, renews?: boolean): RunPatch {
+function go<Via extends Name>(
+  name: Via,
+  to: NextState & { name: (typeof TRANSITIONS)[Via]["to"] },
+  renews?: boolean,
+): RunPatch {
   return { transition: { name, to, renews } as Transition };
 }
 
@@ -100,7 +104,12 @@ export function wait(run: Run, reason: Reason, retryAt: number): RunPatch {
   return go("wait", { name: "waiting", reason, retryAt, ...onward(run) });
 }
 
-export function waitForQuota(run: Run, agent: string, stop: { resetsAt?: number; launchedAt: number }, now: number): RunPatch {
+export function waitForQuota(
+  run: Run,
+  agent: string,
+  stop: { resetsAt?: number; launchedAt: number },
+  now: number,
+): RunPatch {
   // A reset from before the launch has plainly not helped, and would have the agent relaunched in a loop.
   const { resetsAt = 0, launchedAt } = stop;
   const retryAt = resetsAt > launchedAt ? resetsAt + QUOTA_MARGIN_MS : now + QUOTA_UNKNOWN_WAIT_MS;
@@ -146,6 +155,7 @@ export function cleanUp(run: Run, reason: Reason): RunPatch {
 
 /** `leftBecause` is set when the run's work could not be saved. Only a person asks again. */
 export function finish(run: Run, leftBecause: string | undefined): RunPatch {
-  if (leftBecause !== undefined) return fail(run, because("cleanup-blocked", `left in place: ${leftBecause}`, "cleanup"));
+  if (leftBecause !== undefined)
+    return fail(run, because("cleanup-blocked", `left in place: ${leftBecause}`, "cleanup"));
   return { ...go("finish", { name: "done", reason: run.state.reason }), worktree: undefined };
 }

@@ -11,7 +11,11 @@ function setBack(run: Run, jump: number): Run {
   const { launch, reported, standing, messages, jobs, checking } = run.attempt;
   const retryAt = moved(retryAtOf(run.state));
   const state = { ...run.state, since: run.state.since + jump, ...(retryAt === undefined ? {} : { retryAt }) };
-  const launchTimes = { startedAt: moved(launch?.startedAt), nudgedAt: moved(launch?.nudgedAt), wokeAt: moved(launch?.wokeAt) };
+  const launchTimes = {
+    startedAt: moved(launch?.startedAt),
+    nudgedAt: moved(launch?.nudgedAt),
+    wokeAt: moved(launch?.wokeAt),
+  };
   const times = {
     measuredAt: moved(run.measuredAt),
     standing: standing && each(standing),

@@ -4,7 +4,8 @@ import type { RunPatch } from "../domain/patch.ts";
 import { withCommands } from "./remedies.ts";
 
 export function describePatch({ transition, messages }: RunPatch): string | undefined {
-  if (transition === undefined) return messages?.some(({ state }) => state === "queued") ? "queue a message" : undefined;
+  if (transition === undefined)
+    return messages?.some(({ state }) => state === "queued") ? "queue a message" : undefined;
   const { name, reason } = transition.to;
   if (name === "cleaning-up") return `clean up, saving whatever the remote lacks: ${reason.message}`;
   return reason.message ? `become ${name}: ${reason.message}` : `become ${name}`;
@@ -45,9 +46,14 @@ export function describePlan({ work, waits }: Plan, problems: readonly string[])
     ...work.flatMap(({ ticket, actions }) =>
       actions.flatMap((action) => describe(action) ?? []).map((step) => [ticket.identifier, `would ${step}`] as const),
     ),
-    ...waits.map(({ ticket: { identifier }, reason, held }) => [identifier, `${held ? "held" : "skipped"}: ${withCommands(reason, identifier)}`] as const),
+    ...waits.map(
+      ({ ticket: { identifier }, reason, held }) =>
+        [identifier, `${held ? "held" : "skipped"}: ${withCommands(reason, identifier)}`] as const,
+    ),
     ...problems.map((problem) => ["unknown", problem] as const),
   ];
   const width = rows.reduce((most, [name]) => Math.max(most, name.length), 0);
-  return rows.map(([name, words]) => `${name.padEnd(width)}  ${words.replace(/\s+/g, " ")}`).join("\n") || "Nothing to do.";
+  return (
+    rows.map(([name, words]) => `${name.padEnd(width)}  ${words.replace(/\s+/g, " ")}`).join("\n") || "Nothing to do."
+  );
 }

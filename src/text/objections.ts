@@ -36,4 +36,3 @@ export function objectionsMessage(objections: readonly Objection[], from: string
       "Do not print a secret's value. Then end your turn, and do not push.",
   ].join("\n\n");
 }
-

@@ -1,5 +1,5 @@
-import { withoutTitle } from "../domain/prose.ts";
 import type { Attempt, Message } from "../domain/attempt.ts";
+import { withoutTitle } from "../domain/prose.ts";
 import { checkoutOf, type Run } from "../domain/run.ts";
 import type { Ticket } from "../domain/ticket.ts";
 import { groundworkSections } from "./role-prompts.ts";
@@ -69,7 +69,8 @@ export function launchPrompt(
   if (!interactive && questions.length > 0) {
     return [...opening, EARLIER_WORK, ...exchanges(run, questions, messages), ...followUps].join("\n\n");
   }
-  if (!interactive) return (texts.length > 0 && run.attempt.promptDelivered ? texts : [...opening, ...texts]).join("\n\n");
+  if (!interactive)
+    return (texts.length > 0 && run.attempt.promptDelivered ? texts : [...opening, ...texts]).join("\n\n");
   if (run.attempt.sessionId !== undefined) return followUps.join("\n\n") || CONTINUE;
   return [...opening, ...(checkoutOf(run).worked ? [EARLIER_WORK] : []), ...followUps].join("\n\n");
 }

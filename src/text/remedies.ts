@@ -36,7 +36,9 @@ function inWords(remedy: Remedy, own: string): string {
 /** For a terminal, a log or a notification: the message, then each command with what it does. */
 export function withCommands({ message, remedies }: Reason, ticket: string): string {
   const advice = remedies.map((remedy) => inWords(remedy, ticket));
-  return message.endsWith(".") ? [message, ...advice.map((each) => `${each}.`)].join(" ") : [message, ...advice].join("; ");
+  return message.endsWith(".")
+    ? [message, ...advice.map((each) => `${each}.`)].join(" ")
+    : [message, ...advice].join("; ");
 }
 
 /** For a comment on the ticket. */

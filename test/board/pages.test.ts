@@ -137,7 +137,7 @@ test("with no crew watching, a ticket is filed, watched, paused, written to, res
 
   await press("Clean up");
   await press("Cancel");
-  expect(rig.record(id).cleanup).toBeUndefined();
+  expect(rig.record(id).cleaningUp).toBe(false);
   await press("Clean up");
   await page.getByRole("dialog").getByRole("button", { name: "Clean up" }).click();
   await inRegion("Saved work").toContain("refs/crew/");

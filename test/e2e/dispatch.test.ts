@@ -145,7 +145,7 @@ test("labels pick the model, by session use for agent-any", async () => {
 
   const result = await rig.crew("run");
 
-  expect([rig.record(any).model, rig.record(unknown).model]).toEqual(["reviewer", "scripted"]);
+  expect([rig.record(any).agent, rig.record(unknown).agent]).toEqual(["reviewer", "scripted"]);
   expect(result.stderr).toContain("agent-nonsense names no model");
   expect((await rig.status(spent)).reason).toContain("tester is at 90%");
 });

@@ -77,7 +77,7 @@ test("someone else's commit is not pushed over once it has been through a round"
   ];
   await rig.machine.run(byAnother, { cwd: rig.worktree(id) });
   const theirs = await git("rev-parse", "HEAD");
-  await expect.poll(() => rig.record(id).checking.delivered).toBe(theirs);
+  await expect.poll(() => rig.record(id).delivered).toBe(theirs);
 
   await rig.crew("send", id, "Start over");
 

@@ -117,7 +117,7 @@ test("a quota stop holds no slot, and continues the conversation after the reset
 test("a stalled agent gets one nudge, then a person is asked", async () => {
   const { rig, id } = await claudeRig("@@hang", { orchestrator: { stallMinutes: 0.03 } });
   rig.watch();
-  await expect.poll(() => rig.record(id)?.attention, { timeout: 60_000 }).toEqual({ cause: "stall" });
+  await expect.poll(() => rig.record(id)?.cause, { timeout: 60_000 }).toBe("stall");
   expect(rig.record(id).messages).toMatchObject([{ from: "crew", text: expect.stringContaining("no progress") }]);
 });
 

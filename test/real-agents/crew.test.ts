@@ -31,7 +31,7 @@ test.each(AGENTS)("%s starts, commits, asks, takes a follow-up, is killed and re
   const ticket = addTicket(agent, "@@commit<<first.txt>> @@ask");
   const stateAfterPass = () => rig.stateAfterPass(ticket);
   await expect.poll(stateAfterPass).toBe("needs-input");
-  expect(rig.record(ticket).attention.question).toBe("Which database should I use?");
+  expect(rig.record(ticket).question).toBe("Which database should I use?");
   expect(await commits(ticket)).toEqual(["Change first.txt"]);
 
   const sent = await rig.crew("send", ticket, "!SQLite.\n\n\n\n@@commit<<second.txt>> @@hang");

@@ -25,7 +25,7 @@ describe.each(PROVIDERS)("on %s", (provider) => {
     const id = rig.addTicket({ labels: ["agent-remote", "agent-claude"], description });
     rig.watch();
 
-    await expect.poll(() => rig.record(id)?.attention?.question).toContain("Which database?");
+    await expect.poll(() => rig.record(id)?.question).toContain("Which database?");
     expect([existsSync(rig.worktree(id)), existsSync(join(runner.worktree(id), "first.txt"))]).toEqual([false, true]);
     await expect.poll(() => rig.windows()).toEqual([`${id} needs-input`]);
     await expect.poll(() => rig.screen(id)).toContain("Which database?");

@@ -82,13 +82,13 @@ export function person(rig: Rig, github, ledger: Ledger, ids: string[]) {
     /** Enough faults in a row rightly stop a run. It must have said why, and go on when a person answers. */
     async answer(id: string) {
       const run = rig.record(id);
-      if (run?.cleanup) return rig.crew("cleanup", id);
-      if (run?.attention?.cause === "diverged") {
+      if (run?.cleaningUp || run?.code === "cleanup-blocked") return rig.crew("cleanup", id);
+      if (run?.cause === "diverged") {
         await git(rig.worktree(id), "add", "-A");
         await git(rig.worktree(id), "commit", "-qm", "Take the agent's files");
         return git(rig.worktree(id), "merge", "--no-edit", "-X", "ours", run.divergedRef ?? "HEAD");
       }
-      const isDropOnly = run?.code === "objection" && run.checking.objections.every(({ kind }) => kind === "dropped");
+      const isDropOnly = run?.code === "objection" && run.objections.every(({ kind }) => kind === "dropped");
       if (isDropOnly) return rig.crew("approve", id, "--anyway");
       return run?.code === "objection" ? rig.crew("send", id, "Take it out") : rig.crew("resume", id);
     },

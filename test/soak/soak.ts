@@ -161,7 +161,7 @@ export async function soak(machine: Machine, options: SoakOptions) {
       if (status === "Backlog" && (run === undefined || run.state === "paused")) rig.linear.setStatus(id, "Todo");
       const hasStopped = run?.targetStatus && ["failed", "needs-input", "paused"].includes(run.state);
       const isAnswerable =
-        run?.cleanup === "blocked" || (hasStopped && !WITHDRAWN.includes(status) && status !== "Todo");
+        run?.code === "cleanup-blocked" || (hasStopped && !WITHDRAWN.includes(status) && status !== "Todo");
       if (!isAnswerable || (answers.get(id) ?? 0) >= MAX_ANSWERS) continue;
       answers.set(id, (answers.get(id) ?? 0) + 1);
       await answer(id);

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type FakeLinearOptions, startFakeLinear, type TicketFields } from "./fake-linear.ts";
 import { CREW_BIN, type Machine, writeFile } from "./machine.ts";
+import { flatRecord } from "./record.ts";
 import { createRepository } from "./repository.ts";
 
 export interface RigOptions {
@@ -92,8 +93,7 @@ exec sleep 600
   }
 
   const recordPath = (ticket: string) => join(machine.stateDir, "runs", `${ticket.toLowerCase()}.json`);
-  const record = (ticket: string) =>
-    existsSync(recordPath(ticket)) ? JSON.parse(readFileSync(recordPath(ticket), "utf8")) : undefined;
+  const record = (ticket: string) => flatRecord(recordPath(ticket));
 
   return {
     machine,

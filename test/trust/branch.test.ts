@@ -42,7 +42,7 @@ test.each(["bubblewrap", "none"])(
     const mine = await commitAsPerson(rig, rig.worktree(id));
 
     await expect.poll(() => rig.record(id).reason).toContain(`drops ${mine.slice(0, 7)} "Add my part"`);
-    expect(rig.record(id).checking.objections).toHaveLength(1);
+    expect(rig.record(id).objections).toHaveLength(1);
     expect(await rig.machine.git(rig.repository.clone, "for-each-ref", "--contains", mine, "refs/crew")).not.toBe("");
     expect(await remoteTip(rig, id)).toBe("");
     await rig.crew("approve", id, "--anyway");
@@ -138,7 +138,7 @@ test("a reviewer's rewrite of a pull request stands, and is checked without an a
   await expect.poll(() => rig.state(id)).toBe("in-review");
   const theirs = await rig.machine.git(rig.repository.remote, "rev-parse", `${rig.branch(id)}~`);
   await rig.machine.git(rig.repository.remote, "update-ref", `refs/heads/${rig.branch(id)}`, theirs);
-  await expect.poll(() => rig.record(id).checking.delivered).toBe(theirs);
+  await expect.poll(() => rig.record(id).delivered).toBe(theirs);
   expect([await remoteTip(rig, id), rig.prompts(id).length]).toEqual([theirs, 1]);
 });
 

@@ -37,7 +37,7 @@ test.each(["tmux", "cmux", "a runner"])(
     const [comment] = rig.linear.comments(id);
     expect(comment.body).toMatch(/needs-input.*which currency\? \[redacted\].*Reply in this thread/s);
     rig.linear.addComment(id, "Euros", { parentId: comment.id });
-    const questionAfterPass = async () => (await rig.stateAfterPass(id)) && rig.record(id).attention?.question;
+    const questionAfterPass = async () => (await rig.stateAfterPass(id)) && rig.record(id).question;
     await expect.poll(questionAfterPass).toBe("with cents?");
     expect((await rig.crew("send", id, "No cents")).exitCode).toBe(0);
     await expect.poll(() => rig.stateAfterPass(id)).toBe("in-review");

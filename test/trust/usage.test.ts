@@ -36,7 +36,7 @@ test("a rewritten transcript, a relabelling and a cleanup only add to usage", as
   rig.script(id, [`${commit("other.txt")}; exit 0`]);
   rig.linear.update(id, { labels: ["agent-scripted"], status: "Todo" });
   await expect
-    .poll(async () => (await rig.stateAfterPass(id)) === "in-review" && rig.record(id).model)
+    .poll(async () => (await rig.stateAfterPass(id)) === "in-review" && rig.record(id).agent)
     .toBe("scripted");
   await rig.crew("cleanup", id);
   expect(await usage()).toEqual({ developer: { input: 3100, costUsd: expect.closeTo(0.01) } });

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
+import { inboxOf } from "../../src/app/inbox.ts";
+import { type CrewView, viewRun } from "../../src/app/view.ts";
 import { freshChecking } from "../../src/domain/round.ts";
 import { newRun, type Run } from "../../src/domain/run.ts";
-import { inboxOf } from "../../src/app/inbox.ts";
 import type { Pass } from "../../src/engine/loop.ts";
-import { type CrewView, viewRun } from "../../src/app/view.ts";
 import { viewChanges } from "../../src/engine/view-changes.ts";
 import { paragraph } from "../../src/ui/terminal/wrap.ts";
 import { frame } from "../../src/ui/tui/frame.ts";

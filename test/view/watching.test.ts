@@ -4,8 +4,8 @@ import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "no
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { announceWatching, isWatching } from "../../src/store/watcher.ts";
 import { paced } from "../../src/app/watch/subscription.ts";
+import { announceWatching, isWatching } from "../../src/store/watcher.ts";
 import type { Rig } from "../support/crew-rig.ts";
 import { useMachine } from "../support/use-machine.ts";
 import { useRig } from "../support/use-rig.ts";

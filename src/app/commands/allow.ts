@@ -4,16 +4,16 @@ import { explain } from "../../domain/errors.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
 import { because } from "../../domain/reason.ts";
 import { checkoutOf } from "../../domain/run.ts";
-import { stateDir as ownStateDir } from "../../os/paths.ts";
-import { openJournal } from "../../store/journal/journal.ts";
-import { openRunStore } from "../../store/runs.ts";
-import type { Outcome, Request } from "./command.ts";
 import type { DeniedHost } from "../../domain/sandbox.ts";
 import { foreseeRefusal } from "../../egress/foresee.ts";
 import { isAllowed } from "../../egress/rules.ts";
 import { allowHost } from "../../egress/user-list.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { deniedHostsOf } from "../../engine/denied.ts";
+import { stateDir as ownStateDir } from "../../os/paths.ts";
+import { openJournal } from "../../store/journal/journal.ts";
+import { openRunStore } from "../../store/runs.ts";
+import type { Outcome, Request } from "./command.ts";
 
 const MAX_HOSTS_CHECKED = 10;
 
@@ -73,7 +73,11 @@ export async function allow(
   const { runs } = store.list();
   const [untold, denials] = await Promise.all([
     !dryRun && runs.some((run) => run.host !== LOCAL_HOST) ? open().then(shareAllowList) : [],
-    runs.length > 0 ? open().then(allDenials).catch(() => []) : [],
+    runs.length > 0
+      ? open()
+          .then(allDenials)
+          .catch(() => [])
+      : [],
   ]);
   const notes = [...untold, ...(await obstaclesTo(rule, denials, stateDir))];
   const effect = notes.length === 0 ? " The rule holds at once, for running agents too." : "";
@@ -82,7 +86,11 @@ export async function allow(
 }
 
 /** For when the config may not exist yet, or may be broken. */
-export function allowWithoutCrew(open: () => Promise<Crew>, host: string, dryRun: boolean | undefined): Promise<Outcome> {
+export function allowWithoutCrew(
+  open: () => Promise<Crew>,
+  host: string,
+  dryRun: boolean | undefined,
+): Promise<Outcome> {
   const stateDir = ownStateDir();
   const journal = openJournal(stateDir, { redact: (text) => text });
   return allow({ stateDir, journal, runs: openRunStore(stateDir) }, open, host, { dryRun });

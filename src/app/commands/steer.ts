@@ -8,7 +8,7 @@ import { type StateName, shownState } from "../../domain/state.ts";
 import { Loop, type Pass, problemsOf } from "../../engine/loop.ts";
 import { RunHandle } from "../../engine/run-handle.ts";
 import { withLock } from "../../os/lock.ts";
-import * as intents from "../../plan/intents.ts";
+import { approve, cleanUp, type Intent, overrule, pause, reject, resume, send } from "../../plan/intents.ts";
 import { caveatsOf } from "../../text/caveats.ts";
 import { describePatch } from "../../text/dry-run.ts";
 import type { Crew } from "../crew.ts";
@@ -22,7 +22,7 @@ const HOPED_FOR: Partial<Record<RunCommand["action"], StateName[]>> = {
 };
 
 /** Records what a person wants. */
-export function ask(crew: Crew, run: Run, intent: intents.Intent): Promise<void> {
+export function ask(crew: Crew, run: Run, intent: Intent): Promise<void> {
   return withLock(crew.runs.lockPath(run.name), () => {
     const handle = new RunHandle(crew, run.name, run.ticket);
     const patch = intent(handle.run, Date.now());
@@ -76,11 +76,11 @@ function fateOfMessage(run: Run, id: string, pass: Pass | undefined): Outcome {
   return { reason: { ...obstacle, message: `Queued: ${obstacle.message}. A later pass delivers it.` } };
 }
 
-function intentOf(command: RunCommand, message: { id: string; from: string }): intents.Intent {
+function intentOf(command: RunCommand, message: { id: string; from: string }): Intent {
   const { action } = command;
-  if (action === "approve" || action === "overrule") return intents[action](command.commit);
-  if (action === "send" || action === "reject") return intents[action]({ ...message, text: command.text });
-  return action === "cleanup" ? intents.cleanUp : intents[action];
+  if (action === "approve" || action === "overrule") return { approve, overrule }[action](command.commit);
+  if (action === "send" || action === "reject") return { send, reject }[action]({ ...message, text: command.text });
+  return { pause, resume, cleanup: cleanUp }[action];
 }
 
 export async function steer(crew: Crew, command: RunCommand, request: Request): Promise<Outcome> {

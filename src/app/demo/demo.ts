@@ -6,14 +6,14 @@ import { LOCAL_HOST } from "../../domain/host.ts";
 import { isIn, needsPerson, type Run, worktreeOf } from "../../domain/run.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { requireAgent } from "../../engine/launch/agent.ts";
-import { requireReady } from "../../jobs/workspace.ts";
-import { mergeInSample } from "../../git/sample.ts";
-import { announceWatching } from "../../store/watcher.ts";
-import { type CrewView, viewOf } from "../view.ts";
 import { Loop } from "../../engine/loop.ts";
+import { mergeInSample } from "../../git/sample.ts";
+import { requireReady } from "../../jobs/workspace.ts";
 import { packageRoot } from "../../os/paths.ts";
 import { shellLine } from "../../os/shell.ts";
+import { announceWatching } from "../../store/watcher.ts";
 import type { CrewOptions } from "../open.ts";
+import { type CrewView, viewOf } from "../view.ts";
 import { DEMO_TICKETS } from "./sample.ts";
 import type { ThrowAway } from "./throw-away.ts";
 

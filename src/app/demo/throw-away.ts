@@ -2,15 +2,15 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { type Config, resolveConfig } from "../../config/schema.ts";
 import type { ResolvedConfig } from "../../domain/config.ts";
+import type { Command } from "../../domain/host.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { Loop } from "../../engine/loop.ts";
-import type { Command } from "../../domain/host.ts";
 import { createSample } from "../../git/sample.ts";
-import { ask } from "../commands/steer.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { replaceFile } from "../../os/files.ts";
 import { cleanUp } from "../../plan/intents.ts";
 import { localHost } from "../../wiring.ts";
+import { ask } from "../commands/steer.ts";
 import { type CrewOptions, openCrew } from "../open.ts";
 import { privateDirectories } from "../sites.ts";
 
@@ -55,7 +55,11 @@ export async function createThrowAway(files: Record<string, string>): Promise<Th
   const env = { ...inherited, PATH, TMUX_TMPDIR: root, XDG_STATE_HOME: join(root, "state") };
   const host = localHost(env);
   const git: ThrowAway["git"] = (command) =>
-    execOrThrow(host, { ...command, cwd: clone, env: { ...command.env, ...GIT_ENV } }, "git failed in the sample repository");
+    execOrThrow(
+      host,
+      { ...command, cwd: clone, env: { ...command.env, ...GIT_ENV } },
+      "git failed in the sample repository",
+    );
 
   for (const [path, content] of Object.entries(files)) replaceFile(join(clone, path), content, { mode: 0o644 });
   await git(createSample(join(root, "remote.git")));

@@ -54,7 +54,7 @@ export async function crewChecks(crew: Crew, { offline = false }: CheckOptions =
     trying("git identity", () => identityCheck(crew, host)),
     config.sandbox.kind === "none" ? [] : trying("network", async () => (await site).egress.check()),
     trying("repositories", async () => repositoryChecks(crew, await site, offline)),
-    trying("gh", () => forgeChecks(crew, host, offline)),
+    trying("gh", () => forgeChecks(crew, offline)),
     modelChecks(config, agents, offline),
     offline ? [] : trying("usage", () => crew.meter.check()),
     offline ? [] : trying("runners", () => runnerChecks(crew)),

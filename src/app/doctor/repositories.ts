@@ -50,6 +50,6 @@ export async function forgeRepositories(crew: Crew): Promise<ForgeRepository[]> 
   return (await Promise.all(located)).filter((repository) => repository !== undefined);
 }
 
-export async function forgeChecks(crew: Crew, _host: Host, offline: boolean): Promise<Check[]> {
+export async function forgeChecks(crew: Crew, offline: boolean): Promise<Check[]> {
   return (await crew.forge()).check(await forgeRepositories(crew), { offline });
 }

@@ -80,15 +80,18 @@ export class LiveView {
   }
 
   private showSoon(): void {
-    this.timer ??= setTimeout(() => {
-      this.timer = undefined;
-      if (this.latest === undefined || this.closed.signal.aborted) return;
-      const { crew, pass } = this.latest;
-      const [view, last] = [this.build(crew, pass), this.shown];
-      if (last?.crew === crew && last.journalled === this.journalled && isDeepStrictEqual(last.view, view)) return;
-      this.shown = { view, crew, journalled: this.journalled, lookNow: this.lookNow };
-      this.display.show(this.shown);
-    }, this.leading ? GATHER_MS : 0);
+    this.timer ??= setTimeout(
+      () => {
+        this.timer = undefined;
+        if (this.latest === undefined || this.closed.signal.aborted) return;
+        const { crew, pass } = this.latest;
+        const [view, last] = [this.build(crew, pass), this.shown];
+        if (last?.crew === crew && last.journalled === this.journalled && isDeepStrictEqual(last.view, view)) return;
+        this.shown = { view, crew, journalled: this.journalled, lookNow: this.lookNow };
+        this.display.show(this.shown);
+      },
+      this.leading ? GATHER_MS : 0,
+    );
   }
 
   private build(crew: Crew, pass: Pass): CrewView {

@@ -66,7 +66,9 @@ export class Shift {
 
   private async keepLooking(live: LiveView): Promise<void> {
     while (!this.stop.signal.aborted) {
-      await this.loop.run().catch((error: unknown) => live.setProblem("runs", `Could not read the runs: ${explain(error)}`));
+      await this.loop
+        .run()
+        .catch((error: unknown) => live.setProblem("runs", `Could not read the runs: ${explain(error)}`));
       await this.rest(RESTART_MS);
     }
   }

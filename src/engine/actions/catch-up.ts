@@ -1,15 +1,14 @@
-import { checkoutOf } from "../../domain/run.ts";
 import { join } from "node:path";
 import { type Host, LOCAL_HOST } from "../../domain/host.ts";
-import { baseOf, commitOf, type Run, worktreeOf } from "../../domain/run.ts";
+import { baseOf, checkoutOf, commitOf, type Run, worktreeOf } from "../../domain/run.ts";
 import { fetchTip } from "../../git/fetch-base.ts";
 import { History } from "../../git/history.ts";
 import { fetchBranch, type RemoteBranch } from "../../git/remote-branch.ts";
 import { LONG_TIMEOUT_MS } from "../../git/script.ts";
-import { queued } from "../../plan/changes.ts";
 import { joinCommand } from "../../git/working-files.ts";
-import type { Crew } from "../crew.ts";
 import { confined } from "../../jobs/workspace.ts";
+import { queued } from "../../plan/changes.ts";
+import type { Crew } from "../crew.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { restoreWorktree } from "./checkout.ts";
 import { sync } from "./sync.ts";

@@ -1,15 +1,15 @@
 import { join } from "node:path";
-import { finish } from "../../plan/transitions.ts";
-import { noteMerge } from "./report.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Removal, Worktree } from "../../domain/worktree.ts";
-import { endProcesses } from "../../os/processes.ts";
-import { describeKept } from "../../text/kept-files.ts";
 import { processToken } from "../../jobs/workspace.ts";
+import { endProcesses } from "../../os/processes.ts";
+import { finish } from "../../plan/transitions.ts";
+import { describeKept } from "../../text/kept-files.ts";
 import { scheduleExpiry } from "../rescue/expiry.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { halt } from "./halt.ts";
 import { endJob } from "./jobs.ts";
+import { noteMerge } from "./report.ts";
 
 /** Ends all that is left of a run on a site, and removes its worktree once its work is safe. */
 export async function tearDown(

@@ -22,7 +22,8 @@ export async function deliver(handle: RunHandle, { messageId }: ActionOf<"delive
     return handle.update({});
   }
 
-  const mark = (state: Message["state"]): RunPatch => withMessages(handle.run, ({ id }) => id === messageId && { state, at: Date.now() });
+  const mark = (state: Message["state"]): RunPatch =>
+    withMessages(handle.run, ({ id }) => id === messageId && { state, at: Date.now() });
   // Recorded first: after a crash a message may be reported as undelivered, but is never typed twice.
   handle.update({ ...(causeOf(run) === "diverged" ? {} : beginTurn()), ...mark("sent") });
   try {

@@ -1,16 +1,15 @@
-import { checkoutOf } from "../../domain/run.ts";
 import type { Launch } from "../../domain/attempt.ts";
 import type { RunPatch } from "../../domain/patch.ts";
-import { isIn } from "../../domain/run.ts";
+import { checkoutOf, isIn } from "../../domain/run.ts";
 import type { Site } from "../../domain/site.ts";
 import { launchFiles } from "../../jobs/launch-script.ts";
+import { processToken } from "../../jobs/workspace.ts";
 import { endProcesses } from "../../os/processes.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { lastLines } from "../../os/text.ts";
-import { withDenials, withLastWords } from "../../plan/last-words.ts";
 import { withLaunch } from "../../plan/changes.ts";
+import { withDenials, withLastWords } from "../../plan/last-words.ts";
 import { keepDenials } from "../denied.ts";
-import { processToken } from "../../jobs/workspace.ts";
 import { keepOutput } from "../output.ts";
 import { keepQuestion } from "../questions.ts";
 import type { RunHandle } from "../run-handle.ts";
@@ -25,7 +24,8 @@ async function lastWords(handle: RunHandle, site: Site, launch: Launch, output: 
   if (launch.exitCode === undefined || agent?.interactive) return {};
   const patch = withLastWords(run, launch.exitCode, output);
   const state = patch.transition?.to;
-  if (state?.name === "needs-input" && state.question) keepQuestion(crew, run, { launch: launch.sequence, text: state.question });
+  if (state?.name === "needs-input" && state.question)
+    keepQuestion(crew, run, { launch: launch.sequence, text: state.question });
   return patch;
 }
 

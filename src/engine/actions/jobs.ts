@@ -35,7 +35,9 @@ export async function startJob(handle: RunHandle, { kind, gates }: ActionOf<"sta
   try {
     const steps = await work.steps(handle, job);
     await (await inSandbox(handle, job)).start(steps);
-    handle.update({ jobs: handle.attempt.jobs.map((each) => (each.id === job.id ? { ...each, at: Date.now() } : each)) });
+    handle.update({
+      jobs: handle.attempt.jobs.map((each) => (each.id === job.id ? { ...each, at: Date.now() } : each)),
+    });
     return undefined;
   } catch (error) {
     handle.update(stoppedBy(error, handle, kind));
@@ -49,7 +51,10 @@ export async function endJob(handle: RunHandle, { id, collect }: Omit<ActionOf<"
   const work = workOf(job.kind);
   const running = await inSandbox(handle, job);
   await running.end();
-  await Promise.all([orLater(handle, work.measure?.(handle)), keepDenials(handle.crew, running.workspace.site, handle.run)]);
+  await Promise.all([
+    orLater(handle, work.measure?.(handle)),
+    keepDenials(handle.crew, running.workspace.site, handle.run),
+  ]);
   const collected = async (): Promise<RunPatch> => work.collect(handle, job, await running.results());
   const patch = collect ? await collected().catch((error: unknown) => stoppedBy(error, handle, job.kind)) : {};
   await work.clear?.(handle);

@@ -32,7 +32,8 @@ async function claim(handle: RunHandle, ticket: Ticket | undefined): Promise<voi
 async function bringToLaunch(handle: RunHandle, { ticket, baseNotBefore }: ActionOf<"prepare">): Promise<void> {
   const { attempt, checkout } = handle;
   const site = await handle.site();
-  const keptBase = attempt.promptWritten && (checkout.installed || attempt.launch === undefined) ? checkout.base : undefined;
+  const keptBase =
+    attempt.promptWritten && (checkout.installed || attempt.launch === undefined) ? checkout.base : undefined;
   const base = keptBase ?? freshBase(site, checkout.repository, baseNotBefore);
   const [agent] = await Promise.all([requireAgent(site, attempt.agent), requireReady(site)]);
   await claim(handle, ticket);
@@ -40,7 +41,9 @@ async function bringToLaunch(handle: RunHandle, { ticket, baseNotBefore }: Actio
   const continued = await makeWorktree(handle, site, await base);
   if (continued && (checkout.delivery.pushed !== undefined || checkout.worktree === undefined)) {
     // A remote that does not answer holds up no agent. It is asked again before the push.
-    await catchUp(handle).catch((error: unknown) => handle.event("run.warning", explain(error), { severity: "warning" }));
+    await catchUp(handle).catch((error: unknown) =>
+      handle.event("run.warning", explain(error), { severity: "warning" }),
+    );
   }
   if (owedGroundwork(handle.run, handle.crew.config) === undefined) return openLaunch(handle, site, agent, brief);
   await site.host.write(brief.files);

@@ -27,7 +27,9 @@ async function keepToOwnCommits(handle: RunHandle, commit: string): Promise<RunP
   const foreign = [...purged, ...strays].slice(0, MAX_STRAYS_NAMED);
   if (foreign.length === 0) return undefined;
   const subjects = await new History(host, place.clone).subjects(foreign);
-  const found = [...subjects].map(([id, what]): Objection => ({ kind: "stray", id: `stray ${id}`, commit: id, place: "", what: crew.redact(what) }));
+  const found = [...subjects].map(
+    ([id, what]): Objection => ({ kind: "stray", id: `stray ${id}`, commit: id, place: "", what: crew.redact(what) }),
+  );
   const objections = notOverruled(run, found);
   if (objections.length === 0) return undefined;
   if (purged.length === 0) return askAboutObjections(run, objections);
@@ -63,17 +65,23 @@ async function push(handle: RunHandle, commit: string): Promise<RunPatch | undef
     const why = `${there} has someone else's commits that the agent has not merged, so nothing was pushed`;
     return stop(handle.run, "unmerged-commits", why);
   }
-  if (result !== "current" || handle.checkout.head !== commit) return { reason: because("new-commit", `${there} has new commits`) };
-  const obstacle = (tip === commit ? undefined : await keepToOwnCommits(handle, commit)) ?? (await heedFreshTicket(handle));
+  if (result !== "current" || handle.checkout.head !== commit)
+    return { reason: because("new-commit", `${there} has new commits`) };
+  const obstacle =
+    (tip === commit ? undefined : await keepToOwnCommits(handle, commit)) ?? (await heedFreshTicket(handle));
   if (obstacle !== undefined || tip === commit) return obstacle;
   await pushBranch(host, place, commit, tip);
   handle.update({ pushed: commit });
-  handle.event("branch.pushed", `pushed ${commit.slice(0, 7)} to ${there}`, { payload: { commit, branch: place.branch } });
+  handle.event("branch.pushed", `pushed ${commit.slice(0, 7)} to ${there}`, {
+    payload: { commit, branch: place.branch },
+  });
   return undefined;
 }
 
 async function pushAndOpen(handle: RunHandle, commit: string): Promise<RunPatch> {
-  const round = handle.attempt.checking.rounds.findLast((each) => commitOf(handle.run, each) === commit && isCleared(each));
+  const round = handle.attempt.checking.rounds.findLast(
+    (each) => commitOf(handle.run, each) === commit && isCleared(each),
+  );
   if (round === undefined) throw new CrewError(`${commit} has not passed its checks`);
   const obstacle = await push(handle, commit);
   if (obstacle !== undefined) return obstacle;
@@ -86,7 +94,13 @@ async function pushAndOpen(handle: RunHandle, commit: string): Promise<RunPatch>
   if (repository === undefined) return inReview(run, round, `pushed to ${remote}/${branch}`);
 
   const { title, body } = pullRequestText(run, round);
-  const pullRequest = await forge.open(repository, { branch, commit, base, title: crew.redact(title), body: crew.redact(body) });
+  const pullRequest = await forge.open(repository, {
+    branch,
+    commit,
+    base,
+    title: crew.redact(title),
+    body: crew.redact(body),
+  });
   if (pullRequest.url !== checkout.delivery.pullRequest?.url) {
     handle.event("pull-request.opened", `opened ${pullRequest.url}`, { routine: true });
   }

@@ -7,7 +7,10 @@ import type { RunHandle } from "../run-handle.ts";
 const MAX_ITEMS_A_MESSAGE = 30;
 
 async function sectionFor(handle: RunHandle, item: Feedback): Promise<string> {
-  const { repository, delivery: { pullRequest } } = handle.checkout;
+  const {
+    repository,
+    delivery: { pullRequest },
+  } = handle.checkout;
   if (item.kind === "comment") return commentSection(item.comment);
   if (item.kind === "check") {
     const log = pullRequest && (await (await handle.crew.forge()).checkLog(pullRequest.repository, item.check));

@@ -1,15 +1,15 @@
 import type { ActionOf } from "../../domain/action.ts";
+import type { Reported } from "../../domain/attempt.ts";
 import { CrewError } from "../../domain/errors.ts";
 import { holdsSlot, isIn, questionOf, type Run } from "../../domain/run.ts";
-import type { Reported } from "../../domain/attempt.ts";
 import { shownState } from "../../domain/state.ts";
-import { withCommands } from "../../text/remedies.ts";
 import type { Claimant } from "../../domain/tracker.ts";
 import { isSettled } from "../../plan/reflect.ts";
-import { caveatsOf } from "../../text/caveats.ts";
 import { mayMove } from "../../plan/standing.ts";
 import { claimantId } from "../../store/claimant.ts";
+import { caveatsOf } from "../../text/caveats.ts";
 import { renderComment, renderHold } from "../../text/comment.ts";
+import { withCommands } from "../../text/remedies.ts";
 import type { Crew } from "../crew.ts";
 import { terminalLabel } from "../launch/open.ts";
 import type { RunHandle } from "../run-handle.ts";
@@ -98,5 +98,10 @@ export async function notify(handle: RunHandle): Promise<void> {
   // Noted first: a command that fails halfway must not ring again and again.
   reported(handle, { notified: state.since });
   const lines = [...caveatsOf(run), questionOf(run) ?? withCommands(state.reason, ticket.identifier)];
-  await crew.notify({ run: run.name, ticket: ticket.identifier, state: shownState(state), message: crew.redact(lines.join("\n")) });
+  await crew.notify({
+    run: run.name,
+    ticket: ticket.identifier,
+    state: shownState(state),
+    message: crew.redact(lines.join("\n")),
+  });
 }

@@ -7,7 +7,10 @@ export async function sync(handle: RunHandle): Promise<void> {
   // Taken first, so that a commit made meanwhile still shows as a change.
   const fingerprint = await worktrees.fingerprint(worktreeOf(run));
   const { commit, divergedRef } = await worktrees.sync(worktreeOf(run));
-  const change = checkout.change?.commit === commit ? checkout.change : await crew.branches.change(checkout.repository, baseOf(run), commit);
+  const change =
+    checkout.change?.commit === commit
+      ? checkout.change
+      : await crew.branches.change(checkout.repository, baseOf(run), commit);
   handle.update({ fingerprint, head: commit, change, divergedRef });
   if (commit === checkout.head) return;
   handle.event("worktree.imported", `the branch is at ${commit.slice(0, 7)}`, { routine: true, payload: { commit } });

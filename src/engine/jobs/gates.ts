@@ -21,7 +21,10 @@ const NOTED_INSTALL = { steps: 3, install: 1 };
 function gateSteps({ crew }: RunHandle, { gates = {} }: Job): Step[] {
   const limitSeconds = crew.config.gates.timeoutMinutes * 60;
   // CI keeps test runners out of their watch modes.
-  return Object.values(gates).map((text) => ({ command: { ...shellCommand(text), env: { CI: "true" } }, limitSeconds }));
+  return Object.values(gates).map((text) => ({
+    command: { ...shellCommand(text), env: { CI: "true" } },
+    limitSeconds,
+  }));
 }
 
 function install({ crew, run }: RunHandle): Step {
@@ -33,10 +36,24 @@ function owesInstall({ checkout: { installed, base } }: RunHandle): boolean {
   return !installed && base?.settings.install !== undefined;
 }
 
-async function gateResult({ crew }: RunHandle, name: string, command: string, step: StepResult | undefined): Promise<GateResult> {
+async function gateResult(
+  { crew }: RunHandle,
+  name: string,
+  command: string,
+  step: StepResult | undefined,
+): Promise<GateResult> {
   const passed = step?.exitCode === 0;
-  const output = crew.redact(inert((await step?.output(passed ? PASSED_TAIL_BYTES : FAILED_TAIL_BYTES)) ?? "")).trimEnd();
-  return { name, command, passed, ending: step?.words ?? "it never ran", output, cannotRun: whyGateCannotRun(step?.exitCode, output) };
+  const output = crew
+    .redact(inert((await step?.output(passed ? PASSED_TAIL_BYTES : FAILED_TAIL_BYTES)) ?? ""))
+    .trimEnd();
+  return {
+    name,
+    command,
+    passed,
+    ending: step?.words ?? "it never ran",
+    output,
+    cannotRun: whyGateCannotRun(step?.exitCode, output),
+  };
 }
 
 export const gates: JobWork = {
@@ -53,14 +70,23 @@ export const gates: JobWork = {
     if (await isWorktreeGone(handle)) return { inspection: undefined };
     const first = owesInstall(handle) ? NOTED_INSTALL.steps : 0;
     if (first > 0 && results(NOTED_INSTALL.install)?.exitCode !== 0) {
-      const failed = await gateResult(handle, INSTALL_STEP, baseOf(run).settings.install ?? "", results(NOTED_INSTALL.install));
+      const failed = await gateResult(
+        handle,
+        INSTALL_STEP,
+        baseOf(run).settings.install ?? "",
+        results(NOTED_INSTALL.install),
+      );
       return withLastRound(run, { gates: [{ ...failed, cannotRun: failed.ending }] });
     }
     const all = await Promise.all(
-      Object.entries(job.gates ?? {}).map(([name, command], index) => gateResult(handle, name, command, results(first + index))),
+      Object.entries(job.gates ?? {}).map(([name, command], index) =>
+        gateResult(handle, name, command, results(first + index)),
+      ),
     );
     for (const { name, passed, ending } of all) {
-      handle.event("gate.ended", passed ? `${name} passed` : `${name} failed (${ending})`, { payload: { name, passed } });
+      handle.event("gate.ended", passed ? `${name} passed` : `${name} failed (${ending})`, {
+        payload: { name, passed },
+      });
     }
     return { installed: true, ...withLastRound(run, { gates: all }) };
   },

@@ -27,21 +27,32 @@ const DIFF_IN_PROMPT_BYTES = 80_000;
 type Taking = (run: Run, role: TeamRole) => { patch: RunPatch; summary: string; answer: object };
 
 const ANSWERS: Record<RoleSpec["answer"], z.ZodType<Taking>> = {
-  verdict: verdictAnswer.transform((answer): Taking => (run, role) => {
-    const { length } = answer.findings;
-    const patch = withLastRound(run, { verdicts: [...(lastRound(run)?.verdicts ?? []), { role, ...answer }] });
-    return { answer, patch, summary: `has ${length || "no"} finding${length === 1 ? "" : "s"}` };
-  }),
-  criteria: leadAnswer.transform((answer): Taking => ({ attempt: { checking } }) => {
-    if ("criteria" in answer) return { answer, patch: answer, summary: `wrote ${answer.criteria.length} acceptance criteria` };
-    if (checking.leadExchanges.length >= MAX_LEAD_QUESTIONS) return { answer, patch: { criteria: [] }, summary: "is out of questions" };
-    return { answer, patch: { leadExchanges: [...checking.leadExchanges, answer] }, summary: "has a question" };
-  }),
-  spec: designerAnswer.transform((answer): Taking => () => ({
-    answer,
-    patch: answer,
-    summary: answer.spec === "" ? "found no UI to specify" : "wrote a UI spec",
-  })),
+  verdict: verdictAnswer.transform(
+    (answer): Taking =>
+      (run, role) => {
+        const { length } = answer.findings;
+        const patch = withLastRound(run, { verdicts: [...(lastRound(run)?.verdicts ?? []), { role, ...answer }] });
+        return { answer, patch, summary: `has ${length || "no"} finding${length === 1 ? "" : "s"}` };
+      },
+  ),
+  criteria: leadAnswer.transform(
+    (answer): Taking =>
+      ({ attempt: { checking } }) => {
+        if ("criteria" in answer)
+          return { answer, patch: answer, summary: `wrote ${answer.criteria.length} acceptance criteria` };
+        if (checking.leadExchanges.length >= MAX_LEAD_QUESTIONS)
+          return { answer, patch: { criteria: [] }, summary: "is out of questions" };
+        return { answer, patch: { leadExchanges: [...checking.leadExchanges, answer] }, summary: "has a question" };
+      },
+  ),
+  spec: designerAnswer.transform(
+    (answer): Taking =>
+      () => ({
+        answer,
+        patch: answer,
+        summary: answer.spec === "" ? "found no UI to specify" : "wrote a UI spec",
+      }),
+  ),
 };
 
 export interface Casting {
@@ -55,14 +66,27 @@ export interface Casting {
 }
 
 /** A role's turn in any workspace, with the prompt that it is given. */
-export async function castRole(crew: Crew, workspace: Workspace, casting: Casting): Promise<Step & { hosts: string[]; prompt: string }> {
+export async function castRole(
+  crew: Crew,
+  workspace: Workspace,
+  casting: Casting,
+): Promise<Step & { hosts: string[]; prompt: string }> {
   const { role, player, task, checking, judged, sequence } = casting;
   const { agent: name, instructions, ...tuning } = player;
   const { config, branches } = crew;
   const agent = await requireAgent(workspace.site, name);
-  const change = judged && { ...judged, ...(await branches.diff(judged.repository, judged.from, judged.commit, DIFF_IN_PROMPT_BYTES)) };
+  const change = judged && {
+    ...judged,
+    ...(await branches.diff(judged.repository, judged.from, judged.commit, DIFF_IN_PROMPT_BYTES)),
+  };
   const prompt = rolePrompt(role, { task, instructions, checking, change });
-  const turn = { role, prompt, sequence, cmd: config.models.definitions[name]?.cmd, timeoutMinutes: config.team.timeoutMinutes };
+  const turn = {
+    role,
+    prompt,
+    sequence,
+    cmd: config.models.definitions[name]?.cmd,
+    timeoutMinutes: config.team.timeoutMinutes,
+  };
   return { ...(await roleStep(workspace, agent, { ...turn, ...tuning })), prompt };
 }
 
@@ -81,17 +105,30 @@ export function roleWork(role: TeamRole): JobWork {
       const workspace = await handle.workspace();
       const judged = isJudge(role) ? { ...changeOf(run), repository: checkout.repository } : undefined;
       const task = await readTask(workspace.site, run);
-      const { hosts, prompt, ...step } = await castRole(crew, workspace, { role, player, task, checking: attempt.checking, judged, sequence });
+      const { hosts, prompt, ...step } = await castRole(crew, workspace, {
+        role,
+        player,
+        task,
+        checking: attempt.checking,
+        judged,
+        sequence,
+      });
       handle.update({ allowedHosts: [...new Set([...attempt.allowedHosts, ...hosts])] });
       handle.event("role.launched", `${player.agent} started as ${role}`, { routine: true, payload: { role, prompt } });
       const place = agentPlace(runPaths(workspace.site.host.stateDir, run.name), role, workspace.path);
       return [{ ...step, files: [agentNameFile(place, player.agent), ...(step.files ?? [])] }];
     },
-    measure: (handle) => measureRole(handle, role, roleOf(role, handle.attempt.checking.request, handle.crew.config)?.agent),
+    measure: (handle) =>
+      measureRole(handle, role, roleOf(role, handle.attempt.checking.request, handle.crew.config)?.agent),
     async collect(handle, job, results): Promise<RunPatch> {
       const { crew, run } = handle;
       const { agent } = playerOf(handle, role);
-      const read = await readRoleAnswer(await (await handle.site()).agent(agent), results(0), ANSWERS[TEAM[role].answer], crew.redact);
+      const read = await readRoleAnswer(
+        await (await handle.site()).agent(agent),
+        results(0),
+        ANSWERS[TEAM[role].answer],
+        crew.redact,
+      );
       if ("answer" in read) {
         const { patch, summary, answer } = read.answer(run, role);
         handle.event("role.ended", `the ${role} ${summary}`, { actor: "agent", payload: { role, answer } });

@@ -1,7 +1,7 @@
-import { checkoutOf } from "../../domain/run.ts";
 import { CrewError } from "../../domain/errors.ts";
 import type { FileWrite } from "../../domain/host.ts";
 import type { Run } from "../../domain/run.ts";
+import { checkoutOf } from "../../domain/run.ts";
 import { runPaths } from "../../domain/run-paths.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Ticket } from "../../domain/ticket.ts";

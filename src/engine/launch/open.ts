@@ -1,13 +1,14 @@
 import type { Agent } from "../../domain/agent.ts";
+import type { Launch } from "../../domain/attempt.ts";
 import { type Run, worktreeOf } from "../../domain/run.ts";
 import { agentPlace, runPaths } from "../../domain/run-paths.ts";
 import type { Site } from "../../domain/site.ts";
+import { type RunState, shownState } from "../../domain/state.ts";
 import type { TerminalLabel } from "../../domain/terminal.ts";
 import { grantDirectories } from "../../egress/layout.ts";
-import { launchFiles, launchScript } from "../../jobs/launch-script.ts";
-import type { Launch } from "../../domain/attempt.ts";
-import { type RunState, shownState } from "../../domain/state.ts";
 import { installStep } from "../../jobs/install.ts";
+import { launchFiles, launchScript } from "../../jobs/launch-script.ts";
+import { confine, grantNetwork } from "../../jobs/workspace.ts";
 import { withMessages } from "../../plan/changes.ts";
 import { launchPrompt, messagesToCarry } from "../../text/prompt.ts";
 import { agentNameFile } from "../actions/measure.ts";
@@ -15,13 +16,17 @@ import { type Crew, installOf } from "../crew.ts";
 import { askedQuestions } from "../questions.ts";
 import type { RunHandle } from "../run-handle.ts";
 import type { Brief } from "./brief.ts";
-import { confine, grantNetwork } from "../../jobs/workspace.ts";
 
 const UNKNOWN_AGENT_COLOR = "#808080";
 
 export function terminalLabel({ config }: Crew, run: Run, state: RunState = shownState(run.state)): TerminalLabel {
   const model = run.attempt.agent;
-  return { title: run.ticket.identifier, state, model, color: config.models.definitions[model]?.color ?? UNKNOWN_AGENT_COLOR };
+  return {
+    title: run.ticket.identifier,
+    state,
+    model,
+    color: config.models.definitions[model]?.color ?? UNKNOWN_AGENT_COLOR,
+  };
 }
 
 /** Writes the next launch's scripts and runs them in the run's terminal. */

@@ -1,11 +1,10 @@
-import { checkoutOf } from "../../domain/run.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
-import { holdsSlot } from "../../domain/run.ts";
+import { checkoutOf, holdsSlot } from "../../domain/run.ts";
+import { requireReady } from "../../jobs/workspace.ts";
 import { endingDescendants } from "../../os/descendants.ts";
 import type { Crew } from "../crew.ts";
 import { isInstalled } from "./agent.ts";
 import { fetchAhead, isFetching } from "./bases.ts";
-import { requireReady } from "../../jobs/workspace.ts";
 
 const MAX_FETCHED_AHEAD = 3;
 

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Site } from "../../domain/site.ts";
-import { shownState } from "../../domain/state.ts";
 import { isLaunched, type Run } from "../../domain/run.ts";
 import { isAtRest } from "../../domain/runner.ts";
+import type { Site } from "../../domain/site.ts";
+import { shownState } from "../../domain/state.ts";
 import type { RunObservation } from "../../domain/world.ts";
 import type { Crew } from "../crew.ts";
 import { listTerminals, observeHost } from "./host.ts";
@@ -28,7 +28,9 @@ export function eagerIntervalMs({ attempt: { launch, messages } }: Run, now: num
 }
 
 function isIdle({ state, attempt: { messages } }: Run): boolean {
-  return isAtRest(shownState(state)) && !messages.some((message) => message.state === "queued" || message.state === "sent");
+  return (
+    isAtRest(shownState(state)) && !messages.some((message) => message.state === "queued" || message.state === "sent")
+  );
 }
 
 /** One host's side of the world. Only the runs that are due are looked at; the others keep their last observation. */

@@ -1,8 +1,8 @@
-import { checkoutOf } from "../../domain/run.ts";
 import type { AgentReport } from "../../domain/agent.ts";
+import type { Launch } from "../../domain/attempt.ts";
 import { CrewError } from "../../domain/errors.ts";
 import type { Job } from "../../domain/round.ts";
-import { isIn, isLaunched, type Run, worktreeOf } from "../../domain/run.ts";
+import { checkoutOf, isIn, isLaunched, type Run, worktreeOf } from "../../domain/run.ts";
 import { agentPlace, runPaths } from "../../domain/run-paths.ts";
 import type { Site } from "../../domain/site.ts";
 import type { TerminalListing } from "../../domain/terminal.ts";
@@ -11,7 +11,6 @@ import { launchFiles, parseNotes } from "../../jobs/launch-script.ts";
 import { readRecording } from "../../jobs/recording.ts";
 import { hasEnded, jobFiles } from "../../jobs/script.ts";
 import { runningScripts } from "../../os/processes.ts";
-import type { Launch } from "../../domain/attempt.ts";
 import { closingQuestion } from "../../plan/last-words.ts";
 
 export interface Freshness {

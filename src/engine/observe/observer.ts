@@ -64,7 +64,11 @@ export class Observer {
   /** Hosts and the source are polled, so there is always a next look. */
   msToNextLook({ runs, now }: World): number {
     const eager = runs.flatMap((run) => eagerIntervalMs(run, now) ?? []);
-    return Math.min(HOST_INTERVAL_MS - (now % HOST_INTERVAL_MS), this.source.untilProbeMs(now) ?? HOST_INTERVAL_MS, ...eager);
+    return Math.min(
+      HOST_INTERVAL_MS - (now % HOST_INTERVAL_MS),
+      this.source.untilProbeMs(now) ?? HOST_INTERVAL_MS,
+      ...eager,
+    );
   }
 
   look(busy: ReadonlySet<string>, setbacks: World["setbacks"]): World {
@@ -77,13 +81,16 @@ export class Observer {
       this.askForgeIfDue(runs, now);
     }
     this.askForResourcesIfDue(now);
-    const observed = runs.filter((run) => checkoutOf(run).worktree && !busy.has(run.name) && (policy.only?.name ?? run.name) === run.name);
+    const observed = runs.filter(
+      (run) => checkoutOf(run).worktree && !busy.has(run.name) && (policy.only?.name ?? run.name) === run.name,
+    );
     for (const host of new Set(observed.map((run) => run.host))) {
       const onHost = observed.filter((run) => run.host === host);
       this.host(host).askIfDue(onHost, now);
     }
     const answered = [...this.hosts].filter(([, { poll }]) => poll.settledAt !== undefined);
-    const isMeasuring = (host: string): boolean => this.runnerResources.has(host) && !this.runnerResources.get(host)?.settledAt;
+    const isMeasuring = (host: string): boolean =>
+      this.runnerResources.has(host) && !this.runnerResources.get(host)?.settledAt;
     const fresh = [...this.agents].filter(([, poll]) => poll.age(now) <= AGENT_INTERVAL_MS);
     const resources = [[LOCAL_HOST, this.ownResources] as const, ...this.runnerResources];
     return {
@@ -93,7 +100,11 @@ export class Observer {
       source: this.source.poll.value,
       observations: new Map(answered.flatMap(([, { poll }]) => [...(poll.value ?? [])])),
       pullRequests: this.pullRequests.value ?? new Map(),
-      hosts: new Map(answered.flatMap(([name, { answers }]) => (answers === undefined || (answers && isMeasuring(name)) ? [] : [[name, answers]]))),
+      hosts: new Map(
+        answered.flatMap(([name, { answers }]) =>
+          answers === undefined || (answers && isMeasuring(name)) ? [] : [[name, answers]],
+        ),
+      ),
       agents: new Map(fresh.map(([name, poll]) => [name, poll.value ?? { installed: true, sessionUse: undefined }])),
       resources: new Map(resources.flatMap(([name, { value }]) => (value ? [[name, value]] : []))),
       launchesHeld: crew.queue.launchesHeld(),
@@ -123,7 +134,10 @@ export class Observer {
   /** Shows what another process writes at once. */
   private watchRecords(): void {
     try {
-      this.records ??= watch(join(this.crew.stateDir, "runs"), { persistent: false }, this.options.onChange).on("error", () => {});
+      this.records ??= watch(join(this.crew.stateDir, "runs"), { persistent: false }, this.options.onChange).on(
+        "error",
+        () => {},
+      );
     } catch {
       // Out of watches: the next look shows it.
     }
@@ -131,7 +145,8 @@ export class Observer {
 
   private askForResourcesIfDue(now: number): void {
     const { crew, ownResources } = this;
-    if (ownResources.age(now) > OWN_RESOURCES_INTERVAL_MS) ownResources.ask(() => observeOwnResources(crew, ownResources.value));
+    if (ownResources.age(now) > OWN_RESOURCES_INTERVAL_MS)
+      ownResources.ask(() => observeOwnResources(crew, ownResources.value));
     for (const [runner, { value }] of this.runnerResources) {
       if (whyDiskIsLow(value?.disks ?? [], crew.config) !== undefined) this.measureRunnerIfDue(runner, now);
     }

@@ -22,9 +22,16 @@ export async function observeOwnResources(crew: Crew, last: Resources | undefine
       return [dirname(clone), clone].map((path) => ({ path, repository }));
     }),
   ];
-  const disks = upToFloor(crew, places.map((place) => ({ ...place, megabytes: freeDiskMegabytes(place.path) })));
+  const disks = upToFloor(
+    crew,
+    places.map((place) => ({ ...place, megabytes: freeDiskMegabytes(place.path) })),
+  );
   const fullAt = whyDiskIsFull(disks) === undefined ? last?.fullAt : Date.now();
-  return { memoryMegabytes: Math.min(await freeMemoryMegabytes(), orchestrator.minimumFreeMemoryMegabytes), disks, fullAt };
+  return {
+    memoryMegabytes: Math.min(await freeMemoryMegabytes(), orchestrator.minimumFreeMemoryMegabytes),
+    disks,
+    fullAt,
+  };
 }
 
 export async function observeRunnerResources(crew: Crew, runner: string): Promise<Resources> {

@@ -1,8 +1,8 @@
+import { backoffMs } from "../../domain/backoff.ts";
 import type { Run } from "../../domain/run.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import type { Followed, TicketMessage, Tracker } from "../../domain/tracker.ts";
 import type { SourceObservation } from "../../domain/world.ts";
-import { backoffMs } from "../../domain/backoff.ts";
 import { triage } from "../../plan/candidates.ts";
 import type { Crew } from "../crew.ts";
 import { Poll } from "./poll.ts";
@@ -11,7 +11,11 @@ const FIRST_RETRY_MS = 2000;
 const MAX_RETRY_MS = 60_000;
 
 function followedBy(runs: readonly Run[]): Followed[] {
-  return runs.map((run) => ({ ticketId: run.ticket.id, commentId: run.attempt.claim?.commentId, since: run.createdAt }));
+  return runs.map((run) => ({
+    ticketId: run.ticket.id,
+    commentId: run.attempt.claim?.commentId,
+    since: run.createdAt,
+  }));
 }
 
 /** The tracker's side of the world: a full poll now and then, and between polls a cheap probe for changes. */
@@ -74,7 +78,8 @@ export class SourceWatch {
     const followed = named ? [] : followedBy(runs);
     const { tickets, messages } = named ? { tickets: [named], messages: [] } : await this.list(followed);
     const byTicket = new Map<string, TicketMessage[]>();
-    for (const message of messages) byTicket.set(message.ticketId, [...(byTicket.get(message.ticketId) ?? []), message]);
+    for (const message of messages)
+      byTicket.set(message.ticketId, [...(byTicket.get(message.ticketId) ?? []), message]);
     return {
       askedAt,
       tickets: new Map(tickets.map((ticket) => [ticket.id, ticket])),

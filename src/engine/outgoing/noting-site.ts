@@ -1,9 +1,9 @@
+import pMemoize from "p-memoize";
 import type { Agent, AgentLaunch, AgentRequest } from "../../domain/agent.ts";
 import type { Environment } from "../../domain/host.ts";
 import { runPaths } from "../../domain/run-paths.ts";
 import type { Site } from "../../domain/site.ts";
 import { readCopies } from "../../git/outgoing/copies.ts";
-import { once } from "../../os/memo.ts";
 import { type Secret, secretsInFile, secretsInVariables } from "../../os/secret-values.ts";
 import type { Crew } from "../crew.ts";
 
@@ -62,7 +62,7 @@ export function notingSite(crew: Crew, site: Site): Site {
 
   return {
     ...site,
-    agent: once(notingAgent),
+    agent: pMemoize(notingAgent),
     sandbox: {
       ...sandbox,
       wrap(command, policy): ReturnType<typeof sandbox.wrap> {

@@ -1,9 +1,8 @@
-import { checkoutOf } from "../../domain/run.ts";
 import { ROLES } from "../../domain/agent.ts";
 import { CrewError, explain, isTransient } from "../../domain/errors.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
 import type { Objection } from "../../domain/round.ts";
-import { baseOf, changeOf, worktreeOf } from "../../domain/run.ts";
+import { baseOf, changeOf, checkoutOf, worktreeOf } from "../../domain/run.ts";
 import { agentPlace, runPaths } from "../../domain/run-paths.ts";
 import { readCopies } from "../../git/outgoing/copies.ts";
 import { alreadyPublished } from "../../git/outgoing/known.ts";
@@ -17,7 +16,8 @@ async function loginSecrets(handle: RunHandle): Promise<Secret[]> {
   const site = await handle.site();
   const paths = runPaths(site.host.stateDir, run.name);
   const logins = ROLES.map(async (role) => {
-    const agent = role === "developer" ? run.attempt.agent : roleOf(role, run.attempt.checking.request, crew.config)?.agent;
+    const agent =
+      role === "developer" ? run.attempt.agent : roleOf(role, run.attempt.checking.request, crew.config)?.agent;
     if (agent === undefined || crew.config.models.definitions[agent] === undefined) return [];
     const values = await (await site.agent(agent)).loginSecrets?.(agentPlace(paths, role, worktreeOf(run).path));
     return (values ?? [])

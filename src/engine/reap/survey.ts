@@ -2,8 +2,8 @@ import { runPaths } from "../../domain/run-paths.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Worktree } from "../../domain/worktree.ts";
 import { listTraces } from "../../git/traces.ts";
-import { processesAlive } from "../../os/processes.ts";
 import { processToken } from "../../jobs/workspace.ts";
+import { processesAlive } from "../../os/processes.ts";
 
 /** What is on one host under one run's name, whether or not the run has a record. */
 export interface Traces {

@@ -4,7 +4,7 @@ import type { Host } from "../../domain/host.ts";
 import { displayed, walk } from "../../git/kept-paths.ts";
 import { RESCUE_REFS } from "../../git/layout.ts";
 import { listRescues } from "../../git/rescues.ts";
-import { hostScript, outputOf } from "../../git/script.ts";
+import { cloneLine, outputOf } from "../../git/script.ts";
 import { listIfPresent } from "../../os/files.ts";
 import type { Crew } from "../crew.ts";
 import { type BulkyLeftovers, bulkyLeftovers } from "./expiry.ts";
@@ -49,10 +49,7 @@ export function cloneOf(crew: Crew, repository: string): string {
 async function refsIn(crew: Crew, host: Host, repository: string): Promise<(SavedRef & { run: string })[]> {
   const clone = cloneOf(crew, repository);
   if (!existsSync(join(clone, ".git"))) return [];
-  const dating = hostScript(
-    { clone },
-    `in_clone for-each-ref --format='%(refname) %(committerdate:unix)' ${RESCUE_REFS}`,
-  );
+  const dating = cloneLine(clone, `in_clone for-each-ref --format='%(refname) %(committerdate:unix)' ${RESCUE_REFS}`);
   const [rescues, dates] = await Promise.all([listRescues(host, clone), host.exec(dating)]);
   const lines = outputOf(dates, `Could not list what was saved in ${clone}`).split("\n");
   const seconds = Object.fromEntries(lines.map((line) => line.split(" ")));
@@ -82,7 +79,13 @@ function keptFilesOf(crew: Crew, name: string, expiring: readonly BulkyLeftovers
         bulky: { fileCount: note.fileCount, bytes: note.bytes },
         expiresAt: new Date(note.expiresAt).toISOString(),
       };
-      return { directory, files: files.sort(), refs, time: new Date(run?.state.since ?? createdAt).toISOString(), ...expiry };
+      return {
+        directory,
+        files: files.sort(),
+        refs,
+        time: new Date(run?.state.since ?? createdAt).toISOString(),
+        ...expiry,
+      };
     });
   });
 }

@@ -24,7 +24,12 @@ export async function endMaking(site: Site): Promise<void> {
 
 export async function installSpare(crew: Crew, site: Site, command: string, place: SparePlace): Promise<void> {
   const ports = await freePortBlock(crew.config.orchestrator.ports, crew.runs.list().runs, place.path);
-  const workspace = { ...place, site, owner: { run: NAME, ticket: "spare", hosts: [], ports }, access: () => place.access };
+  const workspace = {
+    ...place,
+    site,
+    owner: { run: NAME, ticket: "spare", hosts: [], ports },
+    access: () => place.access,
+  };
   const { exitCode, words, output } = await runInstall(workspace, installOf(crew, command), { idle: true });
   if (exitCode === 0) return;
   const tail = lastLines(crew.redact(inert(output)).trim(), 5);

@@ -2,9 +2,9 @@ import { backoffMs } from "../../domain/backoff.ts";
 import { explain } from "../../domain/errors.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Base, Spare, Spares } from "../../domain/worktree.ts";
+import { requireReady } from "../../jobs/workspace.ts";
 import { freeDiskMegabytes, freeMemoryMegabytes } from "../../os/resources.ts";
 import { type Crew, record } from "../crew.ts";
-import { requireReady } from "../../jobs/workspace.ts";
 import { installEnvironment } from "./environment.ts";
 import { endMaking, installSpare, spareToken } from "./install.ts";
 

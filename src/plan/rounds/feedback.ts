@@ -16,7 +16,11 @@ function seenOf(run: Run, world: World): PullRequest | undefined {
 function feedbackOn(run: Run, { head, failingChecks, comments, conflicting }: PullRequest): Feedback[] {
   const current = head === deliveryOf(run).delivered;
   return [
-    ...(current ? failingChecks : []).map((check) => ({ kind: "check" as const, id: `check ${head} ${check.name}`, check })),
+    ...(current ? failingChecks : []).map((check) => ({
+      kind: "check" as const,
+      id: `check ${head} ${check.name}`,
+      check,
+    })),
     ...comments.map((comment) => ({ kind: "comment" as const, id: `comment ${comment.id}`, comment })),
     ...(current && conflicting ? [{ kind: "conflict" as const, id: `conflict ${head}` }] : []),
   ];
@@ -57,12 +61,15 @@ export const followPullRequest: Rule = ({ run, world, policy }) => {
     return change({ ...paused, pullRequest: undefined, approved: undefined }, "person");
   }
   const all = feedbackOn(run, seen);
-  if (run.state.reason.code === "pull-request-red" && !all.some(isRed)) return change(deliver(delivered, pullRequest.url), "person");
+  if (run.state.reason.code === "pull-request-red" && !all.some(isRed))
+    return change(deliver(delivered, pullRequest.url), "person");
   if (!isIn(run, "in-review") || nextMessage(run) !== undefined) return [];
   if (hasNewHead(run, seen)) return [{ type: "catch-up", head: seen.head }];
   const feedback = all.filter(({ id }) => !relayed.includes(id));
   if (feedback.length === 0) return change(leftRed(run, world));
   const limit = policy.config.team.maxFeedbackTries;
   if (feedbackTries < limit) return [{ type: "relay", feedback }];
-  return change(stop(run, "out-of-tries", `the pull request has more feedback after ${limit} tries (team.maxFeedbackTries)`));
+  return change(
+    stop(run, "out-of-tries", `the pull request has more feedback after ${limit} tries (team.maxFeedbackTries)`),
+  );
 };

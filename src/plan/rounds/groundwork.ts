@@ -9,7 +9,10 @@ import { MAX_FAILED_ANSWERS } from "./round.ts";
 import { roleOf } from "./team.ts";
 
 /** The role that must do its work before the developer starts. */
-export function owedGroundwork({ attempt: { checking, promptDelivered } }: Run, config: ResolvedConfig): TeamRole | undefined {
+export function owedGroundwork(
+  { attempt: { checking, promptDelivered } }: Run,
+  config: ResolvedConfig,
+): TeamRole | undefined {
   if (promptDelivered) return undefined;
   return TEAM_ROLES.find((role) => {
     const { answer } = TEAM[role];
@@ -40,7 +43,9 @@ export const groundwork: Rule = (situation) => {
 
   const open = checking.leadExchanges.find(({ answer }) => answer === undefined);
   if (role === "lead" && open) {
-    return change(ask(run, { cause: "lead", question: open.question }, because("question", "the lead has a question", "answer")));
+    return change(
+      ask(run, { cause: "lead", question: open.question }, because("question", "the lead has a question", "answer")),
+    );
   }
   const failures = checking.failedAnswers[role] ?? [];
   if (failures.length < MAX_FAILED_ANSWERS) return [{ type: "start-job", kind: role }];

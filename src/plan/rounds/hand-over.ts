@@ -27,7 +27,9 @@ export function handOver({ run, world, policy, alarm }: Situation, round: Round)
   const { approved, rejected, pushed, pullRequest } = deliveryOf(run);
   const commit = commitOf(run, round);
   if (commit === rejected) {
-    return change(stop(run, "rejected", `${commit.slice(0, 7)} was rejected, and the agent has changed nothing`, "overrule"));
+    return change(
+      stop(run, "rejected", `${commit.slice(0, 7)} was rejected, and the agent has changed nothing`, "overrule"),
+    );
   }
   const red = leftRed(run, world);
   if (red) return change(red);
@@ -60,5 +62,8 @@ export function afterDeliveryError(run: Run, error: unknown, config: ResolvedCon
   if (isTransient(error) && error.retryAt !== undefined) return check(reason, error.retryAt);
   const deliveryFailures = deliveryOf(run).deliveryFailures + 1;
   if (deliveryFailures >= MAX_DELIVERY_TRIES) return stop(run, reason.code, reason.message);
-  return { ...check(reason, now + backoffMs(deliveryFailures, config.orchestrator.retryDelaySeconds * 1000)), deliveryFailures };
+  return {
+    ...check(reason, now + backoffMs(deliveryFailures, config.orchestrator.retryDelaySeconds * 1000)),
+    deliveryFailures,
+  };
 }

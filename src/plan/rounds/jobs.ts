@@ -24,12 +24,15 @@ export const followJobs: Rule = ({ run, seen, world, policy }) =>
     const status = seen?.jobs.get(job.id);
     // What failed on a full disk says nothing about the work.
     const isSpoilt = job.at < (world.resources.get(run.host)?.fullAt ?? 0);
-    if (!isWanted(job, run, policy.config) || status === "lost" || isSpoilt) return [{ type: "end-job", id: job.id, collect: false }];
+    if (!isWanted(job, run, policy.config) || status === "lost" || isSpoilt)
+      return [{ type: "end-job", id: job.id, collect: false }];
     return status === "ended" ? [{ type: "end-job", id: job.id, collect: true }] : [];
   });
 
 /** An error that will not pass is for a person: trying again would hold the run's slot for ever. */
 export function afterJobError(run: Run, kind: JobKind, error: string): RunPatch {
   const why = `the ${kind} could not run: ${error.replace(/\.$/, "")}`;
-  return isIn(run, "verifying", "needs-input") ? stop(run, "job-failed", why) : fail(run, because("job-failed", why, "logs", "retry"));
+  return isIn(run, "verifying", "needs-input")
+    ? stop(run, "job-failed", why)
+    : fail(run, because("job-failed", why, "logs", "retry"));
 }

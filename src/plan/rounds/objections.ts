@@ -12,7 +12,10 @@ export function notOverruled(run: Run, objections: readonly Objection[]): Object
 }
 
 export function askAboutObjections(run: Run, objections: Objection[]): RunPatch {
-  return { ...stop(run, "objection", `${describeObjections(objections)}, so nothing was pushed`, "overrule"), objections };
+  return {
+    ...stop(run, "objection", `${describeObjections(objections)}, so nothing was pushed`, "overrule"),
+    objections,
+  };
 }
 
 /** What the agent can mend goes back to it first. Whether someone's commit may be dropped is for a person to say. */
@@ -20,7 +23,11 @@ export function object(run: Run, found: readonly Objection[], now: number): RunP
   const { objectionTries } = run.attempt.checking;
   const objections = notOverruled(run, found);
   const mendable = objections.filter(({ kind }) => kind !== "dropped");
-  if (mendable.length === 0 || objectionTries >= MAX_TRIES) return objections.length > 0 ? askAboutObjections(run, objections) : undefined;
+  if (mendable.length === 0 || objectionTries >= MAX_TRIES)
+    return objections.length > 0 ? askAboutObjections(run, objections) : undefined;
   const message = objectionsMessage(mendable, changeOf(run).from);
-  return { ...sendBack(run, `sent back: ${describeObjections(mendable)}`, message, now), objectionTries: objectionTries + 1 };
+  return {
+    ...sendBack(run, `sent back: ${describeObjections(mendable)}`, message, now),
+    objectionTries: objectionTries + 1,
+  };
 }

@@ -22,6 +22,8 @@ export function failRound({ run, world, policy }: Situation, what: string, messa
     const why = `${what} after ${limit} round${limit === 1 ? "" : "s"}, so nothing was pushed`;
     return change({ ...failed, ...stop(run, "out-of-rounds", why) });
   }
-  const baseGates = Object.fromEntries(Object.entries(checkoutOf(run).baseGates).map(([name, gate]) => [name, { ...gate, shown: true }]));
+  const baseGates = Object.fromEntries(
+    Object.entries(checkoutOf(run).baseGates).map(([name, gate]) => [name, { ...gate, shown: true }]),
+  );
   return change({ ...failed, ...sendBack(run, `sent back: ${what}`, message, world.now), roundsUsed, baseGates });
 }

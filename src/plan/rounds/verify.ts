@@ -24,11 +24,13 @@ function checkVerdicts(situation: Situation, round: Round): Action[] | undefined
   const { config } = policy;
   const { request, failedAnswers } = run.attempt.checking;
   const owed = TEAM_ROLES.filter(
-    (role) => isJudge(role) && roleOf(role, request, config) && !round.verdicts.some((verdict) => verdict.role === role),
+    (role) =>
+      isJudge(role) && roleOf(role, request, config) && !round.verdicts.some((verdict) => verdict.role === role),
   );
   for (const role of owed) {
     const failures = failedAnswers[role] ?? [];
-    if (failures.length >= MAX_FAILED_ANSWERS) return change(stop(run, "no-verdict", `the ${role} gave no verdict: ${failures.at(-1)}`));
+    if (failures.length >= MAX_FAILED_ANSWERS)
+      return change(stop(run, "no-verdict", `the ${role} gave no verdict: ${failures.at(-1)}`));
   }
   if (owed.length > 0) return owed.flatMap((role) => startJob(run, role));
 
@@ -56,8 +58,12 @@ function beginRound(run: Run, now: number): RunPatch {
 
 function remind(run: Run, uncommitted: readonly string[], now: number): RunPatch {
   const { reminders } = run.attempt.checking;
-  if (reminders >= MAX_REMINDERS) return stop(run, "uncommitted", "the agent keeps leaving work uncommitted, so nothing was pushed");
-  return { ...sendBack(run, "sent back: uncommitted work", uncommittedMessage(uncommitted), now), reminders: reminders + 1 };
+  if (reminders >= MAX_REMINDERS)
+    return stop(run, "uncommitted", "the agent keeps leaving work uncommitted, so nothing was pushed");
+  return {
+    ...sendBack(run, "sent back: uncommitted work", uncommittedMessage(uncommitted), now),
+    reminders: reminders + 1,
+  };
 }
 
 /** Takes a finished turn through inspection, gates and verdicts to delivery, one step a pass. */
@@ -72,12 +78,19 @@ export const verify: Rule = (situation) => {
   }
   if (!isIn(run, "verifying") || nextMessage(run) !== undefined) return [];
   // What a job leaves in the worktree meanwhile is not the agent's.
-  if (inspection === undefined || inspection.commit !== head) return run.attempt.jobs.length > 0 ? [] : [{ type: "inspect" }];
+  if (inspection === undefined || inspection.commit !== head)
+    return run.attempt.jobs.length > 0 ? [] : [{ type: "inspect" }];
   if (inspection.uncommitted.length > 0) return change(remind(run, inspection.uncommitted, world.now));
   const objection = object(run, inspection.objections, world.now);
   if (objection) return change(objection);
-  if (changed?.files.length === 0) return change(stop(run, "no-change", "the agent finished without changing anything"));
-  if (!isCurrent(run, round) || round.outcome === "failed" || round.outcome === "void") return change(beginRound(run, world.now));
+  if (changed?.files.length === 0)
+    return change(stop(run, "no-change", "the agent finished without changing anything"));
+  if (!isCurrent(run, round) || round.outcome === "failed" || round.outcome === "void")
+    return change(beginRound(run, world.now));
   if (isCleared(round)) return handOver(situation, round);
-  return checkGates(situation, round) ?? checkVerdicts(situation, round) ?? change(withLastRound(run, { outcome: clearedAs(round) }));
+  return (
+    checkGates(situation, round) ??
+    checkVerdicts(situation, round) ??
+    change(withLastRound(run, { outcome: clearedAs(round) }))
+  );
 };

@@ -12,7 +12,11 @@ export interface OptionSpec {
 }
 
 /** Gives the exit code, or nothing for 0. Errors are thrown, and `main` reports them. */
-export type Handler<Options = never> = (args: string[], options: Options, screens: Screens) => Promise<number | undefined>;
+export type Handler<Options = never> = (
+  args: string[],
+  options: Options,
+  screens: Screens,
+) => Promise<number | undefined>;
 
 /** A command as plain data, so that help and completions load none of its code. */
 export interface CommandSpec {

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CrewView } from "../../app/view.ts";
+import type { Display } from "../../app/watch/display.ts";
 import { oneLine } from "../../os/text.ts";
 import { standingNotices } from "../terminal/board.ts";
 import { print, printJson, printLogLine } from "../terminal/output.ts";
-import type { Display } from "../../app/watch/display.ts";
 
 const MAX_QUEUE_LINES = 20;
 

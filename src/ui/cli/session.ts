@@ -1,5 +1,5 @@
-import { type CrewOptions, loadConfig, openCrew } from "../../app/open.ts";
 import type { Crew } from "../../app/crew.ts";
+import { type CrewOptions, loadConfig, openCrew } from "../../app/open.ts";
 import { printLogLine } from "../terminal/output.ts";
 
 export interface SessionOptions extends Pick<CrewOptions, "onlyLooks"> {

@@ -1,5 +1,5 @@
-import { destinationOf, explainDenial } from "../../domain/denial.ts";
 import type { RunView } from "../../app/view.ts";
+import { destinationOf, explainDenial } from "../../domain/denial.ts";
 
 const MAX_EXPLAINED = 5;
 

@@ -1,5 +1,5 @@
-import { describeFinding, type Round } from "../../domain/round.ts";
 import type { RunView } from "../../app/view.ts";
+import { describeFinding } from "../../domain/round.ts";
 import { lastLines, oneLine } from "../../os/text.ts";
 import { age, spent } from "../../text/units.ts";
 import { overlapNotes, runNote } from "./board.ts";
@@ -16,7 +16,10 @@ function block(heading: string, text: string | undefined): Block[] {
   return text ? [[heading, text]] : [];
 }
 
-function roundBlock({ number, commit, outcome, gates = [], verdicts }: Round, latest: boolean): Block[] {
+function roundBlock(
+  { number, commit, outcome, gates = [], verdicts }: RunView["rounds"][number],
+  latest: boolean,
+): Block[] {
   const lines = [
     ...gates.flatMap(({ name, passed, ending, output }) =>
       passed

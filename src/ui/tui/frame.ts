@@ -54,8 +54,8 @@ function keyLine(scene: Scene, width: number): string {
     ["x", "reject", run?.state === "awaiting-approval"],
     ["enter", "attach", run !== undefined],
     ["s", "send", run !== undefined],
-    ["r", "resume", run !== undefined && run.canResume],
-    ["p", "pause", run !== undefined && !run.canResume],
+    ["r", "resume", run?.canResume === true],
+    ["p", "pause", run?.canResume === false],
     ["tab", next === "run" ? "details" : next, true],
     ["q", "quit", true],
   ];

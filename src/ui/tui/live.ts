@@ -1,10 +1,10 @@
 import type { Key } from "node:readline";
-import { CrewError, explain } from "../../domain/errors.ts";
 import type { RunCommand } from "../../app/commands/command.ts";
 import { execute } from "../../app/commands/execute.ts";
 import type { Crew } from "../../app/crew.ts";
 import { attachCommand } from "../../app/runs.ts";
 import type { Display, Live } from "../../app/watch/display.ts";
+import { CrewError, explain } from "../../domain/errors.ts";
 import { oneLine } from "../../os/text.ts";
 import { runInForeground } from "../terminal/foreground.ts";
 import { frame } from "./frame.ts";

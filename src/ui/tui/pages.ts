@@ -1,5 +1,5 @@
-import type { EventType, JournalEntry } from "../../domain/event.ts";
 import type { RunView } from "../../app/view.ts";
+import type { EventType, JournalEntry } from "../../domain/event.ts";
 import { oneLine } from "../../os/text.ts";
 import { headOfQueue, queueHeading, queueRows, runNotes, runTable } from "../terminal/board.ts";
 import { renderRun } from "../terminal/run.ts";

@@ -1,5 +1,5 @@
-import type { JournalEntry } from "../../domain/event.ts";
 import type { CrewView, RunView } from "../../app/view.ts";
+import type { JournalEntry } from "../../domain/event.ts";
 
 export const PAGES = ["runs", "run", "queue", "events"] as const;
 export type Page = (typeof PAGES)[number];

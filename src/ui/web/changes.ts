@@ -1,6 +1,5 @@
 import type { InboxItem } from "../../app/inbox.ts";
-import type { QueueCard } from "../../app/view.ts";
-import type { BoardChange, BoardState, ListChange, RunCard } from "./protocol.ts";
+import type { BoardChange, BoardState, ListChange, QueueCard, RunCard } from "./protocol.ts";
 
 type KeyOf<Item> = (item: Item) => string;
 

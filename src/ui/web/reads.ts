@@ -1,10 +1,10 @@
-import { CrewError } from "../../domain/errors.ts";
 import type { Crew } from "../../app/crew.ts";
 import { parseFilter, parseWholeNumber, queryEntries, type RankedEntry } from "../../app/journal.ts";
 import { viewRun } from "../../app/run-view.ts";
 import { anyRun } from "../../app/runs.ts";
 import { usageBy } from "../../app/usage.ts";
 import { viewFinished } from "../../app/view.ts";
+import { CrewError } from "../../domain/errors.ts";
 import { isIn } from "../../domain/run.ts";
 import { parseTime } from "../../text/time.ts";
 import { plainReason } from "./cards.ts";

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { CrewError, explain } from "../../domain/errors.ts";
 import type { Crew } from "../../app/crew.ts";
 import type { Board } from "../../app/watch/display.ts";
+import { CrewError, explain } from "../../domain/errors.ts";
 import { Access } from "./access.ts";
 import { boardApp } from "./app.ts";
 import { getRequestListener } from "./hono.ts";

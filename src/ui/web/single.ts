@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CrewError } from "../../domain/errors.ts";
 import type { Crew } from "../../app/crew.ts";
 import type { Board } from "../../app/watch/display.ts";
+import { CrewError } from "../../domain/errors.ts";
 import { readIfPresent, replaceFile } from "../../os/files.ts";
 import { tryLock } from "../../os/lock.ts";
 import { startBoard } from "./server.ts";

@@ -111,7 +111,6 @@ export function spriteRunner({ name }: RunnerConfig, local: Host): Runner {
   return {
     ...reach,
     description: "a Sprite",
-    sleeps: true,
     capabilities: { applyNetworkPolicy, keepAwake, install, checkpoint },
     provision: [{ what: "create the Sprite, unless it exists", perform: create }],
     sessions,

@@ -1,15 +1,15 @@
-import { CrewError } from "../../../domain/errors.ts";
 import { type Cleaned, cleanUpDamaged, cleanUpFinished } from "../../../app/cleanup.ts";
 import type { Crew } from "../../../app/crew.ts";
 import { anyRun, findRun } from "../../../app/runs.ts";
+import { CrewError } from "../../../domain/errors.ts";
 import { checkoutOf, runName } from "../../../domain/run.ts";
 import { print, printLogLine, say } from "../../terminal/output.ts";
 import { withProgress } from "../../terminal/progress.ts";
 import { type Cell, table } from "../../terminal/table.ts";
 import type { Handler } from "../command.ts";
 import { withCrew } from "../session.ts";
-import { carryOut } from "./steer.ts";
 import { bytesFreed, describeFreed, size } from "./freed.ts";
+import { carryOut } from "./steer.ts";
 
 interface Options {
   all?: boolean;
@@ -23,9 +23,7 @@ async function cleanUpWithoutRecord(crew: Crew, identifier: string, dryRun: bool
     return `${anyRun(crew, identifier).ticket.identifier} is already cleaned up. \`crew status ${identifier}\` shows what was saved.`;
   }
   if (dryRun) return `${identifier} would have its worktrees saved and removed, and its damaged record set aside.`;
-  const taken = await withProgress(`Cleaning up ${name}`, () =>
-    cleanUpDamaged(crew, name),
-  );
+  const taken = await withProgress(`Cleaning up ${name}`, () => cleanUpDamaged(crew, name));
   return `${identifier} is cleaned up, and its damaged record is set aside. ${describeFreed(taken, false)}`;
 }
 
@@ -56,7 +54,9 @@ async function cleanUpAll(crew: Crew, options: { dryRun: boolean; unmerged: bool
     .map((id) => [id, "kept", "", `its record is damaged; \`crew cleanup ${id}\` takes it`]);
   for (const line of table([...runs.map((each) => row(each, options.dryRun)), ...damaged])) print(line);
   const finished = runs.filter((each) => each.finished);
-  const taken = finished.flatMap(({ bytes, run, leftBecause }) => (leftBecause ? [] : { bytes, removal: checkoutOf(run).removal }));
+  const taken = finished.flatMap(({ bytes, run, leftBecause }) =>
+    leftBecause ? [] : { bytes, removal: checkoutOf(run).removal },
+  );
   if (finished.length > 0) say(describeFreed(taken, options.dryRun));
   else say(`No run is finished.${runs.length > 0 ? " `crew cleanup <ID>` ends one whatever its state." : ""}`);
   return taken.length < finished.length ? 1 : 0;

@@ -1,17 +1,17 @@
+import type { Crew } from "../../../app/crew.ts";
 import { keepWorking, openDemo, playDemo } from "../../../app/demo/demo.ts";
 import { DEMO_FILES, DEMO_TICKETS } from "../../../app/demo/sample.ts";
 import { createThrowAway, type ThrowAway } from "../../../app/demo/throw-away.ts";
-import type { Crew } from "../../../app/crew.ts";
 import type { CrewView } from "../../../app/view.ts";
 import type { Screens } from "../../../app/watch/display.ts";
 import { watch } from "../../../app/watch/watch.ts";
-import { offerBoard } from "./ui.ts";
 import { renderBoard } from "../../terminal/board.ts";
 import { print, printLogLine, say } from "../../terminal/output.ts";
 import { renderRun } from "../../terminal/run.ts";
 import { styled } from "../../terminal/style.ts";
 import type { Handler } from "../command.ts";
 import { untilInterrupted } from "../signals.ts";
+import { offerBoard } from "./ui.ts";
 
 const NEXT = `Try next:
   crew demo --agent claude   the same with a real agent
@@ -33,11 +33,21 @@ async function show(crew: Crew, sample: ThrowAway, stop: AbortSignal): Promise<b
   if (!delivered) return false;
   print(styled("bold", "Delivered to the sample's remote:"));
   await sample.git({ argv: ["git", "fetch", "--quiet", "origin"] });
-  say(await sample.git({ argv: ["git", "log", "--graph", "--remotes", "--format=%h %s%d", "--decorate-refs=refs/remotes"] }));
+  say(
+    await sample.git({
+      argv: ["git", "log", "--graph", "--remotes", "--format=%h %s%d", "--decorate-refs=refs/remotes"],
+    }),
+  );
   return true;
 }
 
-async function showOnBoard(screens: Screens, crew: Crew, sample: ThrowAway, stop: AbortSignal, open: boolean): Promise<void> {
+async function showOnBoard(
+  screens: Screens,
+  crew: Crew,
+  sample: ThrowAway,
+  stop: AbortSignal,
+  open: boolean,
+): Promise<void> {
   const board = await screens.board(crew, 0);
   const over = new AbortController();
   const watching = "close" in board && watch(crew, { leading: false, display: board, stop: over.signal });
@@ -53,7 +63,11 @@ async function showOnBoard(screens: Screens, crew: Crew, sample: ThrowAway, stop
   }
 }
 
-export const demo: Handler<{ agent?: string; ui?: boolean; open: boolean }> = async (_, { agent, ui, open }, screens) => {
+export const demo: Handler<{ agent?: string; ui?: boolean; open: boolean }> = async (
+  _,
+  { agent, ui, open },
+  screens,
+) => {
   const stop = untilInterrupted();
   const sample = await createThrowAway(DEMO_FILES);
   let quiet = false;

@@ -1,6 +1,6 @@
-import { CrewError } from "../../../domain/errors.ts";
 import { runDiff } from "../../../app/diff.ts";
 import { requireRun } from "../../../app/runs.ts";
+import { CrewError } from "../../../domain/errors.ts";
 import { spellHidden } from "../../../os/hidden-characters.ts";
 import { inert } from "../../../os/text.ts";
 import { printJson } from "../../terminal/output.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CrewError } from "../../../domain/errors.ts";
 import { anyRun, type LaunchOutput, latest, outputReader } from "../../../app/runs.ts";
+import { CrewError } from "../../../domain/errors.ts";
 import { isIn, type Run } from "../../../domain/run.ts";
 import { shownState } from "../../../domain/state.ts";
 import { lastLines } from "../../../os/text.ts";
@@ -98,7 +98,8 @@ export const logs: Handler<Options> = ([identifier = ""], { follow, lines, only,
       sections(select(await read(current), current, only, Number.POSITIVE_INFINITY));
     const shown = await whole(run);
     for (const [heading, text] of shown) show(heading, lastLines(text, count));
-    if (shown.size === 0) say(`${run.ticket.identifier} has no ${only ? `${only} ` : ""}output. It is ${shownState(run.state)}.`);
+    if (shown.size === 0)
+      say(`${run.ticket.identifier} has no ${only ? `${only} ` : ""}output. It is ${shownState(run.state)}.`);
     if (!follow) return 0;
 
     while (!isIn(run, "done")) {

@@ -1,6 +1,6 @@
-import { describeFinding, isAtLeast } from "../../../domain/round.ts";
 import { knownModel, knownRepository } from "../../../app/new-ticket.ts";
 import { reviewBranch } from "../../../app/review.ts";
+import { describeFinding, isAtLeast } from "../../../domain/round.ts";
 import { printJson, say } from "../../terminal/output.ts";
 import { withProgress } from "../../terminal/progress.ts";
 import type { Handler } from "../command.ts";

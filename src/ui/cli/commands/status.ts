@@ -1,6 +1,6 @@
-import { CrewError } from "../../../domain/errors.ts";
 import type { Crew } from "../../../app/crew.ts";
 import { currentView, viewTicket } from "../../../app/view.ts";
+import { CrewError } from "../../../domain/errors.ts";
 import { parseTime } from "../../../text/time.ts";
 import { renderBoard } from "../../terminal/board.ts";
 import { print, printJson, say } from "../../terminal/output.ts";

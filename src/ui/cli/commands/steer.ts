@@ -38,9 +38,13 @@ function sending<Options extends DryRun>(
     );
 }
 
-export const pause = sending(([ticket]) => (ticket === undefined ? { action: "hold-launches", held: true } : { action: "pause", ticket }));
+export const pause = sending(([ticket]) =>
+  ticket === undefined ? { action: "hold-launches", held: true } : { action: "pause", ticket },
+);
 
-export const resume = sending(([ticket]) => (ticket === undefined ? { action: "hold-launches", held: false } : { action: "resume", ticket }));
+export const resume = sending(([ticket]) =>
+  ticket === undefined ? { action: "hold-launches", held: false } : { action: "resume", ticket },
+);
 
 export const approve = sending<DryRun & { commit?: string; anyway?: boolean }>(([ticket = ""], { commit, anyway }) => ({
   action: anyway ? "overrule" : "approve",
@@ -60,16 +64,16 @@ export const setup = sending(([ticket = ""], _options, _crew, configPath) => {
   return { action: "start", ticket };
 });
 
-export const newTicket = sending<DryRun & { repo?: string; agent?: string; reviewer?: string; rounds?: string; design?: boolean }>(
-  (words, { repo, rounds, agent, reviewer, design }, { config }) => ({
-    action: "new",
-    text: words.join(" "),
-    repository: repo,
-    fallbackRepository: currentRepository(config.workspace),
-    rounds: rounds === undefined ? undefined : Number(rounds),
-    ...{ agent, reviewer, design },
-  }),
-);
+export const newTicket = sending<
+  DryRun & { repo?: string; agent?: string; reviewer?: string; rounds?: string; design?: boolean }
+>((words, { repo, rounds, agent, reviewer, design }, { config }) => ({
+  action: "new",
+  text: words.join(" "),
+  repository: repo,
+  fallbackRepository: currentRepository(config.workspace),
+  rounds: rounds === undefined ? undefined : Number(rounds),
+  ...{ agent, reviewer, design },
+}));
 
 export const allow: Handler<DryRun> = async ([host = ""], { dryRun }) => {
   const open = (): Promise<Crew> => withCrew({ quiet: true }, async (crew) => crew);

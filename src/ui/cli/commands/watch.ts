@@ -17,7 +17,11 @@ export async function watchHere(screens: Screens, { leading = false, json = fals
   const stop = AbortSignal.any([untilInterrupted(), quit.signal]);
   const { config, file } = await loadToFollow();
   if (leading) say(`Config: ${file.path}`);
-  const display = json ? jsonDisplay() : (await ownsTerminal()) ? await screens.terminalView(() => quit.abort()) : plainDisplay(leading);
+  const display = json
+    ? jsonDisplay()
+    : (await ownsTerminal())
+      ? await screens.terminalView(() => quit.abort())
+      : plainDisplay(leading);
   const open = (next: ResolvedConfig): Crew => openCrew(next, { logToFile: leading, print: display.print });
   const onStarted = (): void => {
     if (leading) display.print("info", "Watching. Ctrl-C stops crew and leaves the agents running.");

@@ -19,9 +19,17 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   return response;
 }
 
+/** The last request, if it got no answer. It may have been carried out, so asking again uses its key. */
+let unanswered: { what: string; key: string } | undefined;
+
 export async function post<Answer>(path: string, body: object): Promise<Answer> {
-  const init = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  return (await request(path, init)).json();
+  const text = JSON.stringify(body);
+  const key = unanswered?.what === path + text ? unanswered.key : crypto.randomUUID();
+  unanswered = { what: path + text, key };
+  const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
+  const answer = await (await request(path, { method: "POST", headers, body: text })).json();
+  unanswered = undefined;
+  return answer;
 }
 
 /** Takes the token out of the address, where it could be seen or copied on. */

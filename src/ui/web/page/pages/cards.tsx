@@ -1,10 +1,9 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { LOCAL_HOST } from "../../../../domain/host.ts";
 import type { InboxItem, InboxKind } from "../../../../app/inbox.ts";
-import type { QueueCard } from "../../../../app/view.ts";
+import { LOCAL_HOST } from "../../../../domain/host.ts";
 import { count, dollars } from "../../../../text/units.ts";
-import type { RunCard } from "../../protocol.ts";
+import type { QueueCard, RunCard } from "../../protocol.ts";
 import { Age, Badge, isWebAddress, plural, pullRequestName, StateBadge, type Tone, Words } from "../parts/text.tsx";
 import { runLink } from "../route.ts";
 

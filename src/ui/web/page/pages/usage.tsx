@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { costOf, tokensUsed } from "../../../../domain/run.ts";
 import type { UsageRow } from "../../../../app/usage.ts";
+import { costOf, tokensUsed } from "../../../../domain/usage.ts";
 import { count, dollars } from "../../../../text/units.ts";
 import type { BoardState, UsageReport } from "../../protocol.ts";
 import { DayChart, type Measure, RankChart } from "../parts/charts.tsx";

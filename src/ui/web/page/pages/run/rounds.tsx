@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { FindingSeverity, GateResult, Round, Verdict } from "../../../../../domain/round.ts";
+import type { FindingSeverity, GateResult, Verdict } from "../../../../../domain/round.ts";
 import type { RunDetail } from "../../../protocol.ts";
 import { Icon } from "../../parts/icon.tsx";
 import { Empty } from "../../parts/states.tsx";
@@ -50,7 +50,7 @@ function Judgement({ role, summary, findings }: Verdict): JSX.Element {
   );
 }
 
-function RoundPanel({ number, commit, at, outcome, gates = [], verdicts }: Round): JSX.Element {
+function RoundPanel({ number, commit, at, outcome, gates = [], verdicts }: RunDetail["rounds"][number]): JSX.Element {
   return (
     <section class="panel rows" aria-label={`Round ${number}`}>
       <header>
