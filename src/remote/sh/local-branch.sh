@@ -4,8 +4,6 @@
 . ../../git/sh/clone.sh
 need_clone
 ref=refs/heads/$branch
-tip_of() { in_clone rev-parse -q --verify "$1"; }
-is_ancestor() { in_clone merge-base --is-ancestor "$1" "$2"; }
 is_checked_out() {
   [ -n "$(in_clone for-each-ref --format='%(worktreepath)' "$ref")" ] ||
     grep -qsxF "$ref" "$clone"/.git/rebase-*/head-name "$clone"/.git/worktrees/*/rebase-*/head-name
