@@ -5,7 +5,7 @@ export default defineConfig({
   plugins: [shellForVitest],
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/real-agents/**"],
+    exclude: ["test/real-agents/**", ...(process.env.RELEASED_CREW ? [] : ["test/upgrade/**"])],
     globalSetup: "test/support/build-once.ts",
     setupFiles: "test/support/seed.ts",
     testTimeout: 120_000,

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser } from "playwright-core";
+import { patched } from "../src/domain/patch.ts";
+import { because } from "../src/domain/reason.ts";
 import { openRunStore } from "../src/store/runs.ts";
 import { launchChromium, startUi } from "../test/board/browser.ts";
 import { seedRun } from "../test/board/seed.ts";
@@ -58,7 +60,7 @@ function measure(browser: Browser, tickets: number) {
       // So that changes fall at every point between two passes.
       await sleep(100 + sample * 13);
       const [busyBefore, from] = [await busyMs(), Date.now()];
-      store.save({ ...store.get("run-0"), reason });
+      store.save(patched(store.get("run-0"), { reason: because("paused", reason) }, from));
       delays.push((await shown) - from);
       costs.push((await busyMs()) - busyBefore);
     }

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, statSync, utimesSync } from "node:fs";
+import { existsSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runPaths } from "../src/domain/run-paths.ts";
@@ -119,11 +119,14 @@ async function createBench(machine, { fileCount = 200, files, linear, config = {
   function addHistory(count: number, ticket: string): void {
     const tokens = { input: 1000, output: 200, cacheRead: 0, cacheWrite: 0 };
     const usage = [{ role: "developer", model: "scripted", day: "2026-01-01", ...tokens }];
-    const done = { ...rig.record(ticket), state: "done", worktree: undefined, launch: undefined, usage };
+    const live = JSON.parse(readFileSync(rig.recordPath(ticket), "utf8"));
+    const attempt = { ...live.attempt, launch: undefined };
+    const done = { ...live, attempt, checkouts: [{ ...live.checkouts[0], worktree: undefined }], usage };
     for (let index = 1; index <= count; index++) {
       const name = `old-${index}`;
-      const since = done.since - index * 3_600_000;
-      const run = { ...done, name, since, ticket: { ...done.ticket, id: name, identifier: name.toUpperCase() } };
+      const since = live.state.since - index * 3_600_000;
+      const state = { ...live.state, name: "done", since };
+      const run = { ...done, name, state, ticket: { ...done.ticket, id: name, identifier: name.toUpperCase() } };
       const folder = join(machine.stateDir, "history", name, String(run.createdAt));
       writeFile(join(folder, "run.json"), JSON.stringify(run));
       utimesSync(folder, new Date(since), new Date(since));

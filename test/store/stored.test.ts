@@ -7,6 +7,53 @@ import { useMachine } from "../support/use-machine.ts";
 
 const STORED = join(import.meta.dirname, "stored");
 
+/** What a run must hold of a record that was written in each format. */
+const KEPT = {
+  "format-1": ({ name, revision, ticket, host, ports, createdAt, usage, measuredAt, workedMs, checking, ...old }) => {
+    const pick = (from, ...keys) =>
+      Object.fromEntries(keys.filter((key) => key in from).map((key) => [key, from[key]]));
+    const rounds = checking.rounds.map(({ commit, ...round }) => ({ ...round, commits: { [old.repository]: commit } }));
+    const delivery = {
+      ...pick(old, "pushed", "pullRequest"),
+      ...pick(checking, "delivered", "deliveryFailures", "relayed", "feedbackTries"),
+    };
+    const ofCheckout = [
+      "repository",
+      "base",
+      "worktree",
+      "worked",
+      "installed",
+      "fingerprint",
+      "head",
+      "change",
+      "removal",
+    ];
+    return {
+      ...{ name, revision, ticket, host, ports, createdAt, usage, measuredAt, workedMs },
+      state: { name: old.state, since: old.since, reason: { message: old.reason }, ...old.attention },
+      attempt: {
+        ...pick(
+          old,
+          "claim",
+          "reported",
+          "launch",
+          "sessionId",
+          "allowedHosts",
+          "summary",
+          "messages",
+          "jobs",
+          "retries",
+        ),
+        ...{ number: old.attempt, agent: old.model, started: true },
+        ...{ promptWritten: old.briefed, promptDelivered: old.introduced },
+        checking: { ...pick(checking, "request", "criteria", "spec", "leadExchanges", "roundsUsed"), rounds },
+      },
+      checkouts: [{ ...pick(old, ...ofCheckout), baseGates: checking.baseGates, delivery }],
+    };
+  },
+  "format-2": (run) => run,
+};
+
 test.each(readdirSync(STORED))("a state directory of %s opens whole", async (format) => {
   const machine = useMachine();
   cpSync(join(STORED, format), machine.stateDir, { recursive: true });
@@ -18,7 +65,7 @@ test.each(readdirSync(STORED))("a state directory of %s opens whole", async (for
 
   const store = openRunStore(machine.stateDir);
 
-  expect([...store.list().runs, ...store.finished()]).toMatchObject(written);
+  expect([...store.list().runs, ...store.finished()]).toMatchObject(written.map(KEPT[format]));
   expect(written).toHaveLength(2);
   expect((await machine.crew("journal", "verify")).exitCode).toBe(0);
   expect((await machine.crew("journal", "get", "1", "--prompt")).stdout).toBe("Add a cart");
