@@ -26,8 +26,9 @@ const REMEDIES: Record<string, RemedyAction[]> = {
 function stateOf({ state, since, reason, attention, retryAt, turnOver, cleanup }: Stored, outcome: string): Stored {
   const code = cleanup === "blocked" ? "cleanup-blocked" : attention?.dialog ? "dialog" : (attention?.cause ?? state);
   const message = state === "awaiting-approval" ? outcome : reason.replace(ADVICE, "");
-  const isCleaningUp = cleanup === "requested";
+  const isCleaningUp = cleanup === "requested" && state !== "done";
   return {
+    cause: "question",
     ...attention,
     name: isCleaningUp ? "cleaning-up" : state,
     from: state,
@@ -39,7 +40,10 @@ function stateOf({ state, since, reason, attention, retryAt, turnOver, cleanup }
 }
 
 /** Format 1 was flat. Each part of format 2 is offered every old field, and parsing keeps the part's own. */
-function fromFormat1(old: Stored): Stored {
+function fromFormat1(stored: Stored): Stored {
+  // It let a run be done with these still on record, which format 2 refuses.
+  const ended = { launch: stored.launch && { ...stored.launch, phase: "ended" }, jobs: [], worktree: undefined };
+  const old = stored.state === "done" ? { ...stored, ...ended } : stored;
   const { repository, checking, targetStatus } = old;
   const rounds = checking.rounds.map((round: Stored) => ({
     ...round,

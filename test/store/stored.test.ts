@@ -2,7 +2,9 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { RUN_STATES, shownState } from "../../src/domain/state.ts";
 import { openRunStore } from "../../src/store/runs.ts";
+import { writeFile } from "../support/machine.ts";
 import { useMachine } from "../support/use-machine.ts";
 
 const STORED = join(import.meta.dirname, "stored");
@@ -69,4 +71,25 @@ test.each(readdirSync(STORED))("a state directory of %s opens whole", async (for
   expect(written).toHaveLength(2);
   expect((await machine.crew("journal", "verify")).exitCode).toBe(0);
   expect((await machine.crew("journal", "get", "1", "--prompt")).stdout).toBe("Add a cart");
+});
+
+test("every combination of state and flags that format 1 accepted opens, in the same state", () => {
+  const { stateDir } = useMachine();
+  const sample = JSON.parse(readFileSync(join(STORED, "format-1/runs/eng-1.json"), "utf8"));
+  const choices = {
+    state: RUN_STATES,
+    cleanup: [undefined, "requested", "blocked"],
+    attention: [undefined, { cause: "stopped" }],
+    turnOver: [true, false],
+    jobs: [[], [{ id: 1, kind: "gates", at: 1 }]],
+  };
+  const records = Object.entries(choices)
+    .reduce((all, [key, values]) => all.flatMap((each) => values.map((value) => ({ ...each, [key]: value }))), [sample])
+    .map((record, index) => ({ ...record, name: `eng-${index}`, createdAt: index }));
+  for (const record of records) writeFile(join(stateDir, "runs", `${record.name}.json`), JSON.stringify(record));
+
+  const { runs, damaged } = openRunStore(stateDir).list();
+
+  expect(damaged).toEqual([]);
+  expect(runs.map(({ state }) => shownState(state))).toEqual(records.map(({ state }) => state));
 });
