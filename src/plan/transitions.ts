@@ -18,7 +18,7 @@ const AFTER_A_TURN = ["verifying", "awaiting-approval", "in-review"] as const;
 export const TRANSITIONS = {
   startAgain: { from: ACTIVE, to: "preparing" },
   relaunch: { from: ["working", "needs-input", ...AFTER_A_TURN, "waiting", "failed"], to: "preparing" },
-  beginTurn: { from: ["preparing", "needs-input", ...AFTER_A_TURN, "waiting"], to: "working" },
+  beginTurn: { from: ["preparing", "needs-input", ...AFTER_A_TURN, "waiting", "failed"], to: "working" },
   ask: { from: ["preparing", "working", ...AFTER_A_TURN], to: "needs-input" },
   check: { from: ["working", "needs-input", ...AFTER_A_TURN, "waiting"], to: "verifying" },
   awaitApproval: { from: ["verifying"], to: "awaiting-approval" },

@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { holdsSlot, RUN_STATES } from "../../src/domain/run.ts";
+import { holdsSlot } from "../../src/domain/run.ts";
+import { RUN_STATES } from "../../src/domain/state.ts";
+import { cleanUp } from "../../src/plan/intents.ts";
 import { plan } from "../../src/plan/plan.ts";
 import { renderBrief } from "../../src/text/prompt.ts";
-import { NOW, policyWith, run, seen, ticket, world } from "./world.ts";
+import { NOW, policyWith, run, STEPS_TO, seen, ticket, world } from "./world.ts";
 
 const startsOf = ({ work }) => work.flatMap(({ actions }) => actions).filter(({ type }) => type === "start");
 
@@ -33,7 +35,7 @@ test("exactly the most urgent ready tickets start, up to the cap, and every othe
       fc.array(fc.constantFrom(...RUN_STATES), { maxLength: 5 }),
       fc.integer({ min: 1, max: 12 }),
       (board, states, cap) => {
-        const runs = states.map((state, index) => run(100 + index, { state, retryAt: NOW + 1 }));
+        const runs = states.map((state, index) => run(100 + index, ...STEPS_TO[state]));
         const planned = plan(
           world(
             board,
@@ -67,7 +69,7 @@ test("with the tracker and the terminal unknown, nothing is cleaned up or relaun
   fc.assert(
     fc.property(fc.constantFrom("working", "needs-input", "in-review"), fc.boolean(), (state, observed) => {
       const unknown = observed ? seen({ terminal: "unknown", activeAt: undefined, report: undefined }) : undefined;
-      const { work } = plan(world(undefined, [[run(1, { state }), unknown]]), policyWith());
+      const { work } = plan(world(undefined, [[run(1, ...STEPS_TO[state]), unknown]]), policyWith());
       expect(
         work.flatMap(({ actions }) => actions).filter(({ type }) => type !== "label" && type !== "notify"),
       ).toEqual([]);
@@ -84,31 +86,33 @@ test.each([
   ["one that is exactly at the limit", { claude: 99, codex: 85 }, "codex"],
   ["none when all are over", { claude: 99, codex: 86 }, undefined],
 ])("agent-any picks %s", (_, uses, expected) => {
-  const models = new Map(Object.entries(uses).map(([name, sessionUse]) => [name, { installed: true, sessionUse }]));
-  const planned = plan(world([ticket(1, { labels: ["agent-any"] })], [], { models }), policyWith());
-  expect(startsOf(planned)[0]?.model).toBe(expected);
+  const agents = new Map(Object.entries(uses).map(([name, sessionUse]) => [name, { installed: true, sessionUse }]));
+  const planned = plan(world([ticket(1, { labels: ["agent-any"] })], [], { agents }), policyWith());
+  expect(startsOf(planned)[0]?.agent).toBe(expected);
 });
 
 test("agent-any passes over a model that is not installed", () => {
-  const models = new Map(
+  const agents = new Map(
     Object.entries({ claude: { installed: false, sessionUse: 0 }, codex: { installed: true, sessionUse: 50 } }),
   );
-  expect(startsOf(plan(world([ticket(1, { labels: ["agent-any"] })], [], { models }), policyWith()))[0].model).toBe(
+  expect(startsOf(plan(world([ticket(1, { labels: ["agent-any"] })], [], { agents }), policyWith()))[0].agent).toBe(
     "codex",
   );
 });
 
 test("two model labels hold the ticket", () => {
   const { waits } = plan(world([ticket(1, { labels: ["agent-claude", "agent-codex"] })]), policyWith());
-  expect(waits).toMatchObject([{ held: true, reason: expect.stringContaining("agent-claude and agent-codex") }]);
+  expect(waits).toMatchObject([
+    { held: true, reason: { message: expect.stringContaining("agent-claude and agent-codex") } },
+  ]);
 });
 
 test("an urgent ticket keeps its slot while its model's use is being read", () => {
   const board = [ticket(1, { priority: 1, labels: ["agent-codex"] }), ticket(2)];
-  const models = new Map([["claude", { installed: true, sessionUse: 0 }]]);
-  const planned = plan(world(board, [], { models }), policyWith({ orchestrator: { maximumInProgress: 1 } }));
+  const agents = new Map([["claude", { installed: true, sessionUse: 0 }]]);
+  const planned = plan(world(board, [], { agents }), policyWith({ orchestrator: { maximumInProgress: 1 } }));
   expect(startsOf(planned)).toEqual([]);
-  expect([...planned.needs.models]).toEqual(["codex"]);
+  expect([...planned.needs.agents]).toEqual(["codex"]);
 });
 
 test("a board read before crew moved the ticket is not taken for a move back to todo", () => {
@@ -138,5 +142,5 @@ test("a cleanup gives way to a launch, unless the launch waits for its slot, whi
     );
   expect(typesWith(4, run(1))).toEqual(["start"]);
   expect(typesWith(1, run(1))).toEqual(["cleanup"]);
-  expect(typesWith(1, run(1, { cleanup: "requested", launch: undefined }))).toContain("start");
+  expect(typesWith(1, run(1, cleanUp, { launch: undefined }))).toContain("start");
 });

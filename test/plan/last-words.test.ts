@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { costOf, tokensUsed } from "../../src/domain/run.ts";
-import { withReading } from "../../src/domain/usage.ts";
+import { costOf, tokensUsed, withReading } from "../../src/domain/usage.ts";
 import { closingQuestion } from "../../src/plan/last-words.ts";
 
 test.each([

@@ -1,21 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { holdsSlot, patched, type Run } from "../../src/domain/run.ts";
+import { holdsSlot, type Run, targetStatusOf } from "../../src/domain/run.ts";
 import { send } from "../../src/plan/intents.ts";
 import { plan } from "../../src/plan/plan.ts";
-import { failed } from "../../src/plan/transitions.ts";
-import { NOW, policyWith, run, seen, world } from "./world.ts";
+import { beginTurn, check, retryOrFail } from "../../src/plan/transitions.ts";
+import { actionsOf, applied, doing, NOW, policyWith, run, STEPS_TO, seen, stepped, world } from "./world.ts";
 
 const policy = policyWith();
-const doing = (activity, more = {}) =>
-  seen({ report: { activity, activeAt: NOW, sessionId: undefined, received: [] }, ...more });
 const actionsFor = (before: Run, launch, changes = {}) =>
-  plan(world(undefined, [[before, launch]], changes), policy).work.flatMap(({ actions }) => actions);
-const after = (before: Run, launch, changes = {}) =>
-  actionsFor(before, launch, changes).reduce(
-    (each, action) => (action.patch ? patched(each, action.patch, NOW) : each),
-    before,
-  );
+  actionsOf(plan(world(undefined, [[before, launch]], changes), policy));
+const after = (before: Run, launch, changes = {}) => applied(before, actionsFor(before, launch, changes));
 const message = (at: number, state = "queued") => ({ id: "m", from: "a", text: "Hello", state, at });
 
 test("an agent gets exactly its retries, each after twice the wait", () => {
@@ -24,9 +18,9 @@ test("an agent gets exactly its retries, each after twice the wait", () => {
       const limits = { ...policy.config.orchestrator, retries };
       const waits: number[] = [];
       let current = run(1);
-      while (current.state !== "failed") {
-        current = patched({ ...current, state: "working" }, failed(current, "it died", limits, NOW), NOW);
-        if (current.state === "waiting") waits.push(current.retryAt - NOW);
+      while (current.state.name !== "failed") {
+        current = stepped(current, [beginTurn(), (each) => retryOrFail(each, "it died", limits, NOW)]);
+        if (current.state.name === "waiting") waits.push(current.state.retryAt - NOW);
         expect(holdsSlot(current)).toBe(false);
       }
       expect(waits).toEqual(Array.from({ length: retries }, (_, index) => 30_000 * 2 ** index));
@@ -41,9 +35,8 @@ test.each([
   ["no known reset", undefined, NOW + 1_800_000],
 ])("a quota stop with %s costs no retry", (_, resetsAt, retryAt) => {
   expect(after(run(1), doing({ kind: "out-of-quota", resetsAt }))).toMatchObject({
-    state: "waiting",
-    retryAt,
-    retries: 0,
+    state: { name: "waiting", retryAt },
+    attempt: { retries: 0 },
   });
 });
 
@@ -69,15 +62,15 @@ test("no key is typed while a dialog is open, a message is unconfirmed, or the t
 
 test("a typed message that is never confirmed is reported, and not typed again", () => {
   const later = after(run(1, { messages: [message(NOW - 20_000, "sent")] }), seen());
-  expect(later.messages).toMatchObject([{ state: "undelivered", text: "Hello" }]);
+  expect(later.attempt.messages).toMatchObject([{ state: "undelivered", text: "Hello" }]);
   expect(actionsFor(later, seen()).map(({ type }) => type)).not.toContain("deliver");
 });
 
 test("an idle agent that takes no keys is relaunched for its message, not waited on for ever", () => {
-  const idle = (at) => run(1, { state: "verifying", turnOver: true, messages: [message(at)] });
+  const idle = (at) => run(1, check(), { messages: [message(at)] });
   const blocked = doing({ kind: "asking", question: "Rate this session", dialog: true });
-  expect(after(idle(NOW - 1000), blocked).launch.phase).toBe("running");
-  expect(after(idle(NOW - 61_000), blocked).launch.phase).toBe("ending");
+  expect(after(idle(NOW - 1000), blocked).attempt.launch.phase).toBe("running");
+  expect(after(idle(NOW - 61_000), blocked).attempt.launch.phase).toBe("ending");
 });
 
 test("a merge ends the run's work, even in the middle of a round", () => {
@@ -85,9 +78,9 @@ test("a merge ends the run's work, even in the middle of a round", () => {
   const pullRequests = new Map([
     ["u", { state: "merged", head: "a", conflicting: false, failingChecks: [], comments: [] }],
   ]);
-  const before = run(1, { state: "verifying", turnOver: true, head: "b", pullRequest, launch: undefined });
+  const before = run(1, check(), { head: "b", pullRequest, launch: undefined });
   const merged = after(before, undefined, { pullRequests });
-  expect([merged.targetStatus, holdsSlot(merged), actionsFor(merged, undefined, { pullRequests })]).toEqual([
+  expect([targetStatusOf(merged), holdsSlot(merged), actionsFor(merged, undefined, { pullRequests })]).toEqual([
     "done",
     false,
     [],
@@ -95,10 +88,13 @@ test("a merge ends the run's work, even in the middle of a round", () => {
 });
 
 test("a finished agent gives up its memory only when that is short", () => {
-  const idle = run(1, { state: "in-review", turnOver: true, reported: { label: "in-review" } });
+  const idle = run(1, ...STEPS_TO["in-review"], { reported: { label: "in-review" } });
   const finished = doing({ kind: "finished", summary: "" });
-  expect(after(idle, finished).launch.phase).toBe("running");
-  expect(after(idle, finished, { resources: { memoryMegabytes: 100, disks: [] } }).launch.phase).toBe("ending");
+  expect(after(idle, finished).attempt.launch.phase).toBe("running");
+  expect(
+    after(idle, finished, { resources: new Map([["local", { memoryMegabytes: 100, disks: [] }]]) }).attempt.launch
+      .phase,
+  ).toBe("ending");
 });
 
 test("a message past the limit is refused", () => {

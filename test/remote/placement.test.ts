@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { NO_REASON } from "../../src/domain/reason.ts";
 import type { World } from "../../src/domain/world.ts";
 import { plan } from "../../src/plan/plan.ts";
-import { NOW, policyWith, run, ticket, world } from "../plan/world.ts";
+import { fail } from "../../src/plan/transitions.ts";
+import { NOW, policyWith, ticket, unstarted, world } from "../plan/world.ts";
 
 const remote = (number: number) => ticket(number, { labels: ["agent-remote"] });
 const policy = (runners: object[], maximumInProgress = 50) =>
@@ -51,8 +53,7 @@ test("a runner that is slow to answer is waited for briefly, then holds up nothi
 });
 
 test("a start that failed on one runner is tried on another", () => {
-  const unstarted = { targetStatus: undefined, worktree: undefined, launch: undefined, worked: false };
-  const failed = run(1, { host: "a", state: "failed", ...unstarted });
+  const failed = unstarted(1, { host: "a" }, (run) => fail(run, NO_REASON));
   const seen = world([remote(1)], [[failed]], answering({ a: true, b: true }));
   expect(starts(plan(seen, policy([{ name: "a" }, { name: "b" }])))).toEqual(["b"]);
 });

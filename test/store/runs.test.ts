@@ -1,24 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { freshChecking } from "../../src/domain/round.ts";
-import { newRun } from "../../src/domain/run.ts";
 import { openQueueStore } from "../../src/store/queue.ts";
 import { openRunStore } from "../../src/store/runs.ts";
+import { LAUNCH, STEPS_TO, run as started, stepped, unstarted, worktreeFor } from "../plan/world.ts";
 import { useMachine } from "../support/use-machine.ts";
 
-const ticket = { id: "1", identifier: "ENG-1", title: "Title", url: "" };
-const run = newRun(
-  {
-    name: "eng-1",
-    ticket,
-    repository: "shop",
-    host: "local",
-    model: "claude",
-    ports: { first: 21_000, count: 10 },
-    checking: freshChecking({}),
-  },
-  0,
-);
+const run = unstarted(1);
+const { ticket } = run;
 
 /** A store that has seen its one record stand still for long enough to stop reading it, and a second process's. */
 function settledStore() {
@@ -35,8 +23,8 @@ function settledStore() {
 
 test("another process's save, archive and delete show in the very next listing", () => {
   const { store, other, saved } = settledStore();
-  other.save({ ...saved, reason: "changed" });
-  expect(store.list().runs).toMatchObject([{ reason: "changed" }]);
+  other.save({ ...saved, host: "changed" });
+  expect(store.list().runs).toMatchObject([{ host: "changed" }]);
   other.save({ ...saved, name: "eng-2" });
   other.archive(saved);
   expect(store.list().runs).toMatchObject([{ name: "eng-2" }]);
@@ -62,7 +50,24 @@ test("holds that another process notes are seen", () => {
   const [queue, other] = [openQueueStore(stateDir), openQueueStore(stateDir)];
   expect(queue.notedHolds().size).toBe(0);
   other.noteHold(ticket, "why");
-  expect(queue.notedHolds().get("1")?.reason).toBe("why");
+  expect(queue.notedHolds().get(ticket.id)?.reason).toBe("why");
   other.noteHold(ticket, undefined);
   expect(queue.notedHolds().size).toBe(0);
+});
+
+test.each([
+  ["a live launch", { launch: LAUNCH }],
+  ["a launch that is yet to be halted", { launch: { ...LAUNCH, phase: "ending" } }],
+  ["a job", { jobs: [{ id: 1, kind: "gates", at: 0 }] }],
+  ["a worktree", worktreeFor(run)],
+])("a record that is done but has %s is damaged", (_, leftOver) => {
+  const { stateDir } = useMachine();
+  const done = started(1, ...STEPS_TO.done, { launch: { ...LAUNCH, phase: "ended" } });
+  openRunStore(stateDir).save(done);
+  expect(openRunStore(stateDir).list()).toMatchObject({ runs: [{ state: { name: "done" } }], damaged: [] });
+  openRunStore(stateDir).save(stepped(done, [leftOver]));
+  expect(openRunStore(stateDir).list()).toMatchObject({
+    runs: [],
+    damaged: [{ name: "eng-1", problem: expect.stringContaining("has a bad state") }],
+  });
 });

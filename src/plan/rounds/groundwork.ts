@@ -1,7 +1,7 @@
 import type { ResolvedConfig } from "../../domain/config.ts";
 import { because } from "../../domain/reason.ts";
 import { TEAM, TEAM_ROLES, type TeamRole } from "../../domain/roles.ts";
-import { causeOf, isIn, type Run } from "../../domain/run.ts";
+import { causeOf, isIn, isLaunched, type Run } from "../../domain/run.ts";
 import { change, withMessages } from "../changes.ts";
 import { type Rule, withSlot } from "../situation.ts";
 import { ask, fail, relaunch } from "../transitions.ts";
@@ -39,7 +39,7 @@ export const groundwork: Rule = (situation) => {
   if (causeOf(run) === "lead") return answerLead(situation);
   const { promptWritten, jobs, checking } = run.attempt;
   const role = owedGroundwork(run, policy.config);
-  if (!isIn(run, "preparing") || role === undefined || !promptWritten || jobs.length > 0) return [];
+  if (!isIn(run, "preparing") || isLaunched(run) || role === undefined || !promptWritten || jobs.length > 0) return [];
 
   const open = checking.leadExchanges.find(({ answer }) => answer === undefined);
   if (role === "lead" && open) {
