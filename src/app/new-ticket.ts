@@ -1,7 +1,7 @@
 import type { ResolvedConfig } from "../domain/config.ts";
 import { CrewError } from "../domain/errors.ts";
 import { proseLines } from "../domain/prose.ts";
-import { MAX_ROUNDS } from "../domain/round.ts";
+import { MAX_ROUNDS } from "../domain/roles.ts";
 import { AGENT_LABEL_PREFIX } from "../domain/ticket.ts";
 import type { NewTicket } from "../domain/tracker.ts";
 import { matchRepository, repositoryNamed } from "../plan/repository.ts";

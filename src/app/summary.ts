@@ -1,4 +1,5 @@
-import { holdsSlot, isMerged, type Run, type RunState } from "../domain/run.ts";
+import { holdsSlot, isMerged, type Run } from "../domain/run.ts";
+import type { RunState } from "../domain/state.ts";
 import { costOf, tokensUsed } from "../domain/usage.ts";
 import type { Crew } from "../engine/crew.ts";
 import { namesFinishedSince } from "../store/history.ts";

@@ -1,10 +1,6 @@
-import type { Change } from "./checkout.ts";
+import type { Base, Change } from "./checkout.ts";
 
-export interface BaseRef {
-  remote: string;
-  branch: string;
-  commit: string;
-}
+export type BaseRef = Omit<Base, "settings">;
 
 /** Imported commits, in the clones on this machine. It never looks at a worktree, which an agent can write. */
 export interface Branches {

@@ -1,16 +1,8 @@
 import type { Check } from "./check.ts";
+import type { Delivery } from "./checkout.ts";
 
-export interface ForgeRepository {
-  host: string;
-  owner: string;
-  name: string;
-}
-
-export interface PullRequestRef {
-  repository: ForgeRepository;
-  number: number;
-  url: string;
-}
+export type PullRequestRef = NonNullable<Delivery["pullRequest"]>;
+export type ForgeRepository = PullRequestRef["repository"];
 
 export interface FailingCheck {
   name: string;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 
 /** What a person can do about something. Each interface words these its own way: a command, a button, a reply. */
-export const REMEDY_ACTIONS = [
+const REMEDY_ACTIONS = [
   "answer",
   "send",
   "attach",

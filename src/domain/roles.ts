@@ -45,6 +45,8 @@ export const TEAM = {
 
 export const TEAM_ROLES = Object.keys(TEAM) as TeamRole[];
 
+export const MAX_ROUNDS = 10;
+
 export function isJudge(role: TeamRole): boolean {
   return TEAM[role].answer === "verdict";
 }

@@ -1,10 +1,6 @@
 import * as z from "zod";
 import { TEAM_ROLES } from "./roles.ts";
 
-export type { TeamRole } from "./roles.ts";
-
-export const MAX_ROUNDS = 10;
-
 /** Least serious first. */
 export const FINDING_SEVERITIES = ["nit", "minor", "major", "critical"] as const;
 export type FindingSeverity = (typeof FINDING_SEVERITIES)[number];
@@ -19,7 +15,6 @@ const finding = z.object({
   line: number.optional(),
   message: text,
 });
-export type Finding = z.infer<typeof finding>;
 
 const verdict = z.object({ role, summary: text, findings: z.array(finding) });
 export type Verdict = z.infer<typeof verdict>;
@@ -121,7 +116,7 @@ export function isAtLeast(severity: FindingSeverity, threshold: FindingSeverity)
   return FINDING_SEVERITIES.indexOf(severity) >= FINDING_SEVERITIES.indexOf(threshold);
 }
 
-export function describeFinding({ severity, file, line, message }: Finding): string {
+export function describeFinding({ severity, file, line, message }: z.infer<typeof finding>): string {
   const place = file === undefined ? "" : ` ${file}${line === undefined ? "" : `:${line}`}`;
   return `[${severity}]${place}: ${message}`;
 }

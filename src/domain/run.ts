@@ -8,8 +8,6 @@ import type { Round } from "./round.ts";
 import { type InputCause, type StateName, stateSchema } from "./state.ts";
 import type { TargetStatus } from "./ticket.ts";
 
-export type { RunState } from "./state.ts";
-
 const text = z.string();
 const number = z.number();
 

@@ -2,7 +2,7 @@ import type { Check } from "./check.ts";
 import type { PathField } from "./config/fields.ts";
 import type { RemoteConfig, RunnerSettings } from "./config.ts";
 import type { Command, Environment, Host } from "./host.ts";
-import type { RunState } from "./run.ts";
+import type { RunState } from "./state.ts";
 
 /** It also holds the options of its provider, which alone reads them. */
 export type RunnerConfig = Pick<RunnerSettings, "name" | "provider">;

@@ -17,7 +17,7 @@ export const RUN_STATES = [
 export type RunState = (typeof RUN_STATES)[number];
 
 /** `stopped` is for finished work that cannot go on: out of rounds, no change, no verdict, or not deliverable. */
-export const INPUT_CAUSES = ["question", "stall", "diverged", "lead", "stopped"] as const;
+const INPUT_CAUSES = ["question", "stall", "diverged", "lead", "stopped"] as const;
 export type InputCause = (typeof INPUT_CAUSES)[number];
 
 /** Where a run that has stopped goes on: with a launch, or, if its agent's turn is over, with its checks. */

@@ -1,6 +1,6 @@
 import type { Check } from "./check.ts";
 import type { Command } from "./host.ts";
-import type { RunState } from "./run.ts";
+import type { RunState } from "./state.ts";
 
 export interface TerminalLabel {
   /** The ticket's identifier. */

@@ -1,3 +1,4 @@
+import type { Attempt } from "./attempt.ts";
 import type { TargetStatus, Ticket, TicketRef } from "./ticket.ts";
 
 /** A run whose ticket is read whatever has become of it. */
@@ -32,11 +33,7 @@ export interface Claimant {
   name: string;
 }
 
-export interface Claim {
-  attempt: number;
-  commentId: string;
-}
-
+export type Claim = NonNullable<Attempt["claim"]>;
 export type ClaimResult = ({ won: true } & Claim) | { won: false; reason: string };
 
 export interface RunComment {

@@ -1,7 +1,7 @@
 import type { AgentReport } from "./agent.ts";
 import type { PullRequest } from "./forge.ts";
 import type { Reason } from "./reason.ts";
-import type { DamagedRun, Run } from "./run.ts";
+import { type DamagedRun, deliveryOf, type Run } from "./run.ts";
 import type { Ticket, TicketRef } from "./ticket.ts";
 import type { TicketMessage } from "./tracker.ts";
 
@@ -95,4 +95,8 @@ export interface World {
   setbacks: ReadonlyMap<string, string>;
   /** By ticket id: the holds that have been written on tickets. */
   notedHolds: ReadonlyMap<string, { ticket: TicketRef; reason: string }>;
+}
+
+export function pullRequestOf(run: Run, world: World): PullRequest | undefined {
+  return world.pullRequests.get(deliveryOf(run).pullRequest?.url ?? "");
 }

@@ -2,7 +2,7 @@ import type { ResolvedConfig } from "../domain/config.ts";
 import { because } from "../domain/reason.ts";
 import { AGENT_LABEL_PREFIX, agentLabels, type Ticket } from "../domain/ticket.ts";
 import type { World } from "../domain/world.ts";
-import type { Refusal } from "./candidates.ts";
+import { hold, type Refusal } from "./candidates.ts";
 
 type Request = { agents: string[]; warnings: string[] } | Refusal;
 
@@ -14,7 +14,7 @@ function requestedAgents(ticket: Ticket, { models }: ResolvedConfig): Request {
   const named = defined.filter((agent) => names.has(agent.toLowerCase()));
   if (named.length > 1) {
     const labels = named.map((agent) => AGENT_LABEL_PREFIX + agent).join(" and ");
-    return { reason: because("bad-ticket", `has the labels ${labels}; remove all but one`), held: true };
+    return hold("bad-ticket", `has the labels ${labels}; remove all but one`);
   }
   if (named.length === 1) return { agents: named, warnings: [] };
   if (names.has("any")) return { agents: [...new Set([models.default, ...defined])], warnings: [] };

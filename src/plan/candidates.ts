@@ -11,6 +11,11 @@ export interface Refusal {
   needs?: { agents?: string[]; hosts?: string[] };
 }
 
+/** Only a person can end this wait. */
+export function hold(...reason: Parameters<typeof because>): Refusal {
+  return { reason: because(...reason), held: true };
+}
+
 const NO_PRIORITY_RANK = 5;
 const MAX_DESCRIPTION = 1_000_000;
 const TOO_LONG = "The description is over 1,000,000 characters. Put the details in a file in the repository.";
@@ -31,7 +36,6 @@ export function whyNotReady(ticket: Ticket): string | undefined {
 }
 
 function verdictOn(ticket: Ticket, config: ResolvedConfig, evenIfNotReady: boolean): Candidate["verdict"] {
-  const hold = (code: string, message: string): Refusal => ({ reason: because(code, message), held: true });
   if (ticket.problem !== undefined) return hold("bad-ticket", ticket.problem);
   if (ticket.description.length > MAX_DESCRIPTION) return hold("bad-ticket", TOO_LONG);
   const notReady = evenIfNotReady ? undefined : whyNotReady(ticket);

@@ -8,7 +8,7 @@ import { checkoutOf, holdsSlot, isIn, isLaunched, newRun, type Run } from "../do
 import { retryAtOf } from "../domain/state.ts";
 import type { Candidate } from "../domain/world.ts";
 import { chooseAgent } from "./agent-choice.ts";
-import { type Refusal, whyNotReady } from "./candidates.ts";
+import { hold, type Refusal, whyNotReady } from "./candidates.ts";
 import { ending } from "./changes.ts";
 import { chooseHost, whyNoRoom } from "./placement.ts";
 import { requestedTeam } from "./rounds/team.ts";
@@ -43,12 +43,8 @@ export function dispatch(
   if ("reason" in verdict) return verdict;
   const { repository } = verdict;
   const workedIn = run && checkoutOf(run).worktree && checkoutOf(run).repository;
-  if (workedIn && workedIn !== repository) {
-    return {
-      reason: because("other-repository", `now names ${repository}, but was worked in ${workedIn}`, "cleanup"),
-      held: true,
-    };
-  }
+  if (workedIn && workedIn !== repository)
+    return hold("other-repository", `now names ${repository}, but was worked in ${workedIn}`, "cleanup");
   const setback = world.setbacks.get(name);
   if (setback !== undefined) return { reason: because("setback", setback), held: false };
   const byName = only !== undefined;

@@ -1,5 +1,5 @@
 import { deliveryOf, isIn, isMerged, type Run } from "../domain/run.ts";
-import type { World } from "../domain/world.ts";
+import { pullRequestOf, type World } from "../domain/world.ts";
 import { nextMessage } from "./messages.ts";
 
 export interface Judged {
@@ -9,7 +9,7 @@ export interface Judged {
 }
 
 export function isSeenMerged(run: Run, world: World): boolean {
-  return isMerged(run) || world.pullRequests.get(deliveryOf(run).pullRequest?.url ?? "")?.state === "merged";
+  return isMerged(run) || pullRequestOf(run, world)?.state === "merged";
 }
 
 /** Whether nobody, agent or person, has more to do in the run's worktree. `unmerged` also takes what is only delivered. */

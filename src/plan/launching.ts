@@ -38,14 +38,16 @@ export function wasKilled({ launch, seen }: LaunchSituation): boolean {
   return seen.terminal === "lost" && launch.generation !== undefined && seen.generation === launch.generation;
 }
 
+export function failed({ run, world, policy }: LaunchSituation, cause: string, exitCode?: number): RunPatch {
+  return { ...ending(run, exitCode), ...retryOrFail(run, cause, policy.config.orchestrator, world.now) };
+}
+
 /** Follows a launch from its open terminal, through the install step, to a started agent. */
 export function followLaunch(situation: LaunchSituation): Action[] {
-  const { run, launch, seen, world, policy, alarm } = situation;
-  const limits = policy.config.orchestrator;
+  const { run, launch, seen, policy, alarm } = situation;
   const { stage, exitCode } = seen.progress;
   const generation = launch.generation ?? (seen.terminal === "open" ? seen.generation : undefined);
-  const fail = (cause: string): Action[] =>
-    change({ ...ending(run, exitCode), ...retryOrFail(run, cause, limits, world.now) });
+  const fail = (cause: string): Action[] => change(failed(situation, cause, exitCode));
   const isOlderThan = (ms: number): boolean => alarm.hasCome(launch.at + ms);
 
   if (stage === "running" || stage === "exited") return change(started(situation, generation));
@@ -56,7 +58,7 @@ export function followLaunch(situation: LaunchSituation): Action[] {
   if (seen.terminal === "lost") return change(ending(run));
 
   if (stage === "installing") {
-    const minutes = limits.installTimeoutMinutes;
+    const minutes = policy.config.orchestrator.installTimeoutMinutes;
     if (isOlderThan(minutes * 60_000))
       return fail(`the install step took over ${minutes} min (orchestrator.installTimeoutMinutes)`);
     if (launch.phase === "installing") return [];
@@ -73,10 +75,8 @@ export function followLaunch(situation: LaunchSituation): Action[] {
 /** After an error on the way to a launch. The terminal may have opened although the answer was lost, so that is ended. */
 export function afterLaunchError(run: Run, error: unknown, config: ResolvedConfig, now: number): RunPatch {
   if (isTransient(error) && run.attempt.started) {
-    return {
-      ...ending(run),
-      ...wait(run, because("unanswered", explain(error)), error.retryAt ?? now + UNANSWERED_RETRY_MS),
-    };
+    const retryAt = error.retryAt ?? now + UNANSWERED_RETRY_MS;
+    return { ...ending(run), ...wait(run, because("unanswered", explain(error)), retryAt) };
   }
   return { ...ending(run), ...retryOrFail(run, explain(error), config.orchestrator, now) };
 }

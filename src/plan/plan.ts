@@ -1,10 +1,10 @@
 import type { Action, Needs, Plan, Policy, Wait, Work } from "../domain/action.ts";
-import { because, type Reason } from "../domain/reason.ts";
+import type { Reason } from "../domain/reason.ts";
 import { checkoutOf, isIn, type Run, runName } from "../domain/run.ts";
 import type { World } from "../domain/world.ts";
 import { withCommands } from "../text/remedies.ts";
 import { Alarm } from "./alarm.ts";
-import { asCandidate, type Refusal } from "./candidates.ts";
+import { asCandidate, hold, type Refusal } from "./candidates.ts";
 import { ownDisks, whyDiskIsFull } from "./disks.ts";
 import { dispatch, isDueAgain } from "./dispatch.ts";
 import { hostsToAsk } from "./placement.ts";
@@ -38,9 +38,8 @@ function noteHolds(waits: readonly Wait[], world: World): Work[] {
 }
 
 function whyNameIsTaken(name: string, names: ReadonlySet<string>, world: World): Refusal | undefined {
-  const hold = (code: string, message: string): Refusal => ({ reason: because(code, message, "cleanup"), held: true });
-  if (world.damaged.some((run) => run.name === name)) return hold("damaged", "its run record is damaged");
-  return names.has(name) ? hold("name-taken", `another ticket's run has the name ${name}`) : undefined;
+  if (world.damaged.some((run) => run.name === name)) return hold("damaged", "its run record is damaged", "cleanup");
+  return names.has(name) ? hold("name-taken", `another ticket's run has the name ${name}`, "cleanup") : undefined;
 }
 
 function does(work: Work | undefined, type: Action["type"]): boolean {

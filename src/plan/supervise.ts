@@ -7,9 +7,9 @@ import { causeOf, isIn, type Run, workedMs } from "../domain/run.ts";
 import { tokensUsed } from "../domain/usage.ts";
 import { change, ending, queued, withLaunch, withMessages, withSummary } from "./changes.ts";
 import { exitedWith } from "./last-words.ts";
-import { type LaunchSituation, wasKilled } from "./launching.ts";
+import { failed, type LaunchSituation, wasKilled } from "./launching.ts";
 import { isAwaitingConfirmation, nextMessage } from "./messages.ts";
-import { ask, beginTurn, check, pause, relaunch, retryOrFail, waitForQuota } from "./transitions.ts";
+import { ask, beginTurn, check, pause, relaunch, waitForQuota } from "./transitions.ts";
 
 const INTERRUPTED = 130;
 const NUDGE =
@@ -23,10 +23,6 @@ function isMidTurn(run: Run): boolean {
 
 function finished(run: Run, summary: string): RunPatch {
   return { ...check(), ...withSummary(run, summary), retries: 0, inspection: undefined };
-}
-
-function failed({ run, world, policy }: LaunchSituation, cause: string, exitCode?: number): RunPatch {
-  return { ...ending(run, exitCode), ...retryOrFail(run, cause, policy.config.orchestrator, world.now) };
 }
 
 function outOfQuota({ run, launch, world }: LaunchSituation, resetsAt: number | undefined): RunPatch {

@@ -1,6 +1,7 @@
 import { isCleared, type Round } from "../domain/round.ts";
 import { checkoutOf, commitOf, type Run } from "../domain/run.ts";
 import { describeObjections } from "./objections.ts";
+import { plural } from "./units.ts";
 
 const GATE_SOURCES = /^(\.crew\.yaml|package\.json|pyproject\.toml|Makefile|\.github\/workflows\/.*)$/;
 const MAX_FILES_NAMED = 10;
@@ -20,14 +21,12 @@ export function caveatsOf(run: Run, round = standingRound(run)): string[] {
   const { base, change, delivery } = checkoutOf(run);
   const { overruled } = delivery;
   const sources = (change?.files ?? []).filter((file) => GATE_SOURCES.test(file)).slice(0, MAX_FILES_NAMED);
+  const open = round.verdicts.filter(({ findings }) => findings.length > 0);
   return [
     failing.length > 0 && `unverified: ${fails} here, and on ${base?.branch ?? "the base"} too`,
     round.outcome === "no gates" && "no gates: the repository has none, so no test or build ran",
     overruled.length > 0 && `a person overruled this: ${describeObjections(overruled)}`,
     sources.length > 0 && `this changes files that can define checks: ${sources.join(", ")}`,
-    ...round.verdicts.map(
-      ({ role, findings: { length } }) =>
-        length > 0 && `the ${role} left ${length} finding${length === 1 ? "" : "s"} open`,
-    ),
+    ...open.map(({ role, findings }) => `the ${role} left ${plural(findings.length, "finding")} open`),
   ].filter((caveat) => caveat !== false);
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { FINDING_SEVERITIES, MAX_ROUNDS } from "../round.ts";
+import { MAX_ROUNDS } from "../roles.ts";
+import { FINDING_SEVERITIES } from "../round.ts";
 import { duration, section, text } from "./fields.ts";
 
 const role = section({

@@ -2,25 +2,18 @@ import type { Feedback } from "../../domain/action.ts";
 import type { PullRequest } from "../../domain/forge.ts";
 import type { RunPatch } from "../../domain/patch.ts";
 import { checkoutOf, commitOf, deliveryOf, isIn, type Run } from "../../domain/run.ts";
-import type { World } from "../../domain/world.ts";
+import { pullRequestOf, type World } from "../../domain/world.ts";
 import { change } from "../changes.ts";
 import { nextMessage } from "../messages.ts";
 import type { Rule } from "../situation.ts";
 import { deliver, merge, pause, stop } from "../transitions.ts";
 
-function seenOf(run: Run, world: World): PullRequest | undefined {
-  return world.pullRequests.get(deliveryOf(run).pullRequest?.url ?? "");
-}
-
 /** Checks and conflicts count only on the commit that was delivered. */
 function feedbackOn(run: Run, { head, failingChecks, comments, conflicting }: PullRequest): Feedback[] {
   const current = head === deliveryOf(run).delivered;
+  const checks = current ? failingChecks : [];
   return [
-    ...(current ? failingChecks : []).map((check) => ({
-      kind: "check" as const,
-      id: `check ${head} ${check.name}`,
-      check,
-    })),
+    ...checks.map((check) => ({ kind: "check" as const, id: `check ${head} ${check.name}`, check })),
     ...comments.map((comment) => ({ kind: "comment" as const, id: `comment ${comment.id}`, comment })),
     ...(current && conflicting ? [{ kind: "conflict" as const, id: `conflict ${head}` }] : []),
   ];
@@ -32,7 +25,7 @@ function isRed({ kind }: Feedback): boolean {
 
 /** Asks for a person when the agent was sent a failing check or a conflict, and ended its turn with no commit. */
 export function leftRed(run: Run, world: World): RunPatch | undefined {
-  const seen = seenOf(run, world);
+  const seen = pullRequestOf(run, world);
   const { relayed, delivered } = deliveryOf(run);
   if (seen === undefined || checkoutOf(run).head !== delivered) return undefined;
   const red = feedbackOn(run, seen).filter((item) => isRed(item) && relayed.includes(item.id));
@@ -52,7 +45,7 @@ function hasNewHead(run: Run, { head }: PullRequest): boolean {
 }
 
 export const followPullRequest: Rule = ({ run, world, policy }) => {
-  const seen = seenOf(run, world);
+  const seen = pullRequestOf(run, world);
   const { relayed, feedbackTries, delivered = "", pullRequest } = deliveryOf(run);
   if (seen === undefined || pullRequest === undefined) return [];
   if (seen.state === "merged") return change(merge(run), "person");

@@ -1,6 +1,7 @@
 import type { Action } from "../../domain/action.ts";
 import type { JobKind } from "../../domain/round.ts";
 import { checkoutOf, type Run } from "../../domain/run.ts";
+import { plural } from "../../text/units.ts";
 import { change, sendBack, withLastRound } from "../changes.ts";
 import type { Situation } from "../situation.ts";
 import { stop } from "../transitions.ts";
@@ -19,7 +20,7 @@ export function failRound({ run, world, policy }: Situation, what: string, messa
   const roundsUsed = checking.roundsUsed + (counts ? 1 : 0);
   const failed = withLastRound(run, { outcome: "failed" });
   if (counts && roundsUsed >= limit) {
-    const why = `${what} after ${limit} round${limit === 1 ? "" : "s"}, so nothing was pushed`;
+    const why = `${what} after ${plural(limit, "round")}, so nothing was pushed`;
     return change({ ...failed, ...stop(run, "out-of-rounds", why) });
   }
   const baseGates = Object.fromEntries(

@@ -1,5 +1,6 @@
 import type { ResolvedConfig, RoleConfig } from "../../domain/config.ts";
-import { MAX_ROUNDS, type TeamRequest, type TeamRole } from "../../domain/round.ts";
+import { MAX_ROUNDS, type TeamRole } from "../../domain/roles.ts";
+import type { TeamRequest } from "../../domain/round.ts";
 import { checkoutOf, type Run } from "../../domain/run.ts";
 
 export type Player = RoleConfig & { agent: string };

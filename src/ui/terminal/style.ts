@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import type { RunState } from "../../domain/run.ts";
+import type { RunState } from "../../domain/state.ts";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "blue" | "cyan" | "magenta";
 

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { RunState } from "../../../../domain/run.ts";
+import type { RunState } from "../../../../domain/state.ts";
 import { needKey } from "../../changes.ts";
 import type { BoardState, BoardStatus } from "../../protocol.ts";
 import { useKeys } from "../keys.ts";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { MAX_ROUNDS } from "../../../../domain/round.ts";
+import { MAX_ROUNDS } from "../../../../domain/roles.ts";
 import type { TicketChoices } from "../../protocol.ts";
 import { focusOn, submitOnControlEnter } from "../keys.ts";
 import { Choice, filledIn } from "../parts/fields.tsx";

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { RunState } from "../../../../domain/run.ts";
+import type { RunState } from "../../../../domain/state.ts";
 import { age } from "../../../../text/units.ts";
 import { Icon } from "./icon.tsx";
 
