@@ -22,8 +22,8 @@ async function restingRun(thenDo: string) {
   async function look(laterMs = 0) {
     now += laterMs;
     watch.askIfDue(crew.runs.list().runs, now);
-    await vi.waitUntil(() => !watch.source.pending, { timeout: 30_000 });
-    const seen = watch.source.value?.get(id.toLowerCase());
+    await vi.waitUntil(() => !watch.poll.pending, { timeout: 30_000 });
+    const seen = watch.poll.value?.get(id.toLowerCase());
     expect(seen?.fingerprint).toEqual(expect.any(String));
     return seen;
   }

@@ -160,9 +160,8 @@ test.each(["--depth=1", "--filter=blob:none"])("a clone made with %s works", asy
   await rig.inClone("git fsck");
 });
 
-test("LFS files are checked out, and the agent's reach the clone", async ({ skip }) => {
+test("LFS files are checked out, and the agent's reach the clone", async () => {
   const rig = await useRig();
-  if ((await rig.machine.run(["git", "lfs", "version"])).exitCode !== 0) skip();
   await rig.shell(rig.repository.upstream, "git lfs install; git lfs track '*.bin'");
   await rig.repository.push({ "a.bin": "large\n" });
   await rig.create();

@@ -128,9 +128,8 @@ describe("an install that records its path", () => {
     );
   });
 
-  test("gives a Python virtual environment that works", async ({ skip }) => {
+  test("gives a Python virtual environment that works", async () => {
     const rig = await useSpares({ ".crew.yaml": "install: test -d .venv || python3 -m venv .venv" });
-    if ((await rig.machine.run(["python3", "-c", "import ensurepip"])).exitCode !== 0) skip();
     await rig.make();
     expect(await rig.take()).toEqual({ installed: false });
     const venv = `${rig.worktree.path}/.venv`;

@@ -99,8 +99,8 @@ test("finds an identity file under ~", async () => {
 test.for([
   ["fish", ".config/fish/config.fish", "echo hello; status is-login; and set -x PATH /from/rc $PATH"],
   ["zsh", ".zshrc", "echo hello; PATH=/from/rc:$PATH"],
-])("works with %s as the login shell", async ([name, file, content], { skip }) => {
-  const { machine, sshd, connect } = await setUp({ shell: which.sync(name, { nothrow: true }) ?? skip() });
+])("works with %s as the login shell", async ([name, file, content]) => {
+  const { machine, sshd, connect } = await setUp({ shell: which.sync(name) });
   writeFile(`${sshd.home}/${file}`, content);
   // Or fish would start making completions from every manual page.
   writeFile(`${sshd.home}/.local/share/fish/generated_completions/none`, "");

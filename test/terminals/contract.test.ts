@@ -7,7 +7,7 @@ import { installCmux } from "../support/stand-ins/cmux.ts";
 import { useMachine } from "../support/use-machine.ts";
 import { AWKWARD, LABEL, openRecorder, script, shows } from "./scripts.ts";
 
-const shell = which.sync("fish", { nothrow: true }) ?? "/bin/sh";
+const shell = which.sync("fish");
 
 function realTmux(machine: Machine) {
   return {
