@@ -98,7 +98,7 @@ export class Actions {
   private forgetUnplanned(planned: readonly Work[], now: number): void {
     if (this.lockedUntil.size + this.setbacks.size === 0) return;
     const names = new Set(planned.map(({ name }) => name));
-    for (const [name, until] of this.lockedUntil) if (until < now && !names.has(name)) this.lockedUntil.delete(name);
+    for (const [name, until] of this.lockedUntil) if (until <= now && !names.has(name)) this.lockedUntil.delete(name);
     for (const [key, { name, until }] of this.setbacks) {
       if (until + MAX_PAUSE_MS < now && !names.has(name)) this.setbacks.delete(key);
     }

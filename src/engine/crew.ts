@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { QuotaMeter } from "../domain/agent.ts";
 import type { Branches } from "../domain/branches.ts";
 import type { ResolvedConfig } from "../domain/config.ts";
@@ -43,6 +44,11 @@ export function record(crew: Crew, event: CrewEvent, { routine = false } = {}): 
   const level = event.severity === "warning" ? "warn" : event.severity;
   const line = event.ticket === undefined ? event.summary : `${event.ticket}: ${event.summary}`;
   crew.log[routine ? "debug" : level](line, { event: event.type, run: event.run });
+}
+
+/** The repository's clone on this machine. */
+export function cloneOf({ config }: Crew, repository: string): string {
+  return join(config.workspace.projectDir, repository);
 }
 
 export function installOf({ buildSecrets, config }: Crew, command: string): Install {

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { checkoutOf, isLaunched, type Run } from "../domain/run.ts";
-import { agentPlace, runPaths } from "../domain/run-paths.ts";
 import type { Site } from "../domain/site.ts";
 import { launchFiles } from "../jobs/launch-script.ts";
 import { type ReadParts, readRecording } from "../jobs/recording.ts";
+import { placeOf } from "../jobs/workspace.ts";
 import { listIfPresent, readIfPresent, replaceFile } from "../os/files.ts";
 import { redactor } from "../os/secrets.ts";
 import { inert, lastLines } from "../os/text.ts";
@@ -47,11 +47,9 @@ export function readScreen(site: Site, run: string): Promise<string | undefined>
 
 /** An agent can print its own login, which is in no variable of crew's. */
 async function withoutLogin(site: Site, run: Run, text: string | undefined): Promise<string | undefined> {
-  const { worktree } = checkoutOf(run);
-  if (!text || worktree === undefined) return text;
-  const place = agentPlace(runPaths(site.host.stateDir, run.name), "developer", worktree.path);
+  if (!text || checkoutOf(run).worktree === undefined) return text;
   const agent = await site.agent(run.attempt.agent).catch(() => undefined);
-  const secrets = (await agent?.loginSecrets?.(place).catch(() => [])) ?? [];
+  const secrets = (await agent?.loginSecrets?.(placeOf(site, run)).catch(() => [])) ?? [];
   return secrets.length === 0 ? text : redactor(secrets)(text);
 }
 

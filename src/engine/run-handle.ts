@@ -67,6 +67,10 @@ export class RunHandle {
     record(this.crew, { type, severity, actor, ...about, summary, payload }, { routine });
   }
 
+  warn(...warnings: readonly string[]): void {
+    for (const warning of warnings) this.event("run.warning", warning, { severity: "warning" });
+  }
+
   update(patch: RunPatch, actor: Actor = "crew"): void {
     const { run } = this;
     const { transition } = patch;

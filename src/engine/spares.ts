@@ -8,7 +8,7 @@ import { type Release, tryLock } from "../os/lock.ts";
 import type { Crew } from "./crew.ts";
 import type { Pass } from "./loop.ts";
 import { endMaking } from "./spares/install.ts";
-import { Keeper } from "./spares/keeper.ts";
+import { type Keeper, openKeeper } from "./spares/keeper.ts";
 
 /** Tickets come in bursts, and an agent that has just started wants the machine too. */
 const SETTLE_MS = 2000;
@@ -59,8 +59,8 @@ export function keepSpares(crew: Crew, stop: AbortSignal): SpareKeeping {
     stop.addEventListener("abort", end);
     try {
       const site = await crew.site(LOCAL_HOST);
-      keeper ??= new Keeper(crew, site, await site.worktrees.spares(), stop, isIdle);
-      while (isIdle() && (await keeper.step()));
+      keeper ??= openKeeper(crew, site, await site.worktrees.spares(), stop, isIdle);
+      while (isIdle() && (await keeper()));
     } finally {
       stop.removeEventListener("abort", end);
       await ending;

@@ -3,9 +3,10 @@ import { runPaths } from "../domain/run-paths.ts";
 import type { Terminal } from "../domain/terminal.ts";
 import type { Progress } from "../domain/world.ts";
 import { execScript, quote, type ScriptInputs, scriptText, shellLine } from "../os/shell.ts";
-import { AGENT_PART_BYTES, INSTALL_PART_BYTES, MARKS, RECORDER_SCRIPT, type Recording } from "./recording.ts";
+import { AGENT_PART_BYTES, INSTALL_PART_BYTES, MARKS, type Recording } from "./recording.ts";
 import agent from "./sh/agent.sh";
 import launch from "./sh/launch.sh";
+import recorderScript from "./sh/recorder.sh";
 
 export interface LaunchFiles {
   script: string;
@@ -49,11 +50,6 @@ export interface LaunchSteps {
   record: Terminal["record"];
 }
 
-/** A script's line that starts the command, if there is one, and goes on. */
-export function inBackground(command: Command | undefined): string {
-  return command ? `(${execScript(command)}) </dev/null >/dev/null 2>&1 &\n` : "";
-}
-
 export function stepFile(path: string, command: Command): FileWrite {
   return { path, content: `/bin/rm -f "$0"\n${execScript(command)}` };
 }
@@ -77,7 +73,7 @@ export function openingInputs(
   directories: readonly string[],
   keepAwake?: Command,
 ): ScriptInputs<"search_path" | "notes" | "prepare"> {
-  const prepare = `${inBackground(keepAwake)}${shellLine(["mkdir", "-p", ...directories])}`;
+  const prepare = `${keepAwake ? `${onHost(keepAwake)} &\n` : ""}${shellLine(["mkdir", "-p", ...directories])}`;
   return { search_path: host.env.PATH ?? "/usr/bin:/bin", notes, prepare };
 }
 
@@ -104,7 +100,7 @@ export function launchScript(host: Host, files: LaunchFiles, steps: LaunchSteps)
   return [
     ...(steps.install ? [stepFile(files.steps.install, steps.install)] : []),
     stepFile(files.steps.agent, steps.agent),
-    { path: files.recorder, content: RECORDER_SCRIPT },
+    { path: files.recorder, content: recorderScript.text },
     { path: files.agentScript, content: agentScript },
     { path: files.script, content: `#!/bin/sh\n${script}`, mode: 0o700 },
   ];

@@ -1,7 +1,6 @@
 import type { Host } from "../domain/host.ts";
 import { replay } from "../os/replay.ts";
 import { decodeText } from "../os/text.ts";
-import recorder from "./sh/recorder.sh";
 
 const MEGABYTE = 1024 * 1024;
 /** The most that the recorder takes between two looks at a part's size. */
@@ -18,8 +17,6 @@ export const INSTALL_PART_BYTES = 2 * MEGABYTE;
 
 /** Printed around the agent's own output. Terminals ignore them. */
 export const MARKS = { start: "\x1b]7717;crew-start\x07", end: "\x1b]7717;crew-end\x07" };
-
-export const RECORDER_SCRIPT = recorder.text;
 
 /** The parts read so far, by path. They only grow, so whoever reads again and again asks only for what is new. */
 export type ReadParts = Map<string, Buffer>;

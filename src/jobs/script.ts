@@ -48,13 +48,7 @@ export function jobScript(
 ): FileWrite[] {
   const lines = steps.map(({ limitSeconds, apart, needed, silent }, index) => {
     const output = silent ? "/dev/null" : files.output(index);
-    const call = shellLine([
-      "step",
-      String(index),
-      String(Math.ceil(limitSeconds)),
-      output,
-      runStep(files.step(index)),
-    ]);
+    const call = `step ${index} ${Math.ceil(limitSeconds)} ${shellLine([output, runStep(files.step(index))])}`;
     const errors = apart ? `2>${quote(files.errors(index))}` : "2>&1";
     const stop = needed ? "[ $code = 0 ] || finish\n" : "";
     return `${call} >${quote(output)} ${errors}; code=$?; note step ${index} $code\n${stop}`;

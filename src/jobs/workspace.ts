@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
 import pMemoize from "p-memoize";
+import type { AgentPlace, Role } from "../domain/agent.ts";
 import { requirePass } from "../domain/check.ts";
 import type { Command, Environment, PreparedCommand } from "../domain/host.ts";
-import { runPaths } from "../domain/run-paths.ts";
+import { type Run, worktreeOf } from "../domain/run.ts";
+import { agentPlace, runPaths } from "../domain/run-paths.ts";
 import type { GrantRequest, NetworkGrant, PathAccess } from "../domain/sandbox.ts";
 import type { Site } from "../domain/site.ts";
 import type { Worktree } from "../domain/worktree.ts";
@@ -53,6 +55,11 @@ export const requireReady = pMemoize(
   },
   { cache: new WeakMap<Site, void>() },
 );
+
+/** Where the agent that has this role in the run works and keeps its files. */
+export function placeOf({ host }: Site, run: Run, role: Role = "developer"): AgentPlace {
+  return agentPlace(runPaths(host.stateDir, run.name), role, worktreeOf(run).path);
+}
 
 export function inWorktree(site: Site, worktree: Worktree, owner: GrantRequest): Workspace {
   const { home, control, input } = runPaths(site.host.stateDir, worktree.run);

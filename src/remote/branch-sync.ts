@@ -3,12 +3,12 @@ import { CrewError } from "../domain/errors.ts";
 import type { Command } from "../domain/host.ts";
 import { checkoutOf } from "../domain/run.ts";
 import type { Removal, Synced, Worktree } from "../domain/worktree.ts";
+import { cloneOf } from "../engine/crew.ts";
 import { layoutOf } from "../git/layout.ts";
 import { describeRescue, listRescues } from "../git/rescues.ts";
 import { answers, cloneLine, gitScript, LONG_TIMEOUT_MS, outputOf } from "../git/script.ts";
 import { describeFailure } from "../os/exec.ts";
 import { quote } from "../os/shell.ts";
-import { localClone } from "./clones.ts";
 import type { RunnerContext } from "./context.ts";
 import fetchSaved from "./sh/fetch-saved.sh";
 import importScript from "./sh/import-tip.sh";
@@ -50,7 +50,7 @@ export function openBranchSync(context: RunnerContext): BranchSync {
     const checkout = recorded(worktree);
     const repository =
       checkout?.worktree?.clone === worktree.clone ? checkout.repository : worktree.clone.slice(repoRoot.length + 1);
-    const clone = localClone(context, repository);
+    const clone = cloneOf(crew, repository);
     return { ...worktree, clone, path: `${clone}-${worktree.run}` };
   }
 

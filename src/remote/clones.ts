@@ -1,5 +1,6 @@
 import { CrewError } from "../domain/errors.ts";
 import type { ExecResult } from "../domain/host.ts";
+import { cloneOf } from "../engine/crew.ts";
 import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "../git/script.ts";
 import { describeFailure } from "../os/exec.ts";
 import type { RunnerContext } from "./context.ts";
@@ -13,13 +14,9 @@ interface Origin {
   email: string;
 }
 
-export function localClone({ crew }: Pick<RunnerContext, "crew">, repository: string): string {
-  return `${crew.config.workspace.projectDir}/${repository}`;
-}
-
 async function originOf(context: RunnerContext, repository: string): Promise<Origin> {
   const { git, remote } = context.crew.config;
-  const clone = localClone(context, repository);
+  const clone = cloneOf(context.crew, repository);
   const result = await context.local.exec(gitScript(describeClone, { clone, remote: git.remote }));
   const output = outputOf(result, `Could not read ${clone}`);
   const [own = "", name = "", email = ""] = ["url", "name", "email"].map((word) => answers(output, word)[0]);
@@ -54,7 +51,7 @@ export async function cloneOnRunner(context: RunnerContext, repository: string):
   const { host, crew } = context;
   const origin = await originOf(context, repository);
   if (origin.url === "") {
-    throw new CrewError(`${localClone(context, repository)} has no remote named ${crew.config.git.remote}`, {
+    throw new CrewError(`${cloneOf(context.crew, repository)} has no remote named ${crew.config.git.remote}`, {
       kind: "input",
       remedy: "Add it with git remote add, or set git.remote.",
     });

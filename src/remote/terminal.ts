@@ -96,7 +96,8 @@ export function runnerTerminal({ crew, runner, host, local }: RunnerContext): Te
       return { ...listing, terminals };
     },
     async reopenWindow(run, label): Promise<void> {
-      await openWindow(run, label, rests(label)).catch(debug);
+      // A launch may have opened it since the listing.
+      if (lost.has(run)) await openWindow(run, label, rests(label)).catch(debug);
       // After a failure, the window counts as lost again only at the next look.
       lost.delete(run);
       nextLookAt = Date.now() + LOOK_INTERVAL_MS;

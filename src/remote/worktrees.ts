@@ -4,6 +4,7 @@ import { explain, isTransient } from "../domain/errors.ts";
 import type { Host } from "../domain/host.ts";
 import type { Egress, Sandbox } from "../domain/sandbox.ts";
 import type { Base, Removal, Synced, Worktree, Worktrees } from "../domain/worktree.ts";
+import { cloneOf } from "../engine/crew.ts";
 import { fetchTip } from "../git/fetch-base.ts";
 import { fingerprint } from "../git/fingerprint.ts";
 import { layoutOf } from "../git/layout.ts";
@@ -11,7 +12,7 @@ import type { WayHome } from "../git/leftovers/move.ts";
 import { openWorktrees } from "../git/worktrees.ts";
 import { shellCommand } from "../os/shell.ts";
 import { openBranchSync } from "./branch-sync.ts";
-import { cloneOnRunner, lendIdentity, localClone } from "./clones.ts";
+import { cloneOnRunner, lendIdentity } from "./clones.ts";
 import type { RunnerContext } from "./context.ts";
 
 /** Stands for a worktree just made. It differs from every real fingerprint, so a first sync makes the local branch. */
@@ -62,7 +63,7 @@ export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress
 
   /** The local clone must know the base too, or what an agent merges from it would count as its change. */
   async function fetchHere(repository: string): Promise<void> {
-    await fetchTip(local, git, localClone(context, repository)).catch((error: unknown) => {
+    await fetchTip(local, git, cloneOf(crew, repository)).catch((error: unknown) => {
       if (!isTransient(error)) throw error;
     });
   }

@@ -40,7 +40,7 @@ export async function start(handle: RunHandle, action: ActionOf<"start">): Promi
     handle.save(firstStart(action, { name, source: crew.config.source.name, ports }, now));
   });
   if (outcome === "stop") return outcome;
-  for (const warning of action.warnings) handle.event("run.warning", warning, { severity: "warning" });
+  handle.warn(...action.warnings);
   if (stored?.attempt.started) {
     // The last attempt's comment is already settled, so no more than its wording is lost if this fails.
     commentOn(crew, { ...stored, state: { name: "done", since: Date.now(), reason: MOVED_BACK } }).catch(() => {});

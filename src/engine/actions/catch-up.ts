@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { type Host, LOCAL_HOST } from "../../domain/host.ts";
 import { baseOf, checkoutOf, commitOf, type Run, worktreeOf } from "../../domain/run.ts";
 import { fetchTip } from "../../git/fetch-base.ts";
@@ -8,7 +7,7 @@ import { LONG_TIMEOUT_MS } from "../../git/script.ts";
 import { joinCommand } from "../../git/working-files.ts";
 import { confined } from "../../jobs/workspace.ts";
 import { queued } from "../../plan/changes.ts";
-import type { Crew } from "../crew.ts";
+import { type Crew, cloneOf } from "../crew.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { restoreWorktree } from "./checkout.ts";
 import { sync } from "./sync.ts";
@@ -27,7 +26,7 @@ export interface Joining {
 export type Joined = "joined" | "asked" | "refused";
 
 export async function branchAtHome(crew: Crew, run: Run): Promise<{ host: Host; place: RemoteBranch }> {
-  const clone = join(crew.config.workspace.projectDir, checkoutOf(run).repository);
+  const clone = cloneOf(crew, checkoutOf(run).repository);
   const { host } = await crew.site(LOCAL_HOST);
   return { host, place: { clone, remote: baseOf(run).remote, branch: worktreeOf(run).branch } };
 }

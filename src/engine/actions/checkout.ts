@@ -4,7 +4,7 @@ import { baseOf, worktreeOf } from "../../domain/run.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Base } from "../../domain/worktree.ts";
 import type { RunHandle } from "../run-handle.ts";
-import { installEnvironment } from "../spares/environment.ts";
+import { installEnvironment } from "../spares/install.ts";
 import { halt } from "./halt.ts";
 
 // Past this, checkouts only slow each other, and the first agents start later.
@@ -25,7 +25,7 @@ export async function makeWorktree(handle: RunHandle, site: Site, base: Base): P
       throw error;
     });
   if (anonymous !== worktree.anonymous) handle.update({ worktree: { ...worktree, anonymous } });
-  for (const warning of warnings) handle.event("run.warning", warning, { severity: "warning" });
+  handle.warn(...warnings);
   if (continued) {
     handle.update({
       worked: before.worked || before.worktree === undefined,

@@ -25,18 +25,11 @@ export async function tearDown(
   const removal = await site.worktrees.remove(worktree, join(keepDir, "files"));
   for (const { what, ref, restore } of removal.saved) {
     const back = `\`crew rescue restore ${handle.ticket.identifier}\` brings it back`;
-    handle.event("worktree.rescued", `saved ${what} at ${ref}; ${back}`, {
-      payload: { ref, restore },
-    });
+    handle.event("worktree.rescued", `saved ${what} at ${ref}; ${back}`, { payload: { ref, restore } });
   }
+  const about = { ticket: handle.ticket.identifier, run: handle.name, title: handle.stored?.ticket.title };
   for (const { directory, bulky } of removal.kept ?? []) {
-    if (bulky === undefined) continue;
-    const about = {
-      ticket: handle.ticket.identifier,
-      run: handle.name,
-      title: handle.crew.runs.get(handle.name)?.ticket.title,
-    };
-    bulky.expiresAt = scheduleExpiry(handle.crew, { ...about, ...bulky, directory });
+    if (bulky) bulky.expiresAt = scheduleExpiry(handle.crew, { ...about, ...bulky, directory });
   }
   for (const line of describeKept(removal)) handle.event("worktree.rescued", `kept ${line}`);
   if (removal.leftBecause === undefined) handle.event("worktree.removed", `removed ${worktree.path}`);

@@ -29,11 +29,9 @@ async function takeUpMendedBase(handle: RunHandle): Promise<void> {
 async function uncommittedWork(handle: RunHandle, commit: string): Promise<string[]> {
   const { host, sandbox } = await handle.site();
   const { branch, path } = worktreeOf(handle.run);
+  const { settings } = baseOf(handle.run);
   // In the sandbox, because what git runs in a worktree is up to whoever wrote it.
-  const command = await confined(
-    await handle.workspace(),
-    statusCommand({ commit, branch }, baseOf(handle.run).settings.copy),
-  );
+  const command = await confined(await handle.workspace(), statusCommand({ commit, branch }, settings.copy));
   const status = await execOrThrow(host, command, "the worktree's status could not be read");
   const lines = (status || (await editedFiles(host, path, commit, sandbox.canMount))).split("\n");
   return lines.filter(Boolean).slice(0, MAX_LINES).map(handle.crew.redact);

@@ -1,8 +1,7 @@
-import { type Agent, type AgentPlace, ROLES, type Role } from "../../domain/agent.ts";
+import { type AgentPlace, ROLES, type Role } from "../../domain/agent.ts";
 import type { FileWrite } from "../../domain/host.ts";
-import { worktreeOf } from "../../domain/run.ts";
-import { agentPlace, runPaths } from "../../domain/run-paths.ts";
 import { tallyNamePath, withReading } from "../../domain/usage.ts";
+import { placeOf } from "../../jobs/workspace.ts";
 import type { RunHandle } from "../run-handle.ts";
 
 function agentNamePath({ inputDir }: AgentPlace): string {
@@ -14,15 +13,15 @@ export function agentNameFile(place: AgentPlace, name: string): FileWrite {
   return { path: agentNamePath(place), content: name };
 }
 
-/** Adds what a role has used to the run. `presumed` is its agent if none was noted. */
-async function addUsage(
+/** Adds what a role has used to the run. Its agent, `presumed` if none was noted, also tends its login. */
+export async function measureRole(
   handle: RunHandle,
   role: Role,
-  presumed: string | undefined,
-  beside?: (agent: Agent, place: AgentPlace) => Promise<void>,
+  presumed?: string,
+  { tend = true } = {},
 ): Promise<void> {
   const site = await handle.site();
-  const place = agentPlace(runPaths(site.host.stateDir, handle.name), role, worktreeOf(handle.run).path);
+  const place = placeOf(site, handle.run, role);
   const text = async (path: string): Promise<string | undefined> => (await site.host.read(path))?.content.toString();
   const name = (await text(agentNamePath(place))) || presumed;
   if (name === undefined) return;
@@ -36,14 +35,9 @@ async function addUsage(
     if (JSON.stringify(usage) !== JSON.stringify(handle.run.usage)) handle.update({ usage });
   };
   // One's failure must not cut the other short.
-  for (const outcome of await Promise.allSettled([add(), beside?.(agent, place)])) {
+  for (const outcome of await Promise.allSettled([add(), tend && agent.tend(place)])) {
     if (outcome.status === "rejected") throw outcome.reason;
   }
-}
-
-/** Adds what a role has used to the run. Its agent also gets to look after its login. */
-export function measureRole(handle: RunHandle, role: Role, presumed: string | undefined): Promise<void> {
-  return addUsage(handle, role, presumed, (agent, place) => agent.tend(place));
 }
 
 export async function measure(handle: RunHandle): Promise<void> {
@@ -59,5 +53,5 @@ export async function orLater(handle: RunHandle, reading: Promise<void> | undefi
 
 /** The last reading, before the run's files go. */
 export async function measureEveryRole(handle: RunHandle): Promise<void> {
-  await Promise.all(ROLES.map((role) => orLater(handle, addUsage(handle, role, undefined))));
+  await Promise.all(ROLES.map((role) => orLater(handle, measureRole(handle, role, undefined, { tend: false }))));
 }

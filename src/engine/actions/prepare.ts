@@ -41,9 +41,7 @@ async function bringToLaunch(handle: RunHandle, { ticket, baseNotBefore }: Actio
   const continued = await makeWorktree(handle, site, await base);
   if (continued && (checkout.delivery.pushed !== undefined || checkout.worktree === undefined)) {
     // A remote that does not answer holds up no agent. It is asked again before the push.
-    await catchUp(handle).catch((error: unknown) =>
-      handle.event("run.warning", explain(error), { severity: "warning" }),
-    );
+    await catchUp(handle).catch((error: unknown) => handle.warn(explain(error)));
   }
   if (owedGroundwork(handle.run, handle.crew.config) === undefined) return openLaunch(handle, site, agent, brief);
   await site.host.write(brief.files);

@@ -7,16 +7,13 @@ import type { RunHandle } from "../run-handle.ts";
 const MAX_ITEMS_A_MESSAGE = 30;
 
 async function sectionFor(handle: RunHandle, item: Feedback): Promise<string> {
-  const {
-    repository,
-    delivery: { pullRequest },
-  } = handle.checkout;
+  const { pullRequest } = handle.checkout.delivery;
   if (item.kind === "comment") return commentSection(item.comment);
   if (item.kind === "check") {
     const log = pullRequest && (await (await handle.crew.forge()).checkLog(pullRequest.repository, item.check));
     return checkSection(item.check, log);
   }
-  const base = await freshBase(await handle.site(), repository, Date.now());
+  const base = await freshBase(await handle.site(), handle.checkout.repository, Date.now());
   handle.update({ base, baseGates: {} });
   return conflictSection(base);
 }

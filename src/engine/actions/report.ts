@@ -12,6 +12,7 @@ import { renderComment, renderHold } from "../../text/comment.ts";
 import { withCommands } from "../../text/remedies.ts";
 import type { Crew } from "../crew.ts";
 import { terminalLabel } from "../launch/open.ts";
+import { listTerminals } from "../observe/host.ts";
 import type { RunHandle } from "../run-handle.ts";
 
 function reported(handle: RunHandle, changes: Reported): void {
@@ -40,7 +41,7 @@ export async function comment(handle: RunHandle): Promise<void> {
   const { crew, run } = handle;
   await commentOn(crew, run);
   reported(handle, { comment: renderComment(run, crew.machine), settled: isSettled(run) });
-  handle.event("ticket.commented", `the comment says ${run.state.name}`, { routine: true });
+  handle.event("ticket.commented", `the comment says ${shownState(run.state)}`, { routine: true });
 }
 
 export async function move(handle: RunHandle, { status }: ActionOf<"move">): Promise<void> {
@@ -87,8 +88,10 @@ export async function label(handle: RunHandle): Promise<void> {
 }
 
 export async function reopenWindow(handle: RunHandle): Promise<void> {
-  await (await handle.site()).terminal.reopenWindow?.(handle.name, terminalLabel(handle.crew, handle.run));
-  // A new revision is observed afresh, so that the window is not opened twice.
+  const site = await handle.site();
+  await site.terminal.reopenWindow?.(handle.name, terminalLabel(handle.crew, handle.run));
+  // A new revision is observed afresh, and must not be shown the listing in which the window was lost.
+  await listTerminals(site, Date.now() + 1);
   handle.update({});
 }
 

@@ -2,7 +2,7 @@ import type { Worktree } from "../../domain/checkout.ts";
 import type { GateResult, Job } from "../../domain/round.ts";
 import { baseOf, worktreeOf } from "../../domain/run.ts";
 import { installStep } from "../../jobs/install.ts";
-import type { Step, StepResult } from "../../jobs/job.ts";
+import type { Results, Step, StepResult } from "../../jobs/job.ts";
 import { discardCheckout } from "../../jobs/temporary.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { inert } from "../../os/text.ts";
@@ -56,6 +56,14 @@ async function gateResult(
   };
 }
 
+/** `first` is the step with which the gates begin. */
+function gateResults(handle: RunHandle, { gates = {} }: Job, results: Results, first: number): Promise<GateResult[]> {
+  const all = Object.entries(gates).map(([name, text], index) =>
+    gateResult(handle, name, text, results(first + index)),
+  );
+  return Promise.all(all);
+}
+
 export const gates: JobWork = {
   doing: "running the gates",
   async steps(handle, job): Promise<Step[]> {
@@ -69,20 +77,12 @@ export const gates: JobWork = {
     const { run } = handle;
     if (await isWorktreeGone(handle)) return { inspection: undefined };
     const first = owesInstall(handle) ? NOTED_INSTALL.steps : 0;
-    if (first > 0 && results(NOTED_INSTALL.install)?.exitCode !== 0) {
-      const failed = await gateResult(
-        handle,
-        INSTALL_STEP,
-        baseOf(run).settings.install ?? "",
-        results(NOTED_INSTALL.install),
-      );
+    const installed = results(NOTED_INSTALL.install);
+    if (first > 0 && installed?.exitCode !== 0) {
+      const failed = await gateResult(handle, INSTALL_STEP, baseOf(run).settings.install ?? "", installed);
       return withLastRound(run, { gates: [{ ...failed, cannotRun: failed.ending }] });
     }
-    const all = await Promise.all(
-      Object.entries(job.gates ?? {}).map(([name, command], index) =>
-        gateResult(handle, name, command, results(first + index)),
-      ),
-    );
+    const all = await gateResults(handle, job, results, first);
     for (const { name, passed, ending } of all) {
       handle.event("gate.ended", passed ? `${name} passed` : `${name} failed (${ending})`, {
         payload: { name, passed },
@@ -105,12 +105,11 @@ export const baseGates: JobWork = {
     return [{ ...install(handle), needed: true }, ...gateSteps(handle, job)];
   },
   async collect(handle, job, results): ReturnType<JobWork["collect"]> {
-    const tried = Object.entries(job.gates ?? {}).map(async ([name, command], index) => {
-      const { passed, cannotRun } = await gateResult(handle, name, command, results(index + 1));
+    const tried = (await gateResults(handle, job, results, 1)).map(({ name, passed, cannotRun }) => {
       // A gate that did not run there, as when the base does not install, excuses nothing.
       return [name, { fails: !passed && !cannotRun, shown: false, cannotRun: cannotRun !== undefined }] as const;
     });
-    return { baseGates: { ...handle.checkout.baseGates, ...Object.fromEntries(await Promise.all(tried)) } };
+    return { baseGates: { ...handle.checkout.baseGates, ...Object.fromEntries(tried) } };
   },
   async clear(handle): Promise<void> {
     const worktree = await baseWorktree(handle);

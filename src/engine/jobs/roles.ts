@@ -5,11 +5,10 @@ import type { RunPatch } from "../../domain/patch.ts";
 import { isJudge, type RoleSpec, TEAM, type TeamRole } from "../../domain/roles.ts";
 import type { Checking } from "../../domain/round.ts";
 import { changeOf, lastRound, type Run } from "../../domain/run.ts";
-import { agentPlace, runPaths } from "../../domain/run-paths.ts";
 import { designerAnswer, leadAnswer, verdictAnswer } from "../../jobs/answers.ts";
 import type { Step } from "../../jobs/job.ts";
 import { readRoleAnswer, roleStep } from "../../jobs/role.ts";
-import type { Workspace } from "../../jobs/workspace.ts";
+import { placeOf, type Workspace } from "../../jobs/workspace.ts";
 import { withLastRound } from "../../plan/changes.ts";
 import { type Player, roleOf } from "../../plan/rounds/team.ts";
 import { waitForQuota } from "../../plan/transitions.ts";
@@ -24,35 +23,29 @@ import type { JobWork } from "./work.ts";
 const DIFF_IN_PROMPT_BYTES = 80_000;
 
 /** What an answer changes, and what to tell the person. */
-type Taking = (run: Run, role: TeamRole) => { patch: RunPatch; summary: string; answer: object };
+type Taken = { patch: RunPatch; summary: string };
+type Taking = (run: Run, role: TeamRole) => Taken & { answer: unknown };
+
+function taken<T>(schema: z.ZodType<T>, take: (answer: T, run: Run, role: TeamRole) => Taken): z.ZodType<Taking> {
+  return schema.transform((answer) => (run: Run, role: TeamRole) => ({ answer, ...take(answer, run, role) }));
+}
 
 const ANSWERS: Record<RoleSpec["answer"], z.ZodType<Taking>> = {
-  verdict: verdictAnswer.transform(
-    (answer): Taking =>
-      (run, role) => {
-        const { length } = answer.findings;
-        const patch = withLastRound(run, { verdicts: [...(lastRound(run)?.verdicts ?? []), { role, ...answer }] });
-        return { answer, patch, summary: `has ${length || "no"} finding${length === 1 ? "" : "s"}` };
-      },
-  ),
-  criteria: leadAnswer.transform(
-    (answer): Taking =>
-      ({ attempt: { checking } }) => {
-        if ("criteria" in answer)
-          return { answer, patch: answer, summary: `wrote ${answer.criteria.length} acceptance criteria` };
-        if (checking.leadExchanges.length >= MAX_LEAD_QUESTIONS)
-          return { answer, patch: { criteria: [] }, summary: "is out of questions" };
-        return { answer, patch: { leadExchanges: [...checking.leadExchanges, answer] }, summary: "has a question" };
-      },
-  ),
-  spec: designerAnswer.transform(
-    (answer): Taking =>
-      () => ({
-        answer,
-        patch: answer,
-        summary: answer.spec === "" ? "found no UI to specify" : "wrote a UI spec",
-      }),
-  ),
+  verdict: taken(verdictAnswer, (answer, run, role) => {
+    const { length } = answer.findings;
+    const patch = withLastRound(run, { verdicts: [...(lastRound(run)?.verdicts ?? []), { role, ...answer }] });
+    return { patch, summary: `has ${length || "no"} finding${length === 1 ? "" : "s"}` };
+  }),
+  criteria: taken(leadAnswer, (answer, run) => {
+    const { leadExchanges } = run.attempt.checking;
+    if ("criteria" in answer) return { patch: answer, summary: `wrote ${answer.criteria.length} acceptance criteria` };
+    if (leadExchanges.length >= MAX_LEAD_QUESTIONS) return { patch: { criteria: [] }, summary: "is out of questions" };
+    return { patch: { leadExchanges: [...leadExchanges, answer] }, summary: "has a question" };
+  }),
+  spec: taken(designerAnswer, (answer) => ({
+    patch: answer,
+    summary: answer.spec === "" ? "found no UI to specify" : "wrote a UI spec",
+  })),
 };
 
 export interface Casting {
@@ -80,14 +73,9 @@ export async function castRole(
     ...(await branches.diff(judged.repository, judged.from, judged.commit, DIFF_IN_PROMPT_BYTES)),
   };
   const prompt = rolePrompt(role, { task, instructions, checking, change });
-  const turn = {
-    role,
-    prompt,
-    sequence,
-    cmd: config.models.definitions[name]?.cmd,
-    timeoutMinutes: config.team.timeoutMinutes,
-  };
-  return { ...(await roleStep(workspace, agent, { ...turn, ...tuning })), prompt };
+  const cmd = config.models.definitions[name]?.cmd;
+  const turn = { role, prompt, sequence, cmd, timeoutMinutes: config.team.timeoutMinutes, ...tuning };
+  return { ...(await roleStep(workspace, agent, turn)), prompt };
 }
 
 function playerOf({ crew, attempt }: RunHandle, role: TeamRole): Player {
@@ -105,30 +93,21 @@ export function roleWork(role: TeamRole): JobWork {
       const workspace = await handle.workspace();
       const judged = isJudge(role) ? { ...changeOf(run), repository: checkout.repository } : undefined;
       const task = await readTask(workspace.site, run);
-      const { hosts, prompt, ...step } = await castRole(crew, workspace, {
-        role,
-        player,
-        task,
-        checking: attempt.checking,
-        judged,
-        sequence,
-      });
+      const casting = { role, player, task, checking: attempt.checking, judged, sequence };
+      const { hosts, prompt, ...step } = await castRole(crew, workspace, casting);
       handle.update({ allowedHosts: [...new Set([...attempt.allowedHosts, ...hosts])] });
       handle.event("role.launched", `${player.agent} started as ${role}`, { routine: true, payload: { role, prompt } });
-      const place = agentPlace(runPaths(workspace.site.host.stateDir, run.name), role, workspace.path);
-      return [{ ...step, files: [agentNameFile(place, player.agent), ...(step.files ?? [])] }];
+      return [
+        { ...step, files: [agentNameFile(placeOf(workspace.site, run, role), player.agent), ...(step.files ?? [])] },
+      ];
     },
     measure: (handle) =>
       measureRole(handle, role, roleOf(role, handle.attempt.checking.request, handle.crew.config)?.agent),
     async collect(handle, job, results): Promise<RunPatch> {
       const { crew, run } = handle;
       const { agent } = playerOf(handle, role);
-      const read = await readRoleAnswer(
-        await (await handle.site()).agent(agent),
-        results(0),
-        ANSWERS[TEAM[role].answer],
-        crew.redact,
-      );
+      const site = await handle.site();
+      const read = await readRoleAnswer(await site.agent(agent), results(0), ANSWERS[TEAM[role].answer], crew.redact);
       if ("answer" in read) {
         const { patch, summary, answer } = read.answer(run, role);
         handle.event("role.ended", `the ${role} ${summary}`, { actor: "agent", payload: { role, answer } });

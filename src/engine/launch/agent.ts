@@ -2,23 +2,15 @@ import type { Agent } from "../../domain/agent.ts";
 import { CrewError } from "../../domain/errors.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
 import type { Site } from "../../domain/site.ts";
+import { recent } from "../recent.ts";
 
 const FRESH_MS = 2000;
 
-const looks = new WeakMap<Agent, { at: number; installed: Promise<boolean> }>();
+const look = recent((agent: Agent) => agent.installed().catch(() => false));
 
-/** A plan and the launches that follow from it share one look. */
-export function isInstalled(agent: Agent): Promise<boolean> {
-  const last = looks.get(agent);
-  const look =
-    last && performance.now() - last.at < FRESH_MS ? last : { at: performance.now(), installed: agent.installed() };
-  looks.set(agent, look);
-  // A failure is not remembered.
-  look.installed.then(
-    (found) => found || looks.delete(agent),
-    () => looks.delete(agent),
-  );
-  return look.installed;
+/** A plan and the launches that follow from it share one look. Only a find is trusted. */
+export async function isInstalled(agent: Agent): Promise<boolean> {
+  return (await look(agent, Date.now() - FRESH_MS)) || agent.installed();
 }
 
 export async function requireAgent(site: Site, name: string): Promise<Agent> {

@@ -1,7 +1,6 @@
 import { CrewError } from "../../domain/errors.ts";
 import type { FileWrite } from "../../domain/host.ts";
-import type { Run } from "../../domain/run.ts";
-import { checkoutOf } from "../../domain/run.ts";
+import { checkoutOf, type Run } from "../../domain/run.ts";
 import { runPaths } from "../../domain/run-paths.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Ticket } from "../../domain/ticket.ts";
@@ -40,7 +39,7 @@ export async function briefFor(handle: RunHandle, site: Site, found: Ticket | un
 
   const ticket = known(found);
   const { images, warnings } = await (await crew.tracker()).images(ticket);
-  for (const warning of warnings) handle.event("run.warning", warning, { severity: "warning" });
+  handle.warn(...warnings);
   const placed = images.map((image) => ({ ...image, path: `${paths.input}/${image.name}` }));
   const worktree = checkoutOf(run).worktree ?? site.worktrees.locate(checkoutOf(run).repository, run.name);
   const text = renderBrief(crew.config.prompts.initial, ticket, worktree.path, placed);

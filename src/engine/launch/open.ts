@@ -1,14 +1,14 @@
 import type { Agent } from "../../domain/agent.ts";
 import type { Launch } from "../../domain/attempt.ts";
 import { type Run, worktreeOf } from "../../domain/run.ts";
-import { agentPlace, runPaths } from "../../domain/run-paths.ts";
+import { runPaths } from "../../domain/run-paths.ts";
 import type { Site } from "../../domain/site.ts";
 import { type RunState, shownState } from "../../domain/state.ts";
 import type { TerminalLabel } from "../../domain/terminal.ts";
 import { grantDirectories } from "../../egress/layout.ts";
 import { installStep } from "../../jobs/install.ts";
 import { launchFiles, launchScript } from "../../jobs/launch-script.ts";
-import { confine, grantNetwork } from "../../jobs/workspace.ts";
+import { confine, grantNetwork, placeOf } from "../../jobs/workspace.ts";
 import { withMessages } from "../../plan/changes.ts";
 import { launchPrompt, messagesToCarry } from "../../text/prompt.ts";
 import { agentNameFile } from "../actions/measure.ts";
@@ -21,20 +21,15 @@ const UNKNOWN_AGENT_COLOR = "#808080";
 
 export function terminalLabel({ config }: Crew, run: Run, state: RunState = shownState(run.state)): TerminalLabel {
   const model = run.attempt.agent;
-  return {
-    title: run.ticket.identifier,
-    state,
-    model,
-    color: config.models.definitions[model]?.color ?? UNKNOWN_AGENT_COLOR,
-  };
+  const color = config.models.definitions[model]?.color ?? UNKNOWN_AGENT_COLOR;
+  return { title: run.ticket.identifier, state, model, color };
 }
 
 /** Writes the next launch's scripts and runs them in the run's terminal. */
 export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, brief: Brief): Promise<void> {
   const { crew, run, attempt, checkout } = handle;
   const worktree = worktreeOf(run);
-  const paths = runPaths(site.host.stateDir, run.name);
-  const place = agentPlace(paths, "developer", worktree.path);
+  const place = placeOf(site, run);
   const sequence = (attempt.launch?.sequence ?? 0) + 1;
   const carried = messagesToCarry(attempt, agent.interactive);
   const prompt = launchPrompt(run, brief.text, carried, agent.interactive, askedQuestions(crew, run));
@@ -56,7 +51,11 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
   const install = command ? confine(workspace, installStep(installOf(crew, command)).command, { network }) : undefined;
   const files = launchFiles(site.host, run.name, sequence);
   const scripts = launchScript(site.host, files, {
-    directories: [paths.home, place.stateDir, ...(foreseen ? grantDirectories(foreseen) : [])],
+    directories: [
+      runPaths(site.host.stateDir, run.name).home,
+      place.stateDir,
+      ...(foreseen ? grantDirectories(foreseen) : []),
+    ],
     install: install?.command,
     aroundInstall: site.worktrees.aroundInstall(worktree),
     agent: agentStep.command,

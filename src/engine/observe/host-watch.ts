@@ -38,9 +38,8 @@ export class HostWatch {
   readonly poll: Poll<Observations>;
   private readonly crew: Crew;
   private readonly name: string;
-  private readonly watching: boolean;
-  private readonly since: number;
-  private readonly onChange: () => void;
+  /** A terminal that was opened after `since` is this process's own. */
+  private readonly options: { watching: boolean; since: number; onChange(): void };
   /** For a host that can tell of changes to its files. */
   private rest: Rest | undefined;
   private polledAt = 0;
@@ -48,19 +47,11 @@ export class HostWatch {
   private hasAnswered = false;
   private site: Site | undefined;
 
-  /** A terminal that was opened after `since` is this process's own. */
-  constructor(
-    crew: Crew,
-    name: string,
-    { watching, since, onChange }: { watching: boolean; since: number; onChange(): void },
-    onSettled: (poll: Poll<Observations>) => void,
-  ) {
+  constructor(crew: Crew, name: string, options: HostWatch["options"], onSettled: (poll: Poll<Observations>) => void) {
     this.crew = crew;
     this.name = name;
-    this.watching = watching;
-    this.since = since;
+    this.options = options;
     this.poll = new Poll(onSettled);
-    this.onChange = onChange;
   }
 
   /** Undefined while that is not known. */
@@ -68,11 +59,12 @@ export class HostWatch {
     const { settledAt, failures } = this.poll;
     if (settledAt === undefined || this.isDoubted) return undefined;
     if (failures === 0) return true;
-    return this.watching && this.hasAnswered && failures <= FORGIVEN_FAILURES ? undefined : false;
+    return this.options.watching && this.hasAnswered && failures <= FORGIVEN_FAILURES ? undefined : false;
   }
 
   askIfDue(runs: readonly Run[], now: number): void {
-    const { poll, rest, watching } = this;
+    const { poll, rest } = this;
+    const { watching } = this.options;
     const age = poll.age(now);
     if (poll.pending || (poll.failures > 0 && (!watching || age < HOST_RETRY_MS))) return;
     const asleep = this.site?.capabilities.sleeps && runs.every(isIdle);
@@ -99,13 +91,14 @@ export class HostWatch {
 
   /** A runner that nothing has asked since its link closed may have gone meanwhile. */
   private get isDoubted(): boolean {
-    return this.watching && this.poll.failures === 0 && this.site?.isLinked() === false;
+    return this.options.watching && this.poll.failures === 0 && this.site?.isLinked() === false;
   }
 
   private async observe(runs: readonly Run[], due: Run[], sweeping: boolean, now: number): Promise<Observations> {
     const site = await this.crew.site(this.name);
     this.site = site;
-    if (this.watching && site.capabilities.watchesFiles) this.rest ??= new Rest(site.host.stateDir, this.onChange);
+    const { watching, since, onChange } = this.options;
+    if (watching && site.capabilities.watchesFiles) this.rest ??= new Rest(site.host.stateDir, onChange);
     const { rest, poll } = this;
     if (!site.isLinked()) await site.host.read("/", { limit: 0 });
     const names = new Set(due.map(({ name }) => name));
@@ -117,7 +110,7 @@ export class HostWatch {
     const looked = runs.filter(({ name }) => names.has(name));
     const fresh = await observeHost(site, looked, {
       listedAfter: now - LISTING_INTERVAL_MS,
-      trustOpenedAfter: Math.max(this.since, now - TRUST_OPENED_MS),
+      trustOpenedAfter: Math.max(since, now - TRUST_OPENED_MS),
     });
     this.hasAnswered = true;
     const observations: Observations = new Map();

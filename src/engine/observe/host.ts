@@ -2,16 +2,17 @@ import type { AgentReport } from "../../domain/agent.ts";
 import type { Launch } from "../../domain/attempt.ts";
 import { CrewError } from "../../domain/errors.ts";
 import type { Job } from "../../domain/round.ts";
-import { checkoutOf, isIn, isLaunched, type Run, worktreeOf } from "../../domain/run.ts";
-import { agentPlace, runPaths } from "../../domain/run-paths.ts";
+import { checkoutOf, isIn, isLaunched, type Run } from "../../domain/run.ts";
 import type { Site } from "../../domain/site.ts";
 import type { TerminalListing } from "../../domain/terminal.ts";
 import type { LaunchObservation, RunObservation } from "../../domain/world.ts";
 import { launchFiles, parseNotes } from "../../jobs/launch-script.ts";
 import { readRecording } from "../../jobs/recording.ts";
 import { hasEnded, jobFiles } from "../../jobs/script.ts";
+import { placeOf } from "../../jobs/workspace.ts";
 import { runningScripts } from "../../os/processes.ts";
 import { closingQuestion } from "../../plan/last-words.ts";
+import { recent } from "../recent.ts";
 
 export interface Freshness {
   /** An older listing of terminals is asked for again. */
@@ -25,25 +26,12 @@ const QUIET_MS = 30_000;
 
 const JOB_START_MS = 1000;
 
-/** Gives the site's last answer to `ask`, or a new one if that was asked for before `after`. */
-function recent<T>(ask: (site: Site) => Promise<T>): (site: Site, after: number) => Promise<T> {
-  const answers = new WeakMap<Site, { askedAt: number; answer: Promise<T> }>();
-  return (site, after) => {
-    const last = answers.get(site);
-    // One that is yet to be asked shows that the clock was set back.
-    if (last !== undefined && last.askedAt >= after && last.askedAt <= Date.now()) return last.answer;
-    const fresh = { askedAt: Date.now(), answer: ask(site) };
-    answers.set(site, fresh);
-    return fresh.answer;
-  };
-}
-
 /** Undefined when the terminal does not answer. */
 export const listTerminals = recent(
-  (site): Promise<TerminalListing | undefined> => site.terminal.list().catch(() => undefined),
+  (site: Site): Promise<TerminalListing | undefined> => site.terminal.list().catch(() => undefined),
 );
 
-const listShells = recent((site) => runningScripts(site.host));
+const listShells = recent((site: Site) => runningScripts(site.host));
 
 async function isScriptAlive(site: Site, script: string, after: number): Promise<boolean | undefined> {
   // Only the end of the path that is plain ASCII, since ps may print the rest differently.
@@ -65,7 +53,7 @@ async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Fr
   const listing = trusted ? undefined : await listTerminals(site, after);
   const own = listing?.terminals.get(run.name);
   const agent = await site.agent(run.attempt.agent).catch(() => undefined);
-  const place = agentPlace(runPaths(site.host.stateDir, run.name), "developer", worktreeOf(run).path);
+  const place = placeOf(site, run);
   const screen = (): Promise<string | undefined> => site.terminal.capture(run.name).catch(() => undefined);
   const observeAgent = (): ReturnType<NonNullable<typeof agent>["observe"]> | undefined =>
     launch.phase === "running"
@@ -100,12 +88,7 @@ async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Fr
   };
 }
 
-async function observeJob(
-  site: Site,
-  run: Run,
-  job: Job,
-  { listedAfter }: Freshness,
-): Promise<"running" | "ended" | "lost"> {
+async function observeJob(site: Site, run: Run, job: Job, listedAfter: number): Promise<"running" | "ended" | "lost"> {
   const files = jobFiles(site.host, run.name, job.id);
   const ended = async (): Promise<boolean> => hasEnded((await site.host.read(files.notes))?.content.toString() ?? "");
   if (await ended()) return "ended";
@@ -117,8 +100,9 @@ async function observeJob(
 async function observeRun(site: Site, run: Run, freshness: Freshness): Promise<RunObservation> {
   const { launch } = run.attempt;
   const { worktree, worked } = checkoutOf(run);
+  const { listedAfter } = freshness;
   const [jobs, fingerprint, observed] = await Promise.all([
-    Promise.all(run.attempt.jobs.map(async (job) => [job.id, await observeJob(site, run, job, freshness)] as const)),
+    Promise.all(run.attempt.jobs.map(async (job) => [job.id, await observeJob(site, run, job, listedAfter)] as const)),
     worktree && worked && !isIn(run, "preparing") ? site.worktrees.fingerprint(worktree) : undefined,
     launch && isLaunched(run) && launch.phase !== "ending" ? observeLaunch(site, run, launch, freshness) : undefined,
   ]);

@@ -1,10 +1,10 @@
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { runnerSettings } from "../../domain/runner.ts";
 import type { Disk, Resources } from "../../domain/world.ts";
 import { freeDisks } from "../../os/disk.ts";
 import { freeDiskMegabytes, freeMemoryMegabytes } from "../../os/resources.ts";
 import { FULL_MEGABYTES, whyDiskIsFull } from "../../plan/disks.ts";
-import type { Crew } from "../crew.ts";
+import { type Crew, cloneOf } from "../crew.ts";
 
 /** No rule asks how far above its floor a disk is, and a figure that stands still calls for no new plan. */
 function upToFloor({ config }: Crew, disks: Disk[]): Disk[] {
@@ -18,7 +18,7 @@ export async function observeOwnResources(crew: Crew, last: Resources | undefine
     { path: crew.stateDir },
     // A worktree lies beside its clone, and either can be on a disk of its own.
     ...workspace.knownRepositories.flatMap((repository) => {
-      const clone = join(workspace.projectDir, repository);
+      const clone = cloneOf(crew, repository);
       return [dirname(clone), clone].map((path) => ({ path, repository }));
     }),
   ];

@@ -2,24 +2,24 @@ import { ROLES } from "../../domain/agent.ts";
 import { CrewError, explain, isTransient } from "../../domain/errors.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
 import type { Objection } from "../../domain/round.ts";
-import { baseOf, changeOf, checkoutOf, worktreeOf } from "../../domain/run.ts";
-import { agentPlace, runPaths } from "../../domain/run-paths.ts";
+import { baseOf, changeOf, worktreeOf } from "../../domain/run.ts";
 import { readCopies } from "../../git/outgoing/copies.ts";
 import { alreadyPublished } from "../../git/outgoing/known.ts";
 import { searchOutgoing } from "../../git/outgoing/search.ts";
+import { placeOf } from "../../jobs/workspace.ts";
 import { looksGenerated, type Secret, secretsInVariables } from "../../os/secret-values.ts";
 import { roleOf } from "../../plan/rounds/team.ts";
+import { cloneOf } from "../crew.ts";
 import type { RunHandle } from "../run-handle.ts";
 
 async function loginSecrets(handle: RunHandle): Promise<Secret[]> {
   const { crew, run } = handle;
   const site = await handle.site();
-  const paths = runPaths(site.host.stateDir, run.name);
   const logins = ROLES.map(async (role) => {
     const agent =
       role === "developer" ? run.attempt.agent : roleOf(role, run.attempt.checking.request, crew.config)?.agent;
     if (agent === undefined || crew.config.models.definitions[agent] === undefined) return [];
-    const values = await (await site.agent(agent)).loginSecrets?.(agentPlace(paths, role, worktreeOf(run).path));
+    const values = await (await site.agent(agent)).loginSecrets?.(placeOf(site, run, role));
     return (values ?? [])
       .flatMap((SECRET) => secretsInVariables({ SECRET }))
       .map(({ value }) => ({ what: `the login of ${agent}`, value }));
@@ -49,10 +49,10 @@ async function search(handle: RunHandle): Promise<Objection[]> {
   const revisions = [`refs/remotes/${remote}/${branch}`, handle.checkout.delivery.pushed ?? []].flat();
   const [{ host }, others, secrets] = await Promise.all([
     crew.site(LOCAL_HOST),
-    Promise.all(revisions.map((revision) => crew.branches.resolve(checkoutOf(run).repository, revision))),
+    Promise.all(revisions.map((revision) => crew.branches.resolve(handle.checkout.repository, revision))),
     noteLatest(handle),
   ]);
-  const clone = { path: `${crew.config.workspace.projectDir}/${checkoutOf(run).repository}`, env: host.env };
+  const clone = { path: cloneOf(crew, handle.checkout.repository), env: host.env };
   const base = [from, ...(others[0] ? [others[0]] : [])];
   // Only words are worth a pass over the base beforehand, since nothing else turns up in a summary by chance.
   const words = secrets.filter(({ value }) => !looksGenerated(value));

@@ -74,14 +74,10 @@ async function reapExpired(crew: Crew, { dryRun }: ReapOptions): Promise<Leftove
 /** Takes whatever crew made and no run owns, saving work as a cleanup does. */
 export async function reapLeftovers(crew: Crew, hosts: readonly string[], options: ReapOptions): Promise<Leftover[]> {
   const found = await onEach(hosts, (host) => reapHost(crew, host, options));
-  const spares = await onEach([LOCAL_HOST], async (host) =>
-    (await (options.dryRun ? listSpares : removeSpares)(crew)).map(({ path, bytes }) => ({
-      kind: "spare",
-      host,
-      what: path,
-      bytes,
-    })),
-  );
+  const spares = await onEach([LOCAL_HOST], async (host) => {
+    const taken = await (options.dryRun ? listSpares : removeSpares)(crew);
+    return taken.map(({ path, bytes }) => ({ kind: "spare", host, what: path, bytes }));
+  });
   return [...found, ...spares, ...(await reapExpired(crew, options))];
 }
 

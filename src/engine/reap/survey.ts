@@ -50,11 +50,8 @@ export async function survey(site: Site, repositories: readonly string[]): Promi
     const made = namesIn(found(`made-${index}`), /\/crew-([^/]+)\/crew-state$/);
     const marked = namesIn(found(`marked-${index}`), /^refs\/crew-runs\/([^/]+)\/[^/]+$/);
     for (const name of new Set([...made, ...marked])) {
-      tracesOf(name).worktrees.push({
-        repository,
-        worktree: worktrees.locate(repository, name),
-        known: working.has(name),
-      });
+      const worktree = worktrees.locate(repository, name);
+      tracesOf(name).worktrees.push({ repository, worktree, known: working.has(name) });
       withWorktree.add(name);
     }
   });

@@ -3,9 +3,9 @@ import { basename } from "node:path";
 import { explain } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
 import { followersOf, kindOf, restoreRescue } from "../../git/rescues.ts";
-import type { Crew } from "../crew.ts";
+import { type Crew, cloneOf } from "../crew.ts";
 import { copyKept } from "./copy-kept.ts";
-import { cloneOf, type KeptFiles, type SavedRef, type SavedWork } from "./saved.ts";
+import type { KeptFiles, SavedRef, SavedWork } from "./saved.ts";
 
 /** One new folder. Saved work that does not follow from other saved work gets one of its own. */
 export interface Restored {

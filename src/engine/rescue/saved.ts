@@ -6,7 +6,7 @@ import { RESCUE_REFS } from "../../git/layout.ts";
 import { listRescues } from "../../git/rescues.ts";
 import { cloneLine, outputOf } from "../../git/script.ts";
 import { listIfPresent } from "../../os/files.ts";
-import type { Crew } from "../crew.ts";
+import { type Crew, cloneOf } from "../crew.ts";
 import { type BulkyLeftovers, bulkyLeftovers } from "./expiry.ts";
 
 export interface SavedRef {
@@ -41,10 +41,6 @@ export interface SavedWork {
 }
 
 const newestFirst = (one: { time: string }, other: { time: string }): number => other.time.localeCompare(one.time);
-
-export function cloneOf(crew: Crew, repository: string): string {
-  return join(crew.config.workspace.projectDir, repository);
-}
 
 async function refsIn(crew: Crew, host: Host, repository: string): Promise<(SavedRef & { run: string })[]> {
   const clone = cloneOf(crew, repository);

@@ -16,6 +16,12 @@ export function spareToken(site: Site): string {
   return jobToken(site, NAME, 0);
 }
 
+/** All that the config lets an install see. Only its digest is stored. */
+export function installEnvironment({ config, buildSecrets }: Crew, { host, sandbox }: Site): string {
+  const passed = config.sandbox.env.map((name) => host.env[name]);
+  return JSON.stringify([sandbox.kind, config.sandbox, passed, buildSecrets]);
+}
+
 /** Ends whatever is making a spare, also for a crew process that was killed. */
 export async function endMaking(site: Site): Promise<void> {
   await endProcesses(site.host, spareToken(site));

@@ -5,8 +5,7 @@ import type { Base, Spare, Spares } from "../../domain/worktree.ts";
 import { requireReady } from "../../jobs/workspace.ts";
 import { freeDiskMegabytes, freeMemoryMegabytes } from "../../os/resources.ts";
 import { type Crew, record } from "../crew.ts";
-import { installEnvironment } from "./environment.ts";
-import { endMaking, installSpare, spareToken } from "./install.ts";
+import { endMaking, installEnvironment, installSpare, spareToken } from "./install.ts";
 
 const MEGABYTE = 1024 * 1024;
 const MINUTE_MS = 60_000;
@@ -26,84 +25,52 @@ interface Known {
 
 const totalBytes = (spares: readonly Spare[]): number => spares.reduce((sum, { bytes }) => sum + bytes, 0);
 
-/** Brings the spares one step nearer to what the config asks for. Its caller holds the spares' lock. */
-export class Keeper {
-  private readonly known = new Map<string, Known>();
-  private readonly crew: Crew;
-  private readonly site: Site;
-  private readonly spares: Spares;
-  private readonly stop: AbortSignal;
-  private readonly isIdle: () => boolean;
+/** Brings the spares one step nearer to what the config asks for, and says whether there may be more to do at once. */
+export type Keeper = () => Promise<boolean>;
 
-  constructor(crew: Crew, site: Site, spares: Spares, stop: AbortSignal, isIdle: () => boolean) {
-    this.crew = crew;
-    this.site = site;
-    this.spares = spares;
-    this.stop = stop;
-    this.isIdle = isIdle;
-  }
-
-  /** Says whether there may be more to do at once. */
-  async step(): Promise<boolean> {
-    const used = await this.recentlyUsed();
-    const kept = await this.trim([...used.keys()]);
-    const countOf = (repository: string): number => kept.filter((spare) => spare.repository === repository).length;
-    // Every repository gets its first before any gets a second.
-    for (const [repository, usedAt] of [...used].sort(([one], [other]) => countOf(one) - countOf(other))) {
-      const known = this.known.get(repository) ?? { fetchedAt: 0, failures: 0, notBefore: 0, bytes: 0 };
-      this.known.set(repository, known);
-      if (!this.isIdle()) return true;
-      if (performance.now() < known.notBefore) continue;
-      try {
-        if (await this.tend(repository, usedAt, known, kept)) return true;
-      } catch (error) {
-        if (!this.stop.aborted) this.backOff(repository, known, error);
-        return true;
-      }
-    }
-    return false;
-  }
+/** Whoever calls the keeper holds the spares' lock. */
+export function openKeeper(crew: Crew, site: Site, spares: Spares, stop: AbortSignal, isIdle: () => boolean): Keeper {
+  const { config } = crew;
+  const knowledge = new Map<string, Known>();
 
   /** The latest first. */
-  private async recentlyUsed(): Promise<Map<string, number>> {
-    const { workspace, spares } = this.crew.config;
-    const repositories = spares.perRepository > 0 ? workspace.knownRepositories : [];
+  async function recentlyUsed(): Promise<Map<string, number>> {
+    const repositories = config.spares.perRepository > 0 ? config.workspace.knownRepositories : [];
     const times = await Promise.all(
-      repositories.map(async (repository) => [repository, (await this.spares.usedAt(repository)) ?? 0] as const),
+      repositories.map(async (repository) => [repository, (await spares.usedAt(repository)) ?? 0] as const),
     );
     return new Map(times.filter(([, at]) => Date.now() - at < UNUSED_AFTER_MS).sort((one, other) => other[1] - one[1]));
   }
 
   /** What spares may take in all: they give way before tickets would wait for disk. */
-  private async allowance(held: readonly Spare[]): Promise<{ bytes: number; hasMemory: boolean }> {
-    const { spares, orchestrator, workspace } = this.crew.config;
-    const free = Math.min(...[workspace.projectDir, this.crew.stateDir].map(freeDiskMegabytes));
+  async function allowance(held: readonly Spare[]): Promise<{ bytes: number; hasMemory: boolean }> {
+    const { orchestrator, workspace } = config;
+    const free = Math.min(...[workspace.projectDir, crew.stateDir].map(freeDiskMegabytes));
     const aboveFloor = free - orchestrator.minimumFreeDiskMegabytes;
     return {
-      bytes: Math.min(spares.maximumMegabytes * MEGABYTE, totalBytes(held) + aboveFloor * MEGABYTE),
+      bytes: Math.min(config.spares.maximumMegabytes * MEGABYTE, totalBytes(held) + aboveFloor * MEGABYTE),
       hasMemory: (await freeMemoryMegabytes()) >= orchestrator.minimumFreeMemoryMegabytes,
     };
   }
 
   /** Removes the unfinished, the unwanted and what is past the bounds, and gives the rest. */
-  private async trim(repositories: readonly string[]): Promise<Spare[]> {
-    const all = await this.spares.list();
-    if (all.some(({ state }) => state === "unfinished")) await endMaking(this.site);
-    const { bytes } = await this.allowance(all);
+  async function trim(repositories: readonly string[]): Promise<Spare[]> {
+    const all = await spares.list();
+    if (all.some(({ state }) => state === "unfinished")) await endMaking(site);
+    const { bytes } = await allowance(all);
     const ready = repositories.map((name) => all.filter((each) => each.repository === name && each.state === "ready"));
     const kept: Spare[] = [];
-    for (let rank = 0; rank < Math.min(this.crew.config.spares.perRepository, all.length); rank += 1) {
+    for (let rank = 0; rank < Math.min(config.spares.perRepository, all.length); rank += 1) {
       for (const spare of ready.flatMap((own) => own[rank] ?? [])) {
         if (totalBytes(kept) + spare.bytes <= bytes) kept.push(spare);
       }
     }
-    for (const spare of all) if (spare.state !== "taken" && !kept.includes(spare)) await this.spares.remove(spare);
+    for (const spare of all) if (spare.state !== "taken" && !kept.includes(spare)) await spares.remove(spare);
     return kept;
   }
 
   /** Removes the repository's outdated spares, or makes one. Says whether it did. */
-  private async tend(repository: string, usedAt: number, known: Known, kept: readonly Spare[]): Promise<boolean> {
-    const { crew, site, spares } = this;
+  async function tend(repository: string, usedAt: number, known: Known, kept: readonly Spare[]): Promise<boolean> {
     const environment = installEnvironment(crew, site);
     const own = kept.filter((spare) => spare.repository === repository);
     if (known.base === undefined || known.fetchedAt < Math.max(usedAt, Date.now() - FETCH_EVERY_MS)) {
@@ -113,22 +80,22 @@ export class Keeper {
     const base = known.base as Base;
     for (const spare of own) {
       // The signal that stops crew also ends that check, which then says nothing about the spare.
-      if (!(await spares.isCurrent(spare, base, environment))) return this.stop.aborted || spares.remove(spare);
+      if (!(await spares.isCurrent(spare, base, environment))) return stop.aborted || spares.remove(spare);
     }
 
-    if (own.length >= crew.config.spares.perRepository) return false;
-    const { bytes, hasMemory } = await this.allowance(kept);
+    if (own.length >= config.spares.perRepository) return false;
+    const { bytes, hasMemory } = await allowance(kept);
     if (!hasMemory || totalBytes(kept) + (own[0]?.bytes ?? known.bytes) >= bytes) return false;
     await requireReady(site);
-    if (!this.isIdle()) return true;
+    if (!isIdle()) return true;
     const made = await spares.make({
       repository,
       base,
       environment,
       token: spareToken(site),
-      stop: this.stop,
+      stop,
       install: async (command, place) => {
-        this.stop.throwIfAborted();
+        stop.throwIfAborted();
         await installSpare(crew, site, command, place);
       },
     });
@@ -144,9 +111,29 @@ export class Keeper {
     return true;
   }
 
-  private backOff(repository: string, known: Known, error: unknown): void {
+  function backOff(repository: string, known: Known, error: unknown): void {
     const wait = backoffMs(known.failures + 1, FIRST_BACKOFF_MS, MAX_BACKOFF_MS);
     Object.assign(known, { base: undefined, failures: known.failures + 1, notBefore: performance.now() + wait });
-    this.crew.log.warn(`No spare of ${repository}; trying again in ${wait / MINUTE_MS} min: ${explain(error)}`);
+    crew.log.warn(`No spare of ${repository}; trying again in ${wait / MINUTE_MS} min: ${explain(error)}`);
   }
+
+  return async () => {
+    const used = await recentlyUsed();
+    const kept = await trim([...used.keys()]);
+    const countOf = (repository: string): number => kept.filter((spare) => spare.repository === repository).length;
+    // Every repository gets its first before any gets a second.
+    for (const [repository, usedAt] of [...used].sort(([one], [other]) => countOf(one) - countOf(other))) {
+      const known = knowledge.get(repository) ?? { fetchedAt: 0, failures: 0, notBefore: 0, bytes: 0 };
+      knowledge.set(repository, known);
+      if (!isIdle()) return true;
+      if (performance.now() < known.notBefore) continue;
+      try {
+        if (await tend(repository, usedAt, known, kept)) return true;
+      } catch (error) {
+        if (!stop.aborted) backOff(repository, known, error);
+        return true;
+      }
+    }
+    return false;
+  };
 }
