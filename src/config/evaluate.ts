@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { runInThisContext } from "node:vm";
 import type { Jiti } from "jiti";
-import { replaceFile } from "../os/files.ts";
+import { replaceFile, unlessThrown } from "../os/files.ts";
 
 /** In compiled code: an import, a syntax error, or anything else that only jiti's module scope can serve. */
 const NEEDS_JITI = /\b(?:jitiImport|jitiESMResolve|__JITI_ERROR__|__dirname|__filename)\b|\brequire[(.]|\bmodule\./;
@@ -32,14 +32,6 @@ async function runWithImports(jiti: Jiti, path: string, source: string): Promise
   }
 }
 
-function readCompiled(file: string): string | undefined {
-  try {
-    return JSON.parse(readFileSync(file, "utf8")).code;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Gives whether the cache can be used. Without it, loading is only slower. */
 function keepCompiled(file: string, code: string): boolean {
   try {
@@ -56,7 +48,7 @@ function keepCompiled(file: string, code: string): boolean {
  */
 export async function evaluate(path: string, source: string, cache: string): Promise<unknown> {
   const file = join(cache, `${createHash("sha256").update(`${path}\0${source}`).digest("hex")}.json`);
-  let code = readCompiled(file);
+  let code = unlessThrown<string>(() => JSON.parse(readFileSync(file, "utf8")).code);
   let cacheWorks = true;
   if (code === undefined) {
     code = (await openJiti(path, false)).transform({ source, filename: path, ts: true, async: true });

@@ -7,7 +7,7 @@ export interface Places {
   directory: string;
   home: string;
   /** Where `XDG_STATE_HOME` is read from. */
-  env?: Readonly<Record<string, string | undefined>>;
+  env?: NodeJS.ProcessEnv;
 }
 
 export function path({ directory, home }: Places): PathField {

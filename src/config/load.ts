@@ -1,28 +1,23 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { badInput } from "../domain/bad-input.ts";
 import type { ResolvedConfig } from "../domain/config.ts";
-import { CrewError, explain } from "../domain/errors.ts";
+import { explain } from "../domain/errors.ts";
 import { cacheDir, configDir, expandHome, packageRoot } from "../os/paths.ts";
 import { decodeText, oneLine } from "../os/text.ts";
 import { evaluate } from "./evaluate.ts";
 import { peek } from "./fields.ts";
 import { resolveConfig } from "./schema.ts";
 
-type Variables = Readonly<Record<string, string | undefined>>;
-
 const MAX_BYTES = 1024 * 1024;
 
-function badConfig(message: string, remedy: string, cause?: unknown): CrewError {
-  return new CrewError(message, { kind: "input", remedy, cause });
-}
-
 /** The config that wins, or undefined if there is none. Throws if `GROUNDCREW_CONFIG` names a missing file. */
-export function findConfig(env: Variables = process.env): string | undefined {
+export function findConfig(env: NodeJS.ProcessEnv = process.env): string | undefined {
   if (env.GROUNDCREW_CONFIG) {
     const named = resolve(expandHome(env.GROUNDCREW_CONFIG, env.HOME));
     if (existsSync(named)) return named;
-    throw badConfig(`GROUNDCREW_CONFIG names ${named}, which does not exist`, "Correct the variable, or unset it.");
+    throw badInput(`GROUNDCREW_CONFIG names ${named}, which does not exist`, "Correct the variable, or unset it.");
   }
   const personal = join(configDir(env), "config.ts");
   if (existsSync(personal)) return personal;
@@ -33,10 +28,10 @@ export function findConfig(env: Variables = process.env): string | undefined {
 
 function readSource(path: string): string {
   const stats = statSync(path);
-  if (!stats.isFile()) throw badConfig(`${path} is not a file`, "Name the config file itself.");
-  if (stats.size > MAX_BYTES) throw badConfig(`${path} is over the limit of 1 MiB`, "Check that it is the config.");
+  if (!stats.isFile()) throw badInput(`${path} is not a file`, "Name the config file itself.");
+  if (stats.size > MAX_BYTES) throw badInput(`${path} is over the limit of 1 MiB`, "Check that it is the config.");
   const source = decodeText(readFileSync(path));
-  if (/[\0\ufffd]/.test(source)) throw badConfig(`${path} is not UTF-8 text`, "Save it as UTF-8.");
+  if (/[\0\ufffd]/.test(source)) throw badInput(`${path} is not UTF-8 text`, "Save it as UTF-8.");
   return source;
 }
 
@@ -47,21 +42,23 @@ function describeFailure(path: string, error: unknown): string {
   return `Cannot load ${path}${line ? `:${line}` : ""}: ${message.replace(` ${path}:${line}:`, " at column ")}`;
 }
 
-async function readExport(path: string, env: Variables): Promise<unknown> {
+async function readExport(path: string, env: NodeJS.ProcessEnv): Promise<unknown> {
   const source = readSource(path);
   const exports = await evaluate(path, source, join(cacheDir(env), "config")).catch((error: unknown) => {
-    throw badConfig(describeFailure(path, error), "Correct the file and try again.", error);
+    throw badInput(describeFailure(path, error), "Correct the file and try again.", error);
   });
   const name = ["default", "config"].find((key) => Object.hasOwn(Object(exports), key));
   if (name !== undefined) return peek(exports, name);
-  throw badConfig(`${path} exports no config`, "Write `export default { ... }` or `export const config = { ... }`.");
+  throw badInput(`${path} exports no config`, "Write `export default { ... }` or `export const config = { ... }`.");
 }
 
 /** Reads the file anew on every call. */
-export async function loadConfig(env: Variables = process.env): Promise<{ config: ResolvedConfig; path: string }> {
+export async function loadConfig(
+  env: NodeJS.ProcessEnv = process.env,
+): Promise<{ config: ResolvedConfig; path: string }> {
   const path = findConfig(env);
   if (path === undefined) {
-    throw badConfig(
+    throw badInput(
       `There is no config at ${join(configDir(env), "config.ts")}`,
       "Run `crew init` to write one, or set GROUNDCREW_CONFIG.",
     );
@@ -70,6 +67,6 @@ export async function loadConfig(env: Variables = process.env): Promise<{ config
   try {
     return { config: resolveConfig(raw, { directory: dirname(path), home: env.HOME ?? homedir(), env }), path };
   } catch (error) {
-    throw badConfig(explain(error), `Edit ${path}.`, error);
+    throw badInput(explain(error), `Edit ${path}.`, error);
   }
 }

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type * as z from "zod";
+import { badInput } from "../domain/bad-input.ts";
 import { coreShape } from "../domain/config/core.ts";
 import { section } from "../domain/config/fields.ts";
 import type { ResolvedConfig } from "../domain/config.ts";
-import { CrewError } from "../domain/errors.ts";
 import { RUNNER_NAME } from "../domain/runner.ts";
 import { stateDir } from "../os/paths.ts";
 import { RUNNER_PROVIDERS, runnerOptions, sourceIn, TRACKERS, type TrackerOptions } from "../wiring.ts";
@@ -35,5 +35,5 @@ export function resolveConfig(raw: unknown, options: Places): ResolvedConfig {
   if (source && mistakes.length === 0) return { ...result.data, source };
   const lines = mistakes.map(({ key, problem }) => `  ${key}: ${problem}`).sort();
   const count = lines.length === 1 ? "a mistake" : `${lines.length} mistakes`;
-  throw new CrewError(`The config has ${count}:\n${lines.join("\n")}`, { kind: "input" });
+  throw badInput(`The config has ${count}:\n${lines.join("\n")}`);
 }

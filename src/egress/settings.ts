@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { CrewError } from "../domain/errors.ts";
+import { badInput } from "../domain/bad-input.ts";
 import type { Environment } from "../domain/host.ts";
 import { readIfPresent } from "../os/files.ts";
 import { npmRegistries, parseNpmrc, userNpmrcPath } from "../os/npmrc.ts";
@@ -21,10 +21,10 @@ function words(text: string | undefined): string[] {
 
 function wholeNumber(variable: string, text: string, least: number, most = 2 ** 31 - 1): number {
   if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new CrewError(`${variable} holds "${text}", which is not a whole number from ${least} to ${most}`, {
-    kind: "input",
-    remedy: "Correct it, or unset it.",
-  });
+  throw badInput(
+    `${variable} holds "${text}", which is not a whole number from ${least} to ${most}`,
+    "Correct it, or unset it.",
+  );
 }
 
 export function allowedPorts(env: NodeJS.ProcessEnv): number[] {
@@ -37,11 +37,11 @@ function fileList(path: string): ListSource {
     if (statSync(path).size > LIST_LIMIT) throw new Error("it is larger than 16 MiB");
     return { name: path, path, text: decodeText(readFileSync(path)) };
   } catch (cause) {
-    throw new CrewError(`Could not read the allow-list ${path}: ${(cause as Error).message}`, {
-      kind: "input",
-      remedy: "Mend the file, or correct CLEARANCE_ALLOW_HOSTS_FILES.",
+    throw badInput(
+      `Could not read the allow-list ${path}: ${(cause as Error).message}`,
+      "Mend the file, or correct CLEARANCE_ALLOW_HOSTS_FILES.",
       cause,
-    });
+    );
   }
 }
 

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { CrewError } from "../domain/errors.ts";
+import { badInput } from "../domain/bad-input.ts";
 import { readIfPresent } from "../os/files.ts";
 import { oneLine } from "../os/text.ts";
 import { normalizeRule, parseRules } from "./rules.ts";
@@ -11,17 +11,17 @@ function ruleFrom(typed: string, env: NodeJS.ProcessEnv): string {
   const isRange = /^[\d.:a-f]+\/\d+$/i.test(typed);
   const rule = normalizeRule(typed) ?? (isRange ? undefined : normalizeRule(host));
   if (rule === undefined) {
-    throw new CrewError(`"${oneLine(typed)}" is not a host`, {
-      kind: "input",
-      remedy: "Give a host such as example.com, '*.example.com' for its subdomains, or a URL.",
-    });
+    throw badInput(
+      `"${oneLine(typed)}" is not a host`,
+      "Give a host such as example.com, '*.example.com' for its subdomains, or a URL.",
+    );
   }
   const ports = allowedPorts(env);
   if (normalizeRule(typed) === undefined && port !== undefined && !ports.includes(Number(port))) {
-    throw new CrewError(`A rule names no port, and port ${port} is not allowed`, {
-      kind: "input",
-      remedy: `Set CLEARANCE_ALLOW_PORTS=${[...ports, port].join(",")} wherever crew runs, and try again.`,
-    });
+    throw badInput(
+      `A rule names no port, and port ${port} is not allowed`,
+      `Set CLEARANCE_ALLOW_PORTS=${[...ports, port].join(",")} wherever crew runs, and try again.`,
+    );
   }
   return rule;
 }

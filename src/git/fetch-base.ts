@@ -1,3 +1,4 @@
+import { badInput } from "../domain/bad-input.ts";
 import type { GitConfig } from "../domain/config.ts";
 import { CrewError } from "../domain/errors.ts";
 import type { Host } from "../domain/host.ts";
@@ -59,10 +60,7 @@ export async function fetchBase(host: Host, git: GitConfig, clone: string): Prom
   const text = files.get(REPOSITORY_FILE);
   if (text === undefined) {
     if (!files.has(MISNAMED_FILE)) return base;
-    throw new CrewError(`crew does not read ${MISNAMED_FILE} ${where}`, {
-      kind: "input",
-      remedy: `Rename it to ${REPOSITORY_FILE} and push.`,
-    });
+    throw badInput(`crew does not read ${MISNAMED_FILE} ${where}`, `Rename it to ${REPOSITORY_FILE} and push.`);
   }
   const { parseRepositoryFile } = await import("./settings/repository-file.ts");
   const {

@@ -1,3 +1,4 @@
+import { badInput } from "../domain/bad-input.ts";
 import { CrewError } from "../domain/errors.ts";
 import type { Command, ExecResult } from "../domain/host.ts";
 import { describeFailure } from "../os/exec.ts";
@@ -41,7 +42,7 @@ export function outputOf(result: ExecResult, failure: string): string {
   if (result.exitCode === 0) return result.stdout;
   const [refusal] = answers(result.stdout, "refused");
   if (refusal !== undefined) {
-    throw new CrewError(refusal, { kind: "input", remedy: answers(result.stdout, "remedy")[0] });
+    throw badInput(refusal, answers(result.stdout, "remedy")[0]);
   }
   throw new CrewError(`${failure}: ${describeFailure(result)}`, { kind: result.timedOut ? "unavailable" : "failed" });
 }

@@ -30,6 +30,15 @@ export function unlessMissing<T>(read: () => T): T | undefined {
   }
 }
 
+/** For work whose every failure means only that there is no answer. */
+export function unlessThrown<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
 export function readIfPresent(path: string): string | undefined {
   return unlessMissing(() => readFileSync(path, "utf8"));
 }

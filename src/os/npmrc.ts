@@ -1,10 +1,8 @@
 import { parse } from "ini";
 
-type Variables = Readonly<Record<string, string | undefined>>;
-
 export const VARIABLE_REFERENCE = /\$\{(\w+)\??\}/g;
 
-export function userNpmrcPath(env: Variables, home: string): string {
+export function userNpmrcPath(env: NodeJS.ProcessEnv, home: string): string {
   return env.NPM_CONFIG_USERCONFIG || env.npm_config_userconfig || `${home}/.npmrc`;
 }
 
@@ -14,18 +12,18 @@ export function parseNpmrc(...files: string[]): Map<string, string> {
   return new Map(settings.flatMap(([key, value]) => (typeof value === "object" ? [] : [[key, String(value)]])));
 }
 
-export function expandReferences(value: string, env: Variables): string {
+export function expandReferences(value: string, env: NodeJS.ProcessEnv): string {
   return value.replace(VARIABLE_REFERENCE, (_, name: string) => env[name] ?? "");
 }
 
-export function registryVariable(env: Variables): string | undefined {
+export function registryVariable(env: NodeJS.ProcessEnv): string | undefined {
   // pnpm and yarn export the settings of the repository that they run in, which are not the user's own.
   const mayBeRepositorys = /^(?!npm\/)./.test(env.npm_config_user_agent ?? "");
   return env.NPM_CONFIG_REGISTRY || (mayBeRepositorys ? undefined : env.npm_config_registry) || undefined;
 }
 
 /** The registries that the user's settings name, by key (`registry`, `@scope:registry`), without any login. */
-export function npmRegistries(settings: ReadonlyMap<string, string>, env: Variables): Map<string, URL> {
+export function npmRegistries(settings: ReadonlyMap<string, string>, env: NodeJS.ProcessEnv): Map<string, URL> {
   const named = [...settings, ["registry", registryVariable(env) ?? ""] as const];
   const registries = new Map<string, URL>();
   for (const [key, value] of named) {

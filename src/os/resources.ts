@@ -3,6 +3,7 @@ import { createServer } from "node:net";
 import { freemem, totalmem } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { execa } from "execa";
+import { unlessThrown } from "./files.ts";
 
 const MEGABYTE = 1024 * 1024;
 const CGROUP_VERSIONS = [
@@ -28,13 +29,7 @@ function withParents(path: string): string[] {
 
 /** Bytes that can be had without swapping, under the tightest cgroup limit. `root` is where /proc and /sys are. */
 export function linuxAvailableMemory(root: string): number {
-  const read = (...path: string[]): string => {
-    try {
-      return readFileSync(join(root, ...path), "utf8");
-    } catch {
-      return "";
-    }
-  };
+  const read = (...path: string[]): string => unlessThrown(() => readFileSync(join(root, ...path), "utf8")) ?? "";
   const kilobytes = /^MemAvailable:\s+(\d+)/m.exec(read("proc/meminfo"))?.[1];
   const membership = read("proc/self/cgroup");
   const headrooms = CGROUP_VERSIONS.flatMap(({ member, mount, limit, used, cache }) => {

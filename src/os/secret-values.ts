@@ -1,10 +1,11 @@
+import { unlessThrown } from "./files.ts";
+
 export interface Secret {
   /** Such as "the value of STRIPE_KEY". */
   what: string;
   value: string;
 }
 
-type Variables = Readonly<Record<string, string | undefined>>;
 type Pair = [name: string, value: string];
 
 // A shorter value turns up in any text by chance.
@@ -77,11 +78,7 @@ function kindOfName(name: string): "secret" | "hint" | "ordinary" | undefined {
 }
 
 function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
+  return unlessThrown(() => decodeURIComponent(text)) ?? text;
 }
 
 function secretsInUrl([, login = "", path = ""]: string[], named: boolean): string[] {
@@ -158,7 +155,7 @@ function secretParts(raw: string, kind: ReturnType<typeof kindOfName>): string[]
  * whose name says nothing is not judged by its looks.
  */
 export function secretsInVariables(
-  env: Variables,
+  env: NodeJS.ProcessEnv,
   { declared = [], namedOnly = false }: { declared?: readonly string[]; namedOnly?: boolean } = {},
 ): Secret[] {
   return Object.entries(env).flatMap(([name, raw = ""]) => {

@@ -10,10 +10,7 @@ const JWT = /\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/g;
 const SLOT = /[{}<>[\]]|\$\(|(^|:)(\$[A-Za-z_]+\d?|%[sv])(:|$)/;
 
 /** The values of `extraNames`, and of every variable whose name says that it holds a secret. */
-export function secretValues(
-  env: Readonly<Record<string, string | undefined>>,
-  extraNames: readonly string[],
-): string[] {
+export function secretValues(env: NodeJS.ProcessEnv, extraNames: readonly string[]): string[] {
   return [...new Set(secretsInVariables(env, { declared: extraNames, namedOnly: true }).map(({ value }) => value))];
 }
 

@@ -1,9 +1,10 @@
 // Naming and replacing a person's files, for every part of `crew init`.
+
 import { constants, copyFileSync, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
+import { badInput } from "../domain/bad-input.ts";
 import type { Dialogue } from "../domain/dialogue.ts";
-import { CrewError } from "../domain/errors.ts";
 import type { Step } from "../domain/tracker-kind.ts";
 import { expandHome } from "./paths.ts";
 
@@ -19,19 +20,16 @@ export function quoted(text: string): string {
 export function folderNamed(typed: string): string {
   const folder = resolve(expandHome(typed.trim()));
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() !== false) return folder;
-  throw new CrewError(`${folder} is not a folder`, {
-    kind: "input",
-    remedy: "Name a folder, or one that crew may make.",
-  });
+  throw badInput(`${folder} is not a folder`, "Name a folder, or one that crew may make.");
 }
 
 export async function confirmReplacing(dialogue: Dialogue, force: boolean | undefined, path: string): Promise<void> {
   const message = `${withTilde(path)} exists. Replace it, keeping a copy?`;
   if (force || (dialogue.attended && (await dialogue.confirm({ message, flag: "--force", proposal: false })))) return;
-  throw new CrewError(`${path} exists, and is left as it is`, {
-    kind: "input",
-    remedy: "`crew doctor` checks it, and `crew init --force` replaces it, keeping a copy.",
-  });
+  throw badInput(
+    `${path} exists, and is left as it is`,
+    "`crew doctor` checks it, and `crew init --force` replaces it, keeping a copy.",
+  );
 }
 
 /** Never over an earlier copy. */

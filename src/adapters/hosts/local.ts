@@ -15,7 +15,7 @@ import {
   type ReadOptions,
 } from "../../domain/host.ts";
 import { endingDescendants } from "../../os/descendants.ts";
-import { replaceFile } from "../../os/files.ts";
+import { replaceFile, unlessThrown } from "../../os/files.ts";
 import { stateDir } from "../../os/paths.ts";
 import { WITHHELD } from "../../os/withheld.ts";
 
@@ -86,26 +86,18 @@ function read(path: string, { offset = 0, limit = DEFAULT_READ_LIMIT, within }: 
   }
 }
 
-/** A uid need not have an account, as in a container started with `--user`. */
-function account(env: NodeJS.ProcessEnv): { username: string; uid: number } {
-  try {
-    return userInfo();
-  } catch {
-    return { username: env.USER || env.LOGNAME || "crew", uid: process.getuid?.() ?? 0 };
-  }
-}
-
 export function localHost(variables: NodeJS.ProcessEnv = process.env): Host {
   const env = Object.fromEntries(
     Object.entries(variables).filter((entry): entry is [string, string] => !WITHHELD.test(entry[0])),
   );
-  const { username, uid } = account(variables);
+  // A uid need not have an account, as in a container started with `--user`.
+  const account = unlessThrown(() => userInfo());
   return {
     name: LOCAL_HOST,
     platform: process.platform === "darwin" ? "darwin" : "linux",
     arch: process.arch,
-    user: username,
-    uid,
+    user: account?.username ?? (variables.USER || variables.LOGNAME || "crew"),
+    uid: account?.uid ?? process.getuid?.() ?? 0,
     home: env.HOME ?? homedir(),
     env,
     stateDir: stateDir(env),

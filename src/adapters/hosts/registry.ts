@@ -1,5 +1,5 @@
+import { badInput } from "../../domain/bad-input.ts";
 import type { PathField } from "../../domain/config/fields.ts";
-import { CrewError } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
 import { RUNNER_NAME, type Runner, type RunnerConfig, type RunnerProvider } from "../../domain/runner.ts";
 import { ssh } from "./ssh/kind.ts";
@@ -18,10 +18,10 @@ export function runnerOptions(path: PathField): object {
 
 export async function openRunner(config: RunnerConfig, local: Host): Promise<Runner> {
   if (RUNNER_NAME.test(config.name)) return (PROVIDERS[config.provider] as RunnerProvider).open(config, local);
-  throw new CrewError(`${JSON.stringify(config.name)} is not a runner's name`, {
-    kind: "input",
-    remedy: "Use a Sprite's name, or an SSH host or alias, that starts with a letter or a digit.",
-  });
+  throw badInput(
+    `${JSON.stringify(config.name)} is not a runner's name`,
+    "Use a Sprite's name, or an SSH host or alias, that starts with a letter or a digit.",
+  );
 }
 
 export { localHost } from "./local.ts";

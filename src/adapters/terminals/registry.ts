@@ -1,4 +1,4 @@
-import { CrewError } from "../../domain/errors.ts";
+import { badInput } from "../../domain/bad-input.ts";
 import type { Host } from "../../domain/host.ts";
 import type { Terminal } from "../../domain/terminal.ts";
 import { isOnPath } from "../../os/on-path.ts";
@@ -11,10 +11,10 @@ export { tmuxTerminal };
 
 async function openCmux(host: Host): Promise<Terminal> {
   if (!(await isOnPath(host, "cmux"))) {
-    throw new CrewError('workspaceKind is "cmux", but cmux is not on PATH', {
-      kind: "input",
-      remedy: 'Install cmux and run crew inside it, or set workspaceKind to "tmux".',
-    });
+    throw badInput(
+      'workspaceKind is "cmux", but cmux is not on PATH',
+      'Install cmux and run crew inside it, or set workspaceKind to "tmux".',
+    );
   }
   const { cmuxTerminal } = await import("./cmux/terminal.ts");
   return cmuxTerminal(host);

@@ -1,5 +1,5 @@
+import { badInput } from "../../domain/bad-input.ts";
 import type { Source } from "../../domain/config.ts";
-import { CrewError } from "../../domain/errors.ts";
 import type { TrackerKind } from "../../domain/tracker-kind.ts";
 import { WITHHELD } from "../../os/withheld.ts";
 import { linear } from "./linear/kind.ts";
@@ -40,5 +40,5 @@ export function sourceIn(config: Record<string, unknown>): Source | undefined {
 export function trackerKind(kind: string): TrackerKind {
   const tracker = TRACKERS.find((each) => each.kind === kind);
   if (tracker) return tracker;
-  throw new CrewError(`There is no tracker named ${kind}`, { kind: "input" });
+  throw badInput(`There is no tracker named ${kind}`);
 }

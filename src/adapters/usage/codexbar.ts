@@ -5,6 +5,7 @@ import type { ModelDefinition } from "../../domain/config.ts";
 import { explain } from "../../domain/errors.ts";
 import type { ExecResult, Host } from "../../domain/host.ts";
 import { describeFailure } from "../../os/exec.ts";
+import { unlessThrown } from "../../os/files.ts";
 import { isOnPath } from "../../os/on-path.ts";
 import { oneLine } from "../../os/text.ts";
 
@@ -15,42 +16,23 @@ const MAX_SESSION_MINUTES = 24 * 60;
 type Account = NonNullable<ModelDefinition["usage"]>["codexbar"];
 type Reading = { use: number } | { use?: undefined; problem: string; remedy: string };
 
-interface Window {
-  usedPercent: number;
-  windowMinutes?: number | null;
-  isSyntheticPlaceholder?: boolean | null;
-}
-
-interface Report {
-  provider: string;
-  usage?: { primary?: Window | null; secondary?: Window | null; tertiary?: Window | null } | null;
-  error?: { message: string } | null;
-}
-
+const quotaWindow = z
+  .object({
+    usedPercent: z.number(),
+    windowMinutes: z.number().nullish(),
+    isSyntheticPlaceholder: z.boolean().nullish(),
+  })
+  .nullish();
 /** Keeps only these fields, and so drops the account's email address. */
-function parseReports(stdout: string): Report[] {
-  const window = z
-    .object({
-      usedPercent: z.number(),
-      windowMinutes: z.number().nullish(),
-      isSyntheticPlaceholder: z.boolean().nullish(),
-    })
-    .nullish();
-  const report = z.object({
-    provider: z.string(),
-    usage: z.object({ primary: window, secondary: window, tertiary: window }).nullish(),
-    error: z.object({ message: z.string() }).nullish(),
-  });
-  try {
-    return z.array(report).parse([JSON.parse(stdout)].flat());
-  } catch {
-    return [];
-  }
-}
+const report = z.object({
+  provider: z.string(),
+  usage: z.object({ primary: quotaWindow, secondary: quotaWindow, tertiary: quotaWindow }).nullish(),
+  error: z.object({ message: z.string() }).nullish(),
+});
 
 /** `primary` can be the weekly window, so the length decides. Where none is given, `primary` is all there is. */
-function sessionWindow({ usage }: Report): Window | undefined {
-  return [usage?.primary, usage?.secondary, usage?.tertiary].find((window, index): window is Window => {
+function sessionWindow({ usage }: z.output<typeof report>): z.output<typeof quotaWindow> {
+  return [usage?.primary, usage?.secondary, usage?.tertiary].find((window, index) => {
     if (!window || window.isSyntheticPlaceholder) return false;
     return window.windowMinutes ? window.windowMinutes <= MAX_SESSION_MINUTES : index === 0;
   });
@@ -58,9 +40,10 @@ function sessionWindow({ usage }: Report): Window | undefined {
 
 /** A non-zero exit still prints the reports, good ones included. */
 function interpret(result: ExecResult, provider: string): number | string {
-  const reports = parseReports(result.stdout).filter((report) => [provider, "cli"].includes(report.provider));
+  const all = unlessThrown(() => z.array(report).parse([JSON.parse(result.stdout)].flat())) ?? [];
+  const reports = all.filter((each) => [provider, "cli"].includes(each.provider));
   const window = reports.map(sessionWindow).find(Boolean);
-  if (window !== undefined) return Math.min(100, Math.max(0, window.usedPercent));
+  if (window) return Math.min(100, Math.max(0, window.usedPercent));
   if (reports.length > 0) return reports.find(({ error }) => error)?.error?.message ?? "it reports no session limit";
   return result.exitCode === 0 ? "it gave no report that crew can read" : describeFailure({ ...result, stdout: "" });
 }

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { unlessThrown } from "../../os/files.ts";
 import { isClone, nameInAddress } from "../repos/clones.ts";
 
 /** A home folder can hold millions, and a person is waiting. */
@@ -8,13 +9,9 @@ const MAX_FOLDERS = 20_000;
 const SKIPPED = /^(\..*|node_modules|Library|Applications|Desktop|Documents|Downloads|Movies|Music|Pictures|snap)$/;
 
 function foldersIn(folder: string): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true })
-      .filter((entry) => (entry.isDirectory() || entry.isSymbolicLink()) && !SKIPPED.test(entry.name))
-      .map((entry) => join(folder, entry.name));
-  } catch {
-    return [];
-  }
+  return (unlessThrown(() => readdirSync(folder, { withFileTypes: true })) ?? [])
+    .filter((entry) => (entry.isDirectory() || entry.isSymbolicLink()) && !SKIPPED.test(entry.name))
+    .map((entry) => join(folder, entry.name));
 }
 
 /** The clones at most `depth` folders below `root`, the nearest first. */
@@ -30,12 +27,8 @@ export function findClones(root: string, depth: number): string[] {
 }
 
 function ownerOf(clone: string): string | undefined {
-  try {
-    const [, address = ""] = /^\s*url\s*=\s*(\S+)/m.exec(readFileSync(join(clone, ".git/config"), "utf8")) ?? [];
-    return dirname(nameInAddress(address));
-  } catch {
-    return undefined;
-  }
+  const config = unlessThrown(() => readFileSync(join(clone, ".git/config"), "utf8"));
+  return config === undefined ? undefined : dirname(nameInAddress(/^\s*url\s*=\s*(\S+)/m.exec(config)?.[1] ?? ""));
 }
 
 /** The folder that a clone is kept in: above its owner's, where clones are laid out as `owner/repo`. */

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import { badInput } from "../../domain/bad-input.ts";
 import type { Dialogue } from "../../domain/dialogue.ts";
-import { CrewError, explain } from "../../domain/errors.ts";
+import { explain } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
 import { expandHome } from "../../os/paths.ts";
 import { folderNamed, withTilde } from "../../os/setup-files.ts";
@@ -69,7 +70,7 @@ export async function askRepositories(dialogue: Dialogue, options: CloneFlags, h
     const earlier = byName.get(placement.name);
     if (earlier && earlier.linkTo !== placement.linkTo) {
       const remedy = `Leave one out, and link it into ${projectDir} under another name.`;
-      throw new CrewError(`Two repositories would both be named ${placement.name}`, { kind: "input", remedy });
+      throw badInput(`Two repositories would both be named ${placement.name}`, remedy);
     }
     byName.set(placement.name, placement);
   }

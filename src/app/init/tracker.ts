@@ -1,5 +1,5 @@
+import { badInput } from "../../domain/bad-input.ts";
 import { choose, type Dialogue } from "../../domain/dialogue.ts";
-import { CrewError } from "../../domain/errors.ts";
 import type { InitFlag, TrackerAnswers } from "../../domain/tracker-kind.ts";
 import { TRACKERS, trackerKind } from "../../wiring.ts";
 
@@ -20,7 +20,7 @@ export async function askTracker(dialogue: Dialogue, flags: TrackerFlags): Promi
   const [given, other] = TRACKERS.filter(({ kind, init }) => kind === flags.tracker || init.flags.some(isGiven));
   if (given && other) {
     const remedy = "Keep the flags of one.";
-    throw new CrewError(`The flags ask for both ${given.title} and ${other.title} tickets`, { kind: "input", remedy });
+    throw badInput(`The flags ask for both ${given.title} and ${other.title} tickets`, remedy);
   }
   const question = { message: "Where are your tickets?", flag: "--tracker <kind>", proposal: TRACKERS[0].kind };
   const choices = TRACKERS.map(({ kind, init: { label, hint } }) => ({ value: kind, label, hint }));

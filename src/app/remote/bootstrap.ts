@@ -1,4 +1,4 @@
-import { CrewError } from "../../domain/errors.ts";
+import { badInput } from "../../domain/bad-input.ts";
 import type { Command, Environment } from "../../domain/host.ts";
 import { runPaths } from "../../domain/run-paths.ts";
 import type { Crew } from "../../engine/crew.ts";
@@ -15,7 +15,7 @@ import isPushed from "./sh/is-pushed.sh";
 export function chosenSecrets(crew: Crew, { secret, secrets }: { secret?: string[]; secrets: boolean }): Environment {
   if (secret === undefined) return secrets ? crew.buildSecrets : {};
   const refuse = (problem: string, remedy: string): never => {
-    throw new CrewError(problem, { kind: "input", remedy });
+    throw badInput(problem, remedy);
   };
   const entries = secret.map((name) => {
     // Not quoted, since it may be the secret itself.
@@ -34,10 +34,7 @@ export function knownRepository({ config }: Crew, typed: string): string {
   const known = config.workspace.knownRepositories;
   const [match, ...others] = known.includes(typed) ? [typed] : known.filter((each) => each.endsWith(`/${typed}`));
   if (match !== undefined && others.length === 0) return match;
-  throw new CrewError(`${typed} is not one of workspace.knownRepositories`, {
-    kind: "input",
-    remedy: `Give one of ${known.join(", ")}.`,
-  });
+  throw badInput(`${typed} is not one of workspace.knownRepositories`, `Give one of ${known.join(", ")}.`);
 }
 
 /** In the runner's clone, which it makes if need be. Gives the install step of that branch. */

@@ -1,4 +1,4 @@
-import { CrewError } from "../../domain/errors.ts";
+import { badInput } from "../../domain/bad-input.ts";
 import { oneLine } from "../../os/text.ts";
 
 const KNOWN = new Map([
@@ -19,8 +19,8 @@ export function parseMcpServer(typed: string): McpServer {
   const url = address ?? KNOWN.get(name) ?? "";
   if (/^\w[\w-]*$/.test(name) && /^https?:\/\/\S+$/.test(url) && URL.canParse(url)) return { name, url };
   // The address is not repeated, since it may hold a key.
-  throw new CrewError(`--mcp ${oneLine(given)}${address === undefined ? "" : "=…"} is not an MCP server`, {
-    kind: "input",
-    remedy: `Give ${[...KNOWN.keys()].join(", ")}, or name=https://… for any other.`,
-  });
+  throw badInput(
+    `--mcp ${oneLine(given)}${address === undefined ? "" : "=…"} is not an MCP server`,
+    `Give ${[...KNOWN.keys()].join(", ")}, or name=https://… for any other.`,
+  );
 }

@@ -1,4 +1,4 @@
-import { CrewError } from "../../domain/errors.ts";
+import { badInput } from "../../domain/bad-input.ts";
 import { SUPERVISOR_NAME } from "../../egress/supervisor.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { execOrThrow } from "../../os/exec.ts";
@@ -82,16 +82,15 @@ export async function interruptGroup(
 ): Promise<TreeProcess> {
   const { runner = crew.config.remote.runnerName } = options;
   const hint = `\`crew remote ps${options.runner ? ` ${runner}` : ""}\` shows each process's group.`;
-  const refusal = (problem: string, remedy = hint): CrewError => new CrewError(problem, { kind: "input", remedy });
   const group = Number(typed);
   // To `kill`, the groups 0 and 1 mean the caller's own and everything.
-  if (!/^\d{1,9}$/.test(typed) || group < 2) throw refusal(`"${oneLine(typed)}" is not a process group's id`);
+  if (!/^\d{1,9}$/.test(typed) || group < 2) throw badInput(`"${oneLine(typed)}" is not a process group's id`, hint);
   const member = (await processTree(crew, runner)).find((each) => each.group === group);
   const host = await (await crew.runner(runner)).connect();
-  if (member === undefined) throw refusal(`${host.user} has no process group ${group} on ${runner}`);
+  if (member === undefined) throw badInput(`${host.user} has no process group ${group} on ${runner}`, hint);
   if (member.vital !== undefined) {
     const remedy = `Choose a tool's own group: ${hint} \`crew pause\` stops an agent.`;
-    throw refusal(`${group} is the group of ${member.vital}, so it was not interrupted`, remedy);
+    throw badInput(`${group} is the group of ${member.vital}, so it was not interrupted`, remedy);
   }
   const interrupt = shellCommand('kill -s INT -- "-$1"', `${group}`);
   if (!options.dryRun) await execOrThrow(host, interrupt, `Could not interrupt group ${group} on ${runner}`);

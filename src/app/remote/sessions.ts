@@ -1,4 +1,4 @@
-import { CrewError } from "../../domain/errors.ts";
+import { badInput } from "../../domain/bad-input.ts";
 import type { Command } from "../../domain/host.ts";
 import type { RunnerSession } from "../../domain/runner.ts";
 import type { Crew } from "../../engine/crew.ts";
@@ -22,8 +22,8 @@ export async function attachCommand(crew: Crew, runner: string, wanted: string):
   if (ids[0] !== undefined && ids.length === 1) return (await crew.runner(runner)).attach(ids[0]);
   const problem =
     ids.length > 1 ? `several sessions that match "${wanted}": ${ids.join(", ")}` : `no session "${wanted}"`;
-  throw new CrewError(`${runner} has ${problem}`, {
-    kind: "input",
-    remedy: `Give an id from \`crew remote sessions ${runner}\`. For a ticket, use \`crew attach\`.`,
-  });
+  throw badInput(
+    `${runner} has ${problem}`,
+    `Give an id from \`crew remote sessions ${runner}\`. For a ticket, use \`crew attach\`.`,
+  );
 }

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join, posix } from "node:path";
+import { badInput } from "../../domain/bad-input.ts";
 import { CrewError } from "../../domain/errors.ts";
 import type { Command } from "../../domain/host.ts";
 import { runnerSettings, type SetupStep } from "../../domain/runner.ts";
@@ -32,10 +33,10 @@ function localCodexLogin(): string {
   const path = join(process.env.CODEX_HOME || join(homedir(), ".codex"), "auth.json");
   const login = readIfPresent(path);
   if (login?.trim()) return login;
-  throw new CrewError(`There is no Codex login at ${path}`, {
-    kind: "input",
-    remedy: "Run `codex login` here, or use --codex to sign in on the runner. A login in the keyring cannot be copied.",
-  });
+  throw badInput(
+    `There is no Codex login at ${path}`,
+    "Run `codex login` here, or use --codex to sign in on the runner. A login in the keyring cannot be copied.",
+  );
 }
 
 /** Bad input is refused here, before any step is performed. `converse` gives a command the person's terminal. */
@@ -48,10 +49,7 @@ export async function planSetup(
   const runner = await crew.runner(name);
   const { applyNetworkPolicy, install, checkpoint } = runner.capabilities;
   if (choices.checkpoint && checkpoint === undefined) {
-    throw new CrewError(`${name} is ${runner.description}, and only a Sprite has checkpoints`, {
-      kind: "input",
-      remedy: "Leave out --checkpoint.",
-    });
+    throw badInput(`${name} is ${runner.description}, and only a Sprite has checkpoints`, "Leave out --checkpoint.");
   }
   const { repoRoot, worktreeRoot } = runnerSettings(crew.config.remote, name);
   const servers = (choices.mcp ?? []).map(parseMcpServer);

@@ -2,10 +2,11 @@ import { existsSync, lstatSync, mkdirSync, realpathSync, statSync, symlinkSync }
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { execa } from "execa";
+import { badInput } from "../../domain/bad-input.ts";
 import { isRepository } from "../../domain/config/core.ts";
 import { CrewError } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
-import { unlessMissing } from "../../os/files.ts";
+import { unlessMissing, unlessThrown } from "../../os/files.ts";
 import { expandHome } from "../../os/paths.ts";
 import { redactor } from "../../os/secrets.ts";
 
@@ -18,11 +19,7 @@ export interface Placement {
 }
 
 export function isClone(folder: string): boolean {
-  try {
-    return statSync(join(folder, ".git")).isDirectory();
-  } catch {
-    return false;
-  }
+  return unlessThrown(() => statSync(join(folder, ".git")))?.isDirectory() ?? false;
 }
 
 /** The top of the clone or worktree that holds this folder. */
@@ -45,17 +42,16 @@ export function realPath(path: string): string | undefined {
 
 function requireFree(path: string, remedy: string): void {
   if (lstatSync(path, { throwIfNoEntry: false }) === undefined) return;
-  throw new CrewError(`Something else is already at ${path}`, { kind: "input", remedy });
+  throw badInput(`Something else is already at ${path}`, remedy);
 }
 
 /** A clone that cannot be named from `projectDir` stays where it is, and gets a link there. */
 export function placeClone(folder: string, projectDir: string): Placement {
-  if (!existsSync(folder))
-    throw new CrewError(`There is no ${folder}`, { kind: "input", remedy: "Name a clone's folder." });
+  if (!existsSync(folder)) throw badInput(`There is no ${folder}`, "Name a clone's folder.");
   const top = repositoryTop(folder);
   if (top === undefined || !isClone(top)) {
     const problem = top ? `${top} is a linked worktree or a submodule` : `${folder} is not a git clone`;
-    throw new CrewError(problem, { kind: "input", remedy: "Name a full clone, or use `crew repos clone`." });
+    throw badInput(problem, "Name a full clone, or use `crew repos clone`.");
   }
   const real = realpathSync(top);
   const inside = [relative(projectDir, top), relative(realPath(projectDir) ?? projectDir, real)].find(isRepository);
@@ -84,10 +80,10 @@ export async function placeNewClone(host: Host, source: string, projectDir: stri
   const isAddress = /^[^/-][^/]*:/.test(source);
   const isShort = name.includes("/") && source.replace(/^github\.com\/|(\.git)?\/*$/g, "") === name;
   if (!isRepository(name) || !(isAddress || isShort)) {
-    throw new CrewError(`${redactor([])(source)} does not name a repository`, {
-      kind: "input",
-      remedy: "Give owner/repo for GitHub, or the address that git clones.",
-    });
+    throw badInput(
+      `${redactor([])(source)} does not name a repository`,
+      "Give owner/repo for GitHub, or the address that git clones.",
+    );
   }
   const path = join(projectDir, name);
   if (isClone(path)) return { name, path };

@@ -1,6 +1,7 @@
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { stringify } from "yaml";
+import { badInput } from "../../domain/bad-input.ts";
 import type { Check } from "../../domain/check.ts";
 import { trying } from "../../domain/check.ts";
 import { CrewError } from "../../domain/errors.ts";
@@ -18,7 +19,7 @@ import { repositoryTop } from "./clones.ts";
 function repositoryFileAt(typed = "."): string {
   const path = resolve(expandHome(typed));
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats === undefined) throw new CrewError(`There is no ${path}`, { kind: "input", remedy: "Check the path." });
+  if (stats === undefined) throw badInput(`There is no ${path}`, "Check the path.");
   return stats.isDirectory() ? join(repositoryTop(path) ?? path, REPOSITORY_FILE) : path;
 }
 
@@ -90,7 +91,7 @@ export async function proposeRepositoryFile(
   const existing = [path, join(folder, MISNAMED_FILE)].find((file) => existsSync(file));
   if (write && existing) {
     const remedy = "Run this without --write and copy what you want, or remove the file first.";
-    throw new CrewError(`${existing} already exists`, { kind: "input", remedy });
+    throw badInput(`${existing} already exists`, remedy);
   }
   const written = Boolean(write && !dryRun);
   if (written) writeFileSync(path, fileText(settings), { flag: "wx" });

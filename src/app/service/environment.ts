@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import type { ResolvedConfig } from "../../domain/config.ts";
 import type { Environment } from "../../domain/host.ts";
 import type { ServiceDefinition } from "../../domain/service.ts";
+import { unlessThrown } from "../../os/files.ts";
 import { packageRoot } from "../../os/paths.ts";
 import { redactor, secretValues } from "../../os/secrets.ts";
 import { CERTIFICATE_VARIABLES, TOOLCHAIN_VARIABLES, TRACKER_SECRETS } from "../../wiring.ts";
@@ -47,11 +48,7 @@ const OF_ONE_SHELL = /\/fnm_multishells\//;
 const OF_ONE_LOGIN = /^(\/private)?\/(tmp|var\/folders|var\/run\/com\.apple)\b/;
 
 function realPath(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return path;
-  }
+  return unlessThrown(() => realpathSync(path)) ?? path;
 }
 
 function lastingPath(path = ""): string[] {

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { CrewError } from "../../domain/errors.ts";
+import { badInput } from "../../domain/bad-input.ts";
 import type { Environment } from "../../domain/host.ts";
 import { replaceFile } from "../../os/files.ts";
 import { configDir } from "../../os/paths.ts";
@@ -30,7 +30,7 @@ function readEntries(path: string): Entry[] {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats === undefined) return [];
   const refuse = (why: string, remedy: string): never => {
-    throw new CrewError(`${path} ${why}`, { kind: "input", remedy });
+    throw badInput(`${path} ${why}`, remedy);
   };
   if (stats.mode & 0o077) refuse("holds secrets, and other users have access to it", `Run: chmod 600 ${quote(path)}`);
   if (stats.size > MAX_BYTES) refuse("is over the limit of 256 KiB", "Keep only NAME=value lines in it.");

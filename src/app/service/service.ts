@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadConfig } from "../../config/load.ts";
-import { CrewError } from "../../domain/errors.ts";
+import { badInput } from "../../domain/bad-input.ts";
 import { SERVICE_MARK, type ServiceManager, type ServiceStatus } from "../../domain/service.ts";
 import { readIfPresent, replaceFile } from "../../os/files.ts";
 import { localHost, openServiceManager, openTerminal, TRACKER_SECRETS, trackerKind } from "../../wiring.ts";
@@ -15,10 +15,7 @@ export async function openManager({ mustRun = true, toChange = false } = {}): Pr
   const manager = openServiceManager(localHost());
   if (mustRun) await manager.require();
   if (!toChange || readIfPresent(manager.file)?.includes(SERVICE_MARK) !== false) return manager;
-  throw new CrewError(`${manager.file} was not written by crew`, {
-    kind: "input",
-    remedy: "Move it away, then try again.",
-  });
+  throw badInput(`${manager.file} was not written by crew`, "Move it away, then try again.");
 }
 
 export interface InstallOptions {

@@ -1,6 +1,6 @@
 import { existsSync, rmSync, statSync, writeFileSync } from "node:fs";
 import type { ListenOptions, Server, Socket } from "node:net";
-import { listIfPresent } from "../../os/files.ts";
+import { listIfPresent, unlessThrown } from "../../os/files.ts";
 import { grantPaths, PROXY_SOCKET } from "../../os/grant-paths.ts";
 import { type GrantFile, grantFile, proxyPortOf, runDirectory } from "../layout.ts";
 import { openDenials } from "./denials.ts";
@@ -16,14 +16,6 @@ export interface RunService {
   /** When a sandbox of the run was last seen, or last about to start. */
   lastNeededAt(): number;
   close(): void;
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }
 
 export function serveRun(id: string): RunService {
@@ -91,7 +83,8 @@ export function serveRun(id: string): RunService {
 
   function lastNeededAt(): number {
     for (const lease of listIfPresent(paths.leases)) {
-      if (isAlive(Number(lease))) seenAt = Date.now();
+      const isAlive = unlessThrown(() => process.kill(Number(lease), 0));
+      if (isAlive) seenAt = Date.now();
       else rmSync(`${paths.leases}/${lease}`, { force: true });
     }
     return Math.max(seenAt, grantedAt());

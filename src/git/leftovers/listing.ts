@@ -1,4 +1,5 @@
 import { gunzipSync } from "node:zlib";
+import { unlessThrown } from "../../os/files.ts";
 import type { RawPath } from "../kept-paths.ts";
 
 /** Anything but a directory. */
@@ -39,13 +40,7 @@ export function parseListings(text: string): Listing[] {
 
 /** The stamps of what the install steps made, by path. A record that is missing or damaged vouches for nothing. */
 export function installedFiles(record: Buffer): Map<RawPath, string> {
-  let listings: Listing[];
-  try {
-    listings = parseListings(gunzipSync(record).toString("latin1"));
-  } catch {
-    listings = [];
-  }
-  return madeByInstalls(listings);
+  return madeByInstalls(unlessThrown(() => parseListings(gunzipSync(record).toString("latin1"))) ?? []);
 }
 
 /**

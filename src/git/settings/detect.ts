@@ -1,4 +1,5 @@
 import type { RepositorySettings } from "../../domain/worktree.ts";
+import { unlessThrown } from "../../os/files.ts";
 import { decodeText } from "../../os/text.ts";
 
 /** Top-level files by name. Only those in DETECTED_BY_CONTENT need their text. */
@@ -52,12 +53,8 @@ function textOf(files: Files, name: string): string {
 }
 
 function readManifest(files: Files): { packageManager?: unknown; scripts?: Record<string, unknown> } {
-  try {
-    return JSON.parse(textOf(files, "package.json")) ?? {};
-  } catch {
-    // Mending it may be the very ticket, and the package manager reports it better.
-    return {};
-  }
+  // Mending a broken one may be the very ticket, and the package manager reports it better.
+  return unlessThrown(() => JSON.parse(textOf(files, "package.json"))) ?? {};
 }
 
 function detectNode(files: Files): Ecosystem {

@@ -1,6 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
-import { CrewError } from "../../domain/errors.ts";
+import { badInput } from "../../domain/bad-input.ts";
+import type { CrewError } from "../../domain/errors.ts";
 import { decodeText, oneLine } from "../../os/text.ts";
 
 const MAX_BYTES = 64 * 1024;
@@ -65,10 +66,10 @@ function describeIssue(issue: z.core.$ZodIssue): string[] {
 /** Reports all mistakes together. `name` is what the error calls the file. */
 export async function parseRepositoryFile(text: string, name = ".crew.yaml"): Promise<RepositoryFile> {
   const invalid = (problems: string[]): CrewError =>
-    new CrewError(`${name} is not valid:\n${problems.map((problem) => `  ${oneLine(problem)}`).join("\n")}`, {
-      kind: "input",
-      remedy: "Correct it and push it to the base branch.",
-    });
+    badInput(
+      `${name} is not valid:\n${problems.map((problem) => `  ${oneLine(problem)}`).join("\n")}`,
+      "Correct it and push it to the base branch.",
+    );
   const bytes = Buffer.from(text);
   if (bytes.length > MAX_BYTES) throw invalid([`it is larger than ${MAX_BYTES / 1024} KiB`]);
   if (/[\0\ufffd]/.test(text)) throw invalid(["it is not saved as UTF-8"]);

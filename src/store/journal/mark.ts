@@ -1,4 +1,4 @@
-import { CrewError } from "../../domain/errors.ts";
+import { badInput } from "../../domain/bad-input.ts";
 import type { CrewEvent, Journal } from "../../domain/event.ts";
 import type { Priority } from "../../domain/journal-filter.ts";
 import { withUpkeepLock } from "./anchor.ts";
@@ -15,10 +15,10 @@ export async function planMark(stateDir: string, mark: Mark): Promise<CrewEvent>
   const { sequence, priority, reason } = mark;
   const { ticket, run, priority: was } = await requireEntry(stateDir, sequence);
   if (was === "permanent" && priority !== "permanent") {
-    throw new CrewError(`Entry ${sequence} is permanent, which cannot be undone`, {
-      kind: "input",
-      remedy: "Use pin for a mark that you may want to lift.",
-    });
+    throw badInput(
+      `Entry ${sequence} is permanent, which cannot be undone`,
+      "Use pin for a mark that you may want to lift.",
+    );
   }
   return {
     type: "journal.marked",

@@ -1,4 +1,4 @@
-import { CrewError } from "../../domain/errors.ts";
+import { badInput } from "../../domain/bad-input.ts";
 import { ACTORS, EVENT_TYPES, SEVERITIES } from "../../domain/event.ts";
 import { type JournalFilter, PRIORITIES } from "../../domain/journal-filter.ts";
 
@@ -27,17 +27,14 @@ function parseValues(what: string, values: Values | undefined, allowed: readonly
     const name = word.trim().toLowerCase().replace(/\.\*$/, "");
     const found = allowed.filter((known) => known === name || known.startsWith(`${name}.`));
     if (found.length > 0) return found;
-    throw new CrewError(`Unknown ${what} "${word}"`, { kind: "input", remedy: `Use one of: ${allowed.join(", ")}.` });
+    throw badInput(`Unknown ${what} "${word}"`, `Use one of: ${allowed.join(", ")}.`);
   });
 }
 
 export function parseFilter(text: FilterText, parseTime: (text: string) => number): JournalFilter {
   const [since, until] = [text.since, text.until].map((time) => (time === undefined ? undefined : parseTime(time)));
   if (since !== undefined && until !== undefined && since > until) {
-    throw new CrewError(`since (${text.since}) is later than until (${text.until})`, {
-      kind: "input",
-      remedy: "Swap them.",
-    });
+    throw badInput(`since (${text.since}) is later than until (${text.until})`, "Swap them.");
   }
   return {
     ticket: text.ticket?.trim(),
@@ -55,5 +52,5 @@ export function parseFilter(text: FilterText, parseTime: (text: string) => numbe
 
 export function parseWholeNumber(what: string, text: string): number {
   if (/^\d{1,15}$/.test(text.trim())) return Number(text);
-  throw new CrewError(`${what} must be a whole number, not "${text}"`, { kind: "input" });
+  throw badInput(`${what} must be a whole number, not "${text}"`);
 }

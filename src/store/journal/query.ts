@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CrewError } from "../../domain/errors.ts";
+import { badInput } from "../../domain/bad-input.ts";
 import {
   type JournalFilter,
   matches,
@@ -143,5 +143,5 @@ export async function requireEntry(stateDir: string, sequence: number): Promise<
     sequence > 0 && sequence < last
       ? "It was compacted away, unless `crew journal verify` says otherwise."
       : "`crew journal` lists the entries.";
-  throw new CrewError(`The journal has no entry ${sequence}`, { kind: "input", remedy });
+  throw badInput(`The journal has no entry ${sequence}`, remedy);
 }

@@ -1,6 +1,7 @@
 import { basename } from "node:path/posix";
 import { parse } from "shell-quote";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/bad-input.ts";
+import type { CrewError } from "../../../domain/errors.ts";
 import type { Environment, HostFacts } from "../../../domain/host.ts";
 import { expandHome } from "../../../os/paths.ts";
 
@@ -88,10 +89,10 @@ function fillPlaceholders(cmd: string): { text: string; flat: string } {
 }
 
 function invalid(cmd: string, problem: string): CrewError {
-  return new CrewError(`The agent command \`${cmd}\` ${problem}`, {
-    kind: "input",
-    remedy: "Correct its `cmd` under models.definitions in the config.",
-  });
+  return badInput(
+    `The agent command \`${cmd}\` ${problem}`,
+    "Correct its `cmd` under models.definitions in the config.",
+  );
 }
 
 /** The words of the last simple command, which is the one that gets the prompt. */

@@ -1,11 +1,12 @@
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/bad-input.ts";
 import type { Host, ReadOptions } from "../../../domain/host.ts";
+import { unlessThrown } from "../../../os/files.ts";
 import { decodeText } from "../../../os/text.ts";
 
 // Agents' files and output are untrusted and change shape between versions, so each field is checked as it is read.
 export type Fields = Readonly<Record<string, unknown>>;
 
-const LARGEST_CONFIG = 128 * 1024 * 1024;
+const MAX_CONFIG_BYTES = 128 * 1024 * 1024;
 
 export function fields(value: unknown): Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Fields) : {};
@@ -24,11 +25,7 @@ export function amount(value: unknown): number {
 }
 
 export function parseFields(json: string | undefined): Fields {
-  try {
-    return fields(JSON.parse(json ?? ""));
-  } catch {
-    return {};
-  }
+  return fields(unlessThrown(() => JSON.parse(json ?? "")));
 }
 
 export function parseLines(lines: string): Fields[] {
@@ -50,15 +47,15 @@ export async function readText(host: Host, path: string, options?: ReadOptions):
 
 /** One of the user's own JSON files; empty when it is missing or blank. */
 export async function readUserJson(host: Host, path: string): Promise<Fields> {
-  const json = await readText(host, path, { limit: LARGEST_CONFIG });
+  const json = await readText(host, path, { limit: MAX_CONFIG_BYTES });
   try {
     return fields(JSON.parse(json?.trim() || "{}"));
   } catch (cause) {
     // The parser's own message quotes the file, which may hold a secret.
     const where = /at position \d+/.exec(String(cause))?.[0];
-    throw new CrewError(`${path} is not valid JSON${where ? ` (${where})` : ""}`, {
-      kind: "input",
-      remedy: "Correct it, and save it as UTF-8 without comments.",
-    });
+    throw badInput(
+      `${path} is not valid JSON${where ? ` (${where})` : ""}`,
+      "Correct it, and save it as UTF-8 without comments.",
+    );
   }
 }

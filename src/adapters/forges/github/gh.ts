@@ -2,6 +2,7 @@ import * as z from "zod";
 import { CrewError } from "../../../domain/errors.ts";
 import type { Environment, ExecResult, Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
+import { unlessThrown } from "../../../os/files.ts";
 import { oneLine } from "../../../os/text.ts";
 
 export const TIMEOUT_MS = 60_000;
@@ -47,22 +48,13 @@ export function ghVariables(server: string): Environment {
   };
 }
 
-function parseBody(text: string): Reply["body"] {
-  try {
-    return replyBody.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
-
 function parseReply(output: string): Reply | undefined {
   const match = /^HTTP\/\S+ (\d{3}).*\r?\n((?:.+\r?\n)*)\r?\n/.exec(output);
   if (match === null) return undefined;
-  const headers = new Map<string, string>();
-  for (const [, name = "", value = ""] of (match[2] ?? "").matchAll(/^([^:\n]+): *(.*)/gm)) {
-    headers.set(name.toLowerCase(), value);
-  }
-  return { status: Number(match[1]), headers, body: parseBody(output.slice(match[0].length)) };
+  const lines = [...(match[2] ?? "").matchAll(/^([^:\n]+): *(.*)/gm)];
+  const headers = new Map(lines.map(([, name = "", value = ""]) => [name.toLowerCase(), value]));
+  const body = unlessThrown(() => replyBody.parse(JSON.parse(output.slice(match[0].length))));
+  return { status: Number(match[1]), headers, body };
 }
 
 function notLoggedIn(server: string): CrewError {

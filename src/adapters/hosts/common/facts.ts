@@ -1,3 +1,4 @@
+import { badInput } from "../../../domain/bad-input.ts";
 import { CrewError } from "../../../domain/errors.ts";
 import type { Environment, HostFacts } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
@@ -32,7 +33,7 @@ export async function gatherFacts(shell: RemoteShell, name: string): Promise<Hos
     });
   }
   if (system !== "Linux" && system !== "Darwin") {
-    throw new CrewError(`The runner ${name} runs ${system}`, { kind: "input", remedy: "Use Linux or macOS." });
+    throw badInput(`The runner ${name} runs ${system}`, "Use Linux or macOS.");
   }
   if (!secretDir) {
     throw new CrewError(`The runner ${name} has no memory filesystem to keep secrets off its disk`, {

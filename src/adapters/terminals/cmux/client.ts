@@ -1,3 +1,4 @@
+import { badInput } from "../../../domain/bad-input.ts";
 import { CrewError } from "../../../domain/errors.ts";
 import type { ExecResult, Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
@@ -54,9 +55,9 @@ export async function appGeneration(host: Host): Promise<string> {
 export async function requireApp(host: Host): Promise<void> {
   const result = await cmux(host, ["ping"]);
   if (!result.stdout.includes("PONG")) {
-    throw new CrewError(`cmux does not answer: ${describeFailure(result)}`, { kind: "input", remedy: REACH_CMUX });
+    throw badInput(`cmux does not answer: ${describeFailure(result)}`, REACH_CMUX);
   }
   await appGeneration(host).catch(({ message, remedy }: CrewError) => {
-    throw new CrewError(message, { kind: "input", remedy });
+    throw badInput(message, remedy);
   });
 }

@@ -1,3 +1,4 @@
+import { badInput } from "../../../domain/bad-input.ts";
 import { CrewError } from "../../../domain/errors.ts";
 import type { Environment, ExecResult, Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
@@ -43,7 +44,7 @@ export function tmuxFailure(action: string, result: ExecResult): CrewError {
 }
 
 export function tmuxMissing(): CrewError {
-  return new CrewError("tmux is not installed", { kind: "input", remedy: INSTALL_TMUX });
+  return badInput("tmux is not installed", INSTALL_TMUX);
 }
 
 /** Makes any text one word of a tmux command. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { CrewError } from "../../../domain/errors.ts";
+import { unlessThrown } from "../../../os/files.ts";
 import { Budget } from "./budget.ts";
 import { classify, graphqlError, isRateLimit } from "./errors.ts";
 import { exchange, type HttpResponse } from "./http.ts";
@@ -14,14 +15,6 @@ const DEFAULT_TIMEOUT_MS = 20_000;
 const ANSWER_BYTE_LIMIT = 128 * 1024 * 1024;
 
 const envelope = z.object({ data: z.unknown().optional(), errors: z.array(graphqlError).nullish() });
-
-function parseAnswer(body: Buffer): z.output<typeof envelope> {
-  try {
-    return envelope.parse(JSON.parse(body.toString()), { jitless: true });
-  } catch {
-    return {};
-  }
-}
 
 function validated<Data>(shape: z.ZodType<Data>, data: unknown): Data {
   // Compiling parsers would cost a launch 3 ms, and save nothing even on a large board.
@@ -51,7 +44,7 @@ export class LinearClient {
     this.budget.refuseWhileBlocked();
     const { status, headers, body } = await this.#post(JSON.stringify({ query, variables }));
     this.budget.record(headers, query === PROBE || query === PROBE_WITH_CLAIMS);
-    const answer = parseAnswer(body);
+    const answer = unlessThrown(() => envelope.parse(JSON.parse(body.toString()), { jitless: true })) ?? {};
     const errors = answer.errors ?? [];
     if (status === 200 && answer.data && errors.length === 0) return validated(shape, answer.data);
     if (isRateLimit(status, errors)) {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { badInput } from "../../../domain/bad-input.ts";
 import { CrewError } from "../../../domain/errors.ts";
 import { oneLine } from "../../../os/text.ts";
 import { NEW_KEY_REMEDY } from "./key.ts";
@@ -53,10 +54,7 @@ export function isRateLimit(status: number, errors: GraphqlError[]): boolean {
 
 export function classify(status: number, errors: GraphqlError[], keySource: string): CrewError {
   if (status === 401 || errors.some((error) => hasKind(error, /authentication/i))) {
-    return new CrewError(`Linear does not accept the API key in ${keySource}`, {
-      kind: "input",
-      remedy: NEW_KEY_REMEDY,
-    });
+    return badInput(`Linear does not accept the API key in ${keySource}`, NEW_KEY_REMEDY);
   }
   const [first] = errors;
   if (first && status < 500 && !hasKind(first, /internal|network|lock.?timeout/i)) return new Refusal(first);

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/bad-input.ts";
 import { unlessMissing } from "../../../os/files.ts";
 import { quote } from "../../../os/shell.ts";
 import { decodeText } from "../../../os/text.ts";
@@ -17,13 +17,10 @@ export const NEW_KEY_REMEDY =
 function readKeyFile(path: string): string {
   const stats = unlessMissing(() => statSync(path));
   if (!stats?.isFile()) {
-    throw new CrewError(`linear.apiKeyFile names no file: ${path}`, { kind: "input", remedy: NEW_KEY_REMEDY });
+    throw badInput(`linear.apiKeyFile names no file: ${path}`, NEW_KEY_REMEDY);
   }
   if (stats.mode & 0o077) {
-    throw new CrewError(`Other users have access to the Linear key in ${path}`, {
-      kind: "input",
-      remedy: `Run: chmod 600 ${quote(path)}`,
-    });
+    throw badInput(`Other users have access to the Linear key in ${path}`, `Run: chmod 600 ${quote(path)}`);
   }
   return decodeText(readFileSync(path));
 }
@@ -36,5 +33,5 @@ export function findApiKey(apiKeyFile: string | undefined, env: NodeJS.ProcessEn
       : { value: readKeyFile(apiKeyFile).trim(), source: apiKeyFile };
   if (/^(Bearer )?[!-~]+$/.test(key.value)) return key;
   const fault = key.value ? `${key.source} holds more than a Linear API key` : `No Linear API key in ${key.source}`;
-  throw new CrewError(fault, { kind: "input", remedy: NEW_KEY_REMEDY });
+  throw badInput(fault, NEW_KEY_REMEDY);
 }

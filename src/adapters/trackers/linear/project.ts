@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/bad-input.ts";
 import type { LinearClient } from "./client.ts";
 import type { LinearConfig } from "./options.ts";
 import { PROJECT, STATES_PAGE, TEAMS_PAGE } from "./queries.ts";
@@ -28,10 +28,10 @@ export async function wholeProject(client: LinearClient, { id, name, teams }: Pr
 export function configuredProject(client: LinearClient, config: LinearConfig, answer: ProjectAnswer): Promise<Project> {
   const [node] = answer.projects.nodes;
   if (node) return wholeProject(client, node);
-  throw new CrewError(`Linear has no project "${config.projectSlug}" that this key can see`, {
-    kind: "input",
-    remedy: "Set linear.projectSlug to the project's URL, and check that the key is for that workspace and team.",
-  });
+  throw badInput(
+    `Linear has no project "${config.projectSlug}" that this key can see`,
+    "Set linear.projectSlug to the project's URL, and check that the key is for that workspace and team.",
+  );
 }
 
 export async function readProject(client: LinearClient, config: LinearConfig): Promise<Project> {

@@ -1,4 +1,4 @@
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/bad-input.ts";
 import type { TrackerSetup } from "../../../domain/tracker-kind.ts";
 import { readViewer } from "./account.ts";
 import { check } from "./checks.ts";
@@ -24,10 +24,10 @@ export const linearSetup: TrackerSetup<LinearConfig> = {
   },
   requireLogin: ({ options: { apiKeyFile }, env }, howToSave) => {
     if (apiKeyFile === undefined && !env[KEY_VARIABLE] && process.env[KEY_VARIABLE]) {
-      throw new CrewError("The Linear key is only in this shell's environment, which a service does not get", {
-        kind: "input",
-        remedy: `${howToSave} Or put it in a 0600 file and name that in linear.apiKeyFile.`,
-      });
+      throw badInput(
+        "The Linear key is only in this shell's environment, which a service does not get",
+        `${howToSave} Or put it in a 0600 file and name that in linear.apiKeyFile.`,
+      );
     }
     findApiKey(apiKeyFile, env);
   },

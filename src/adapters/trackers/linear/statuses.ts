@@ -1,4 +1,5 @@
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/bad-input.ts";
+import type { CrewError } from "../../../domain/errors.ts";
 import type { TargetStatus, TicketStatus } from "../../../domain/ticket.ts";
 import type { LinearConfig } from "./options.ts";
 import type { StateNode } from "./shapes.ts";
@@ -34,10 +35,10 @@ export function statusOf({ name, type }: Omit<StateNode, "id">, statuses: Status
 export function missingStatus(teams: Team[], status: TargetStatus, statuses: Statuses): CrewError {
   const names = new Set(teams.flatMap((team) => team.states.map((state) => state.name)));
   const keys = teams.map((team) => team.key).join(", ");
-  return new CrewError(`There is no status "${statuses[status]}" in team ${keys}`, {
-    kind: "input",
-    remedy: `Add it in Linear, or set linear.statuses.${status} to one of: ${[...names].join(", ")}.`,
-  });
+  return badInput(
+    `There is no status "${statuses[status]}" in team ${keys}`,
+    `Add it in Linear, or set linear.statuses.${status} to one of: ${[...names].join(", ")}.`,
+  );
 }
 
 /** Why crew cannot work this team's tickets. A team may do without the in-review status. */

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { LINEAR_WEBHOOK_SIGNATURE_HEADER, LinearWebhookClient } from "@linear/sdk/webhooks";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/bad-input.ts";
+import { unlessThrown } from "../../../os/files.ts";
 
 const BODY_BYTE_LIMIT = 2 * 1024 * 1024;
 
@@ -14,19 +15,12 @@ export async function listenForWebhooks({
   onChange,
 }: Listening): Promise<{ port: number; close(): void }> {
   if (!secret) {
-    throw new CrewError("linear.webhookPort is set, but LINEAR_WEBHOOK_SECRET is not", {
-      kind: "input",
-      remedy: "Set it to the signing secret on the webhook's page in Linear's API settings, or remove the port.",
-    });
+    throw badInput(
+      "linear.webhookPort is set, but LINEAR_WEBHOOK_SECRET is not",
+      "Set it to the signing secret on the webhook's page in Linear's API settings, or remove the port.",
+    );
   }
   const verifier = new LinearWebhookClient(secret);
-  const isGenuine = (body: Buffer, signature: unknown): boolean => {
-    try {
-      return verifier.verify(body, String(signature));
-    } catch {
-      return false;
-    }
-  };
 
   const server = createServer({ requestTimeout: 10_000 }, (request, response) => {
     const chunks: Buffer[] = [];
@@ -38,17 +32,14 @@ export async function listenForWebhooks({
     });
     request.on("end", () => {
       if (response.headersSent) return;
-      const genuine = isGenuine(Buffer.concat(chunks), request.headers[LINEAR_WEBHOOK_SIGNATURE_HEADER]);
+      const signature = String(request.headers[LINEAR_WEBHOOK_SIGNATURE_HEADER]);
+      const genuine = unlessThrown(() => verifier.verify(Buffer.concat(chunks), signature));
       response.writeHead(genuine ? 200 : 401).end();
       if (genuine) onChange();
     });
   });
   await once(server.listen(port, "127.0.0.1"), "listening").catch((cause: Error) => {
-    throw new CrewError(`Cannot listen for webhooks on port ${port}: ${cause.message}`, {
-      kind: "input",
-      remedy: "Choose another port.",
-      cause,
-    });
+    throw badInput(`Cannot listen for webhooks on port ${port}: ${cause.message}`, "Choose another port.", cause);
   });
   return {
     port: (server.address() as { port: number }).port,

@@ -1,7 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
+import { badInput } from "../../../domain/bad-input.ts";
 import { CrewError } from "../../../domain/errors.ts";
+import { unlessThrown } from "../../../os/files.ts";
 import { decodeText } from "../../../os/text.ts";
 import { digest } from "../common/digest.ts";
 import { type Fields, readFields, statusNamed } from "./fields.ts";
@@ -32,26 +34,17 @@ export function identifierOf(name: string): string {
   return safe === "" || /(?![a-z])\p{L}/iu.test(stem) ? `${safe || "ticket"}-${digest(stem).slice(0, 6)}` : safe;
 }
 
-function statIfPossible(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    // Reading it will fail too, and say why.
-    return undefined;
-  }
-}
-
 /** The folder's tickets, or the one with `onlyId`, without opening any. */
 export function scan(directory: string, onlyId?: string): TicketFile[] {
   let names: string[];
   try {
     names = readdirSync(directory);
   } catch (cause) {
-    throw new CrewError(`Cannot read the tickets in ${directory} (${(cause as NodeJS.ErrnoException).code})`, {
-      kind: "input",
-      remedy: "Create the folder, or correct tickets.directory.",
+    throw badInput(
+      `Cannot read the tickets in ${directory} (${(cause as NodeJS.ErrnoException).code})`,
+      "Create the folder, or correct tickets.directory.",
       cause,
-    });
+    );
   }
   return names
     .filter((name) => EXTENSION.test(name) && !name.startsWith("."))
@@ -61,7 +54,8 @@ export function scan(directory: string, onlyId?: string): TicketFile[] {
       const id = identifier.toLowerCase();
       if (onlyId !== undefined && id !== onlyId) return [];
       const path = join(directory, name);
-      const stats = statIfPossible(path);
+      // When this fails, reading the file will fail too, and say why.
+      const stats = unlessThrown(() => statSync(path));
       if (stats && !stats.isFile()) return [];
       const version = [name, stats?.ino, stats?.size, stats?.mtimeMs, stats?.ctimeMs].join(" ");
       return { id, identifier, path, stats, version };

@@ -1,5 +1,6 @@
 import type { Ticket } from "../../../domain/ticket.ts";
 import type { Followed } from "../../../domain/tracker.ts";
+import { unlessThrown } from "../../../os/files.ts";
 import { oneLine } from "../../../os/text.ts";
 import { readClaimMarker } from "../common/claim.ts";
 import { statusNamed } from "./fields.ts";
@@ -97,13 +98,9 @@ export class Returns {
   }
 
   #stored(id: string, attempt: number): Sighting | undefined {
-    try {
-      const sighting: Sighting = JSON.parse(this.#side.read(`.last-seen/${id}.json`) ?? "");
-      return sighting.attempt === attempt ? sighting : undefined;
-    } catch {
-      // Missing, or cut short by a power cut.
-      return undefined;
-    }
+    // The note may be missing, or cut short by a power cut.
+    const sighting = unlessThrown<Sighting>(() => JSON.parse(this.#side.read(`.last-seen/${id}.json`) ?? ""));
+    return sighting?.attempt === attempt ? sighting : undefined;
   }
 }
 

@@ -1,9 +1,10 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { badInput } from "../../../domain/bad-input.ts";
 import { CrewError } from "../../../domain/errors.ts";
 import { agentLabels, type Ticket, type TicketRef } from "../../../domain/ticket.ts";
 import type { Board, Followed, NewTicket, TicketMessage, Tracker } from "../../../domain/tracker.ts";
-import { replaceFile } from "../../../os/files.ts";
+import { replaceFile, unlessThrown } from "../../../os/files.ts";
 import { decodeText, oneLine } from "../../../os/text.ts";
 import { type ClaimStore, readClaimMarker, takeClaim, withClaimMarker } from "../common/claim.ts";
 import { collectImages } from "../common/images.ts";
@@ -26,24 +27,16 @@ function stateOf(files: TicketFile[], followed: readonly Followed[]): string {
 }
 
 function moveFile(file: ReadFile, statusName: string): void {
-  if (file.problem) throw new CrewError(file.problem, { kind: "input" });
+  if (file.problem) throw badInput(file.problem);
   const path = realpathSync(file.path);
   const content = withStatus(readFileSync(path), statusName);
-  if (!hasStatus(content, statusName)) {
-    throw new CrewError(`Cannot change the status in ${file.path}`, {
-      kind: "input",
-      remedy: "Write it on one unindented line, such as `status: todo`.",
-    });
+  if (unlessThrown(() => readFields(decodeText(content)))?.statusName !== statusName) {
+    throw badInput(
+      `Cannot change the status in ${file.path}`,
+      "Write it on one unindented line, such as `status: todo`.",
+    );
   }
   replaceFile(path, content, { mode: statSync(path).mode & 0o777, durable: true });
-}
-
-function hasStatus(content: Buffer, statusName: string): boolean {
-  try {
-    return readFields(decodeText(content)).statusName === statusName;
-  } catch {
-    return false;
-  }
 }
 
 export function markdownTracker(directory: string): Tracker {

@@ -1,5 +1,5 @@
+import { badInput } from "../../../../domain/bad-input.ts";
 import type { Dialogue } from "../../../../domain/dialogue.ts";
-import { CrewError } from "../../../../domain/errors.ts";
 import { AGENT_LABEL_PREFIX } from "../../../../domain/ticket.ts";
 import type { TrackerAnswers } from "../../../../domain/tracker-kind.ts";
 import { quoted, withTilde } from "../../../../os/setup-files.ts";
@@ -15,7 +15,7 @@ export async function interview(dialogue: Dialogue, flags: Flags): Promise<Track
   const { data: url, error } = apiUrl.safeParse(flags.apiUrl);
   if (error) {
     const remedy = "Leave it out to use Linear's own.";
-    throw new CrewError(`--api-url ${error.issues[0]?.message}`, { kind: "input", remedy });
+    throw badInput(`--api-url ${error.issues[0]?.message}`, remedy);
   }
   const login = await logIn(dialogue, flags, url);
   const files = await keySteps(dialogue, flags, login);

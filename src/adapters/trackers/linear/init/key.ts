@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
+import { badInput } from "../../../../domain/bad-input.ts";
 import type { Dialogue } from "../../../../domain/dialogue.ts";
 import { CrewError } from "../../../../domain/errors.ts";
 import type { Step } from "../../../../domain/tracker-kind.ts";
@@ -49,10 +50,7 @@ export async function logIn(dialogue: Dialogue, options: KeyFlags, apiUrl: strin
   async function withNewKey(key: string): Promise<Login> {
     const account = await open({ key }).catch((error: unknown) => {
       if (!isRefusal(error)) throw error;
-      throw new CrewError("Linear does not accept that key", {
-        kind: "input",
-        remedy: `Create one ${WHERE_TO_GET_ONE}.`,
-      });
+      throw badInput("Linear does not accept that key", `Create one ${WHERE_TO_GET_ONE}.`);
     });
     return { account, keyFile: ownFile, keyToStore: account.key.value };
   }
@@ -60,11 +58,7 @@ export async function logIn(dialogue: Dialogue, options: KeyFlags, apiUrl: strin
   if (options.keyFile !== undefined) {
     const file = resolve(expandHome(options.keyFile));
     // Its value is not repeated, in case it is the key itself.
-    if (!existsSync(file))
-      throw new CrewError("--key-file names no file", {
-        kind: "input",
-        remedy: "Give the path of a file that holds the key.",
-      });
+    if (!existsSync(file)) throw badInput("--key-file names no file", "Give the path of a file that holds the key.");
     return { account: await open({ file }), keyFile: file };
   }
   if (options.keyStdin) return withNewKey(await text(process.stdin));

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { badInput } from "../../../../domain/bad-input.ts";
 import { choose, type Dialogue } from "../../../../domain/dialogue.ts";
-import { CrewError } from "../../../../domain/errors.ts";
 import type { TargetStatus } from "../../../../domain/ticket.ts";
 import type { LinearClient } from "../client.ts";
 import { type Project, wholeProject } from "../project.ts";
@@ -36,10 +36,10 @@ export async function askProject(dialogue: Dialogue, account: LinearClient, give
   const projects = (await listProjects(account)).sort((one, other) => one.name.localeCompare(other.name));
   const [first] = projects;
   if (first === undefined) {
-    throw new CrewError("This key sees no Linear project", {
-      kind: "input",
-      remedy: "Create a project for crew's tickets in Linear, then run `crew init` again.",
-    });
+    throw badInput(
+      "This key sees no Linear project",
+      "Create a project for crew's tickets in Linear, then run `crew init` again.",
+    );
   }
   // A pasted URL, or an older slug of a renamed project, still holds its id.
   const byId = projects.find(({ slug }) => given?.toLowerCase().includes(slug.slice(-12)));
