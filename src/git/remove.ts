@@ -8,7 +8,7 @@ import { fetchTip } from "./fetch-base.ts";
 import { launcherFiles } from "./launchers.ts";
 import { layoutOf, RESCUE_REFS } from "./layout.ts";
 import { keepLeftovers } from "./leftovers/keep.ts";
-import type { WayHome } from "./leftovers/move.ts";
+import type { RunnerAccess } from "./leftovers/move.ts";
 import { GENERATED } from "./leftovers/select.ts";
 import { describeRescue } from "./rescues.ts";
 import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
@@ -17,17 +17,15 @@ import remoteTips from "./sh/remote-tips.sh";
 import save from "./sh/save.sh";
 import survey from "./sh/survey.sh";
 
-interface RemoteState {
-  base: string;
-  tips: string;
-}
-
-const NOTHING_KNOWN: RemoteState = { base: "", tips: "" };
 /** As a test of `find`. */
 const IS_GENERATED = GENERATED.flatMap((name) => ["-o", "-name", name]).slice(1);
 
 /** A remote that does not answer has nothing, so everything is saved. */
-async function askRemote(host: Host, git: GitConfig, { clone, branch }: Worktree): Promise<RemoteState> {
+async function askRemote(
+  host: Host,
+  git: GitConfig,
+  { clone, branch }: Worktree,
+): Promise<{ base: string; tips: string }> {
   const [base, tips] = await Promise.all([
     fetchTip(host, git, clone).then(
       ({ commit }) => commit,
@@ -41,7 +39,7 @@ async function askRemote(host: Host, git: GitConfig, { clone, branch }: Worktree
 }
 
 export async function removeWorktree(
-  { host, sandbox, git, wayHome }: { host: Host; sandbox: Sandbox; git: GitConfig; wayHome?: WayHome },
+  { host, sandbox, git, runnerAccess }: { host: Host; sandbox: Sandbox; git: GitConfig; runnerAccess?: RunnerAccess },
   worktree: Worktree,
   keepDir: string | undefined,
 ): Promise<Removal> {
@@ -66,14 +64,14 @@ export async function removeWorktree(
     const work = [...new Set(answers(report, "work"))].map((line) => line.replace(" ", "-"));
     if (work.length > 0) {
       const hasCommits = work.some((piece) => piece.startsWith("commits-"));
-      const { base, tips } = hasCommits ? await askRemote(host, git, worktree) : NOTHING_KNOWN;
+      const { base, tips } = hasCommits ? await askRemote(host, git, worktree) : { base: "", tips: "" };
       const command = gitScript(save, { ...layout, base, rescues: `${RESCUE_REFS}/${layout.run}` }, ...work);
       const saving = await host.exec(command, { input: tips, timeoutMs });
       removal.saved = answers(saving.stdout, "saved").map((ref) => describeRescue(worktree.clone, ref));
       outputOf(saving, failure);
     }
     if (keepDir !== undefined && answers(report, "files").length > 0) {
-      Object.assign(removal, await keepLeftovers({ host, wayHome }, layout, keepDir));
+      Object.assign(removal, await keepLeftovers({ host, runnerAccess }, layout, keepDir));
     }
   } catch (error) {
     if (error instanceof CrewError && error.kind === "unavailable") throw error;

@@ -11,14 +11,12 @@ import { fetchBase } from "./fetch-base.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { launcherFiles, restoreLaunchers } from "./launchers.ts";
 import { branchName, type Layout, layoutOf, pathAccess } from "./layout.ts";
-import type { WayHome } from "./leftovers/move.ts";
+import type { RunnerAccess } from "./leftovers/move.ts";
 import noteInstall from "./leftovers/sh/note-install.sh";
 import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
 import create from "./sh/create.sh";
 import sync from "./sh/sync.sh";
 import { settingsStamp, shelfOf } from "./spares/inputs.ts";
-
-export { listRescues } from "./rescues.ts";
 
 interface WorktreesOptions {
   host: Host;
@@ -27,7 +25,7 @@ interface WorktreesOptions {
   git: GitConfig;
   branchPrefix: string;
   /** For a runner. */
-  wayHome?: WayHome;
+  runnerAccess?: RunnerAccess;
 }
 
 export function openWorktrees(options: WorktreesOptions): Worktrees {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { listRescues } from "../../src/git/worktrees.ts";
+import { listRescues } from "../../src/git/rescues.ts";
 import { commit, useRig } from "./rig.ts";
 
 const QUIET = { saved: [], keptFiles: [], leftBecause: undefined };

@@ -3,9 +3,8 @@ import type { Host } from "../../domain/host.ts";
 import { toAnswer } from "./common/answer.ts";
 import type { CommandLine } from "./common/command-line.ts";
 import { readText } from "./common/json.ts";
-import { AS_ARGUMENT, buildLaunch, combine, tagsIn } from "./common/launch-script.ts";
+import { AS_ARGUMENT, buildLaunch, combine, tagsIn, untilExit } from "./common/launch-script.ts";
 import { programChecks } from "./common/program-check.ts";
-import { untilExit } from "./common/until-exit.ts";
 import { userFiles } from "./common/user-files.ts";
 
 /** Any command that takes a prompt, does the work and exits. */

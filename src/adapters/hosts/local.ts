@@ -88,7 +88,7 @@ function read(path: string, { offset = 0, limit = DEFAULT_READ_LIMIT, within }: 
 
 export function localHost(variables: NodeJS.ProcessEnv = process.env): Host {
   const env = Object.fromEntries(
-    Object.entries(variables).filter((entry): entry is [string, string] => !WITHHELD.test(entry[0])),
+    Object.entries(variables).filter((entry): entry is [string, string] => !WITHHELD.has(entry[0])),
   );
   // A uid need not have an account, as in a container started with `--user`.
   const account = unlessThrown(() => userInfo());

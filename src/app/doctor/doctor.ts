@@ -3,7 +3,7 @@ import { type Check, failure, trying } from "../../domain/check.ts";
 import type { ResolvedConfig, SandboxConfig } from "../../domain/config.ts";
 import type { Host } from "../../domain/host.ts";
 import type { Crew } from "../../engine/crew.ts";
-import { localHost, openSandbox, openTerminal, trackerKind } from "../../wiring.ts";
+import { FORGE_PROGRAMS, localHost, openSandbox, openTerminal, trackerKind } from "../../wiring.ts";
 import { openCrew } from "../open.ts";
 import { runnerChecks } from "../remote/checks.ts";
 import { agentsOn, openLocalSite, privateDirectories } from "../sites.ts";
@@ -54,7 +54,7 @@ export async function crewChecks(crew: Crew, { offline = false }: CheckOptions =
     trying("git identity", () => identityCheck(crew, host)),
     config.sandbox.kind === "none" ? [] : trying("network", async () => (await site).egress.check()),
     trying("repositories", async () => repositoryChecks(crew, await site, offline)),
-    trying("gh", () => forgeChecks(crew, offline)),
+    trying(FORGE_PROGRAMS.join(", "), () => forgeChecks(crew, offline)),
     modelChecks(config, agents, offline),
     offline ? [] : trying("usage", () => crew.meter.check()),
     offline ? [] : trying("runners", () => runnerChecks(crew)),

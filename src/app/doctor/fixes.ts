@@ -8,7 +8,7 @@ import type { Host } from "../../domain/host.ts";
 import type { Step } from "../../domain/tracker-kind.ts";
 import { isOnPath } from "../../os/on-path.ts";
 import { packageRoot } from "../../os/paths.ts";
-import { localHost, trackerKind } from "../../wiring.ts";
+import { FORGE_PROGRAMS, localHost, trackerKind } from "../../wiring.ts";
 import { agentsOn } from "../sites.ts";
 import { openForChecks } from "./doctor.ts";
 import { installedModels } from "./models.ts";
@@ -50,7 +50,7 @@ async function neededPrograms(host: Host, config: ResolvedConfig | undefined): P
     "ps",
     ...(usesTmux ? ["tmux"] : []),
     ...(usesBubblewrap ? ["bwrap", "socat"] : []),
-    ...(onForge.length > 0 ? ["gh"] : []),
+    ...(onForge.length > 0 ? FORGE_PROGRAMS : []),
   ];
 }
 

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Check } from "../../domain/check.ts";
-import { trying } from "../../domain/check.ts";
+import { type Check, trying } from "../../domain/check.ts";
 import type { ForgeRepository } from "../../domain/forge.ts";
 import type { Host } from "../../domain/host.ts";
 import type { Site } from "../../domain/site.ts";

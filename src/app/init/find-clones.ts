@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { unlessThrown } from "../../os/files.ts";
+import { groupBy } from "../../os/group.ts";
 import { isClone, nameInAddress } from "../repos/clones.ts";
 
 /** A home folder can hold millions, and a person is waiting. */
@@ -38,7 +39,5 @@ export function projectDirOf(clone: string): string {
 }
 
 export function busiestProjectDir(clones: readonly string[]): string | undefined {
-  const counts = new Map<string, number>();
-  for (const folder of clones.map(projectDirOf)) counts.set(folder, (counts.get(folder) ?? 0) + 1);
-  return [...counts].sort((one, other) => other[1] - one[1])[0]?.[0];
+  return [...groupBy(clones, projectDirOf)].sort((one, other) => other[1].length - one[1].length)[0]?.[0];
 }

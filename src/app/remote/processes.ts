@@ -2,6 +2,7 @@ import { badInput } from "../../domain/bad-input.ts";
 import { SUPERVISOR_NAME } from "../../egress/supervisor.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { execOrThrow } from "../../os/exec.ts";
+import { groupBy } from "../../os/group.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { oneLine } from "../../os/text.ts";
 
@@ -60,12 +61,7 @@ export async function processTree(crew: Crew, runner: string): Promise<TreeProce
   const all = listed.filter(({ group }) => group !== ownGroup && group !== 0);
   const vital = vitalGroups(all);
   const pids = new Set(all.map(({ pid }) => pid));
-  const children = new Map<number, Listed[]>();
-  for (const each of all) {
-    const parent = pids.has(each.parent) ? each.parent : 0;
-    if (!children.has(parent)) children.set(parent, []);
-    children.get(parent)?.push(each);
-  }
+  const children = groupBy(all, ({ parent }) => (pids.has(parent) ? parent : 0));
   const below = (parent: number, depth: number): TreeProcess[] =>
     (children.get(parent) ?? []).flatMap(({ foreground: _, ...each }) => [
       { ...each, command: crew.redact(each.command), depth, vital: vital.get(each.group) },

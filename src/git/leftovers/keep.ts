@@ -12,7 +12,7 @@ import { bulkyListOf, displayed, fullListOf, joinPaths, splitPaths } from "../ke
 import type { Layout } from "../layout.ts";
 import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "../script.ts";
 import { installedFiles, type ListedFile, parseListings } from "./listing.ts";
-import { copyAll, renameAll, type WayHome } from "./move.ts";
+import { copyAll, type RunnerAccess, renameAll } from "./move.ts";
 import { bulkyOf, bytesOf, comparable, isGenerated, type Piece, piecesOf, unaccounted } from "./select.ts";
 import compare from "./sh/compare.sh";
 import listLeftovers from "./sh/list.sh";
@@ -57,7 +57,7 @@ function freeName(keepDir: string): string {
  * When this rejects, the worktree still has them.
  */
 export async function keepLeftovers(
-  { host, wayHome }: { host: Host; wayHome?: WayHome },
+  { host, runnerAccess }: { host: Host; runnerAccess?: RunnerAccess },
   layout: Layout,
   keepDir: string,
 ): Promise<Pick<Removal, "keptFiles" | "kept">> {
@@ -71,8 +71,8 @@ export async function keepLeftovers(
   try {
     replaceFile(list, files.map(({ path }) => `${oneLine(displayed(path))}\n`).join(""));
     if (bulky.length > 0) replaceFile(bulkyList, joinPaths(bulky.map(({ path }) => path)), { durable: true });
-    if (wayHome || !renameAll(layout.worktree, paths, directory))
-      await copyAll({ host, wayHome }, layout, pieces, directory);
+    if (runnerAccess || !renameAll(layout.worktree, paths, directory))
+      await copyAll({ host, runnerAccess }, layout, pieces, directory);
   } catch (error) {
     for (const path of [list, bulkyList]) rmSync(path, { force: true });
     throw error;

@@ -14,7 +14,7 @@ import type { Piece } from "./select.ts";
 import copyOut from "./sh/copy-out.sh";
 
 /** How this machine reaches a runner's files. */
-export interface WayHome {
+export interface RunnerAccess {
   local: Host;
   /** Holds the GIT_SSH_COMMAND that runs a command there. */
   environment(clone: string): Promise<Environment>;
@@ -54,26 +54,26 @@ function hasArrived(draft: string, { path, type, size }: ListedFile): boolean {
 
 /** Leaves the originals, and gives the copy its name only once all of it is on disk. */
 export async function copyAll(
-  { host, wayHome }: { host: Host; wayHome?: WayHome },
+  { host, runnerAccess }: { host: Host; runnerAccess?: RunnerAccess },
   { worktree, clone, control }: Layout,
   pieces: readonly Piece[],
   directory: string,
 ): Promise<void> {
-  const local = wayHome?.local ?? host;
+  const local = runnerAccess?.local ?? host;
   const draft = `${directory}.partial`;
   const [list, packed] = [`${control}/to-pack`, `${control}/packed-${randomUUID()}`];
   const long = { timeoutMs: LONG_TIMEOUT_MS };
   const dropDraft = (): Promise<unknown> => local.exec(deleting([draft]), long);
   const tar = `env COPYFILE_DISABLE=1 tar -cf - --null -T ${quote(list)}`;
   const pack = `cd ${quote(worktree)} && ${tar} && touch ${quote(packed)}`;
-  const command = gitScript(copyOut, { pack, draft, on_runner: wayHome !== undefined });
+  const command = gitScript(copyOut, { pack, draft, on_runner: runnerAccess !== undefined });
   const content = joinPaths(pieces.map(({ path }) => `./${path}`));
   try {
     await Promise.all([host.write([{ path: list, content }]), dropDraft()]);
     // A runner's writes may still be on their way, and this call waits for them.
     await host.exec({ argv: ["true"] });
     const result = await local.exec(
-      { ...command, env: { ...command.env, ...(await wayHome?.environment(clone)) } },
+      { ...command, env: { ...command.env, ...(await runnerAccess?.environment(clone)) } },
       long,
     );
     const isPacked = (await host.read(packed)) !== undefined;

@@ -1,3 +1,4 @@
+import { groupBy } from "../../os/group.ts";
 import { ancestorsOf, type RawPath } from "../kept-paths.ts";
 import type { ListedFile } from "./listing.ts";
 
@@ -52,13 +53,7 @@ export function piecesOf(all: readonly ListedFile[], kept: readonly ListedFile[]
       mixed.add(parent);
     }
   }
-  const pieces = new Map<RawPath, ListedFile[]>();
-  for (const file of kept) {
-    const top = [...ancestorsOf(file.path)].findLast((parent) => !mixed.has(parent)) ?? file.path;
-    const files = pieces.get(top) ?? [];
-    pieces.set(top, files);
-    files.push(file);
-  }
+  const pieces = groupBy(kept, ({ path }) => [...ancestorsOf(path)].findLast((parent) => !mixed.has(parent)) ?? path);
   const nearestFirst = (one: { path: RawPath }, other: { path: RawPath }): number =>
     depth(one.path) - depth(other.path) || (one.path < other.path ? -1 : 1);
   return [...pieces]

@@ -1,5 +1,6 @@
 import { CrewError } from "../../domain/errors.ts";
 import type { Objection } from "../../domain/round.ts";
+import { groupBy } from "../../os/group.ts";
 import { spellHidden } from "../../os/hidden-characters.ts";
 import { digestOf, type Finder, replaceMatches } from "../../os/secret-search.ts";
 import { findTokens } from "../../os/token-forms.ts";
@@ -74,14 +75,11 @@ async function suspectsInFiles(
 
 function secretObjections(suspect: Suspect, known: Set<string>): Objection[] {
   const hits = [...suspect.hits].filter(([text]) => !known.has(text));
-  const tokens = new Map<string, string[]>();
-  for (const [text, { what, handed }] of hits) {
-    const texts = tokens.get(what) ?? [];
+  return [...groupBy(hits, ([, { what }]) => what)].map(([what, alike]) => {
     // A weak password could be guessed from its digest, so its name alone stands for it.
-    if (!handed) texts.push(text);
-    tokens.set(what, texts);
-  }
-  return [...tokens].map(([what, texts]) => objection("secret", suspect, what, texts.sort().join()));
+    const texts = alike.flatMap(([text, { handed }]) => (handed ? [] : text));
+    return objection("secret", suspect, what, texts.sort().join());
+  });
 }
 
 function fileObjections(entries: Entry[], contents: Map<string, Content>, sought: Sought): Objection[] {
@@ -144,13 +142,11 @@ export async function searchOutgoing(clone: Clone, range: Range, sought: Sought)
     ...fileObjections(entries, contents, sought),
     ...suspects.flatMap((each) => secretObjections(each, known)),
   ];
-  const first = new Map<string, Objection>();
-  for (const each of all.sort((one, other) => (age.get(one.commit) ?? 0) - (age.get(other.commit) ?? 0))) {
-    if (!first.has(each.id)) first.set(each.id, each);
-  }
+  all.sort((one, other) => (age.get(one.commit) ?? 0) - (age.get(other.commit) ?? 0));
+  const oldest = [...groupBy(all, ({ id }) => id).values()].map(([first]) => first);
   const worded = (text: string): string =>
     spellHidden(replaceMatches(text, [...find(text), ...findTokens(text)], () => "[redacted]"))
       .replace(/[\n\t]/g, " ")
       .slice(0, MAX_PLACE_LENGTH);
-  return capped([...first.values()]).map((each) => ({ ...each, place: worded(each.place), what: worded(each.what) }));
+  return capped(oldest).map((each) => ({ ...each, place: worded(each.place), what: worded(each.what) }));
 }

@@ -112,13 +112,6 @@ async function* entriesAfter(stateDir: string, after: number): AsyncGenerator<Ra
   }
 }
 
-async function getEntry(stateDir: string, sequence: number): Promise<RankedEntry | undefined> {
-  for await (const entry of entriesAfter(stateDir, sequence - 1)) {
-    return entry.sequence === sequence ? entry : undefined;
-  }
-  return undefined;
-}
-
 /** Oldest first, until `signal` aborts. It keeps its place by sequence, which no new segment or compaction moves. */
 export async function* followEntries(
   stateDir: string,
@@ -136,8 +129,10 @@ export async function* followEntries(
 }
 
 export async function requireEntry(stateDir: string, sequence: number): Promise<RankedEntry> {
-  const entry = await getEntry(stateDir, sequence);
-  if (entry !== undefined) return entry;
+  for await (const entry of entriesAfter(stateDir, sequence - 1)) {
+    if (entry.sequence === sequence) return entry;
+    break;
+  }
   const last = await lastSequence(stateDir);
   const remedy =
     sequence > 0 && sequence < last

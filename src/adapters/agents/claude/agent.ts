@@ -8,7 +8,7 @@ import { AS_ARGUMENT, buildLaunch, combine, type Invocation, option, pickVariabl
 import { secretsInText, secretsInVariables } from "../common/login-secrets.ts";
 import { programChecks } from "../common/program-check.ts";
 import { failedTurn, quotaStop } from "../common/quota-stop.ts";
-import { keepLogin, type Login, loginProblem, withLoginProblem } from "../common/shared-login.ts";
+import { keepLogin, type Login, loginProblem } from "../common/shared-login.ts";
 import { readSignal, signalsDir } from "../common/signals.ts";
 import { prepare, VARIABLES } from "./setup.ts";
 import { claudeUsage, noteRestoredCost } from "./usage.ts";
@@ -43,20 +43,18 @@ export function claudeAgent(host: Host, userLine: CommandLine): Agent {
         keepOutput: `${signalsDir(request)}/status`,
       }),
     readAnswer: (stdout, exitCode) => toAnswer(resultClaim(stdout), stdout, exitCode),
-    observe: withLoginProblem(
-      hookedObserver(host, {
-        busyTitle: /^[◐◑◒◓\u2801-\u28ff]/,
-        idleTitle: /^✳/,
-        conversation: '"type":"user"',
-        async failure({ event, payload, at }, _transcript, request) {
-          if (event !== "StopFailure") return undefined;
-          const message = text(payload.last_assistant_message) ?? text(payload.error) ?? "The model API failed.";
-          const limits = fields((await readSignal(host, request, "status"))?.payload.rate_limits);
-          return (payload.error === "rate_limit" ? quotaStop : failedTurn)(message, at, limits);
-        },
-      }),
-      problem,
-    ),
+    observe: hookedObserver(host, {
+      busyTitle: /^[◐◑◒◓\u2801-\u28ff]/,
+      idleTitle: /^✳/,
+      conversation: '"type":"user"',
+      async failure({ event, payload, at }, _transcript, request) {
+        if (event !== "StopFailure") return undefined;
+        const message = text(payload.last_assistant_message) ?? text(payload.error) ?? "The model API failed.";
+        const limits = fields((await readSignal(host, request, "status"))?.payload.rate_limits);
+        return (payload.error === "rate_limit" ? quotaStop : failedTurn)(message, at, limits);
+      },
+      loginProblem: problem,
+    }),
     usage: (place) => claudeUsage(host, place),
     tend: async () => keepLogin(host, await login()),
     async loginSecrets(): Promise<string[]> {

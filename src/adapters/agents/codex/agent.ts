@@ -4,10 +4,10 @@ import { type Claim, toAnswer } from "../common/answer.ts";
 import { type CommandLine, unlessGiven, withoutAssignment } from "../common/command-line.ts";
 import { hookedObserver } from "../common/hooked-activity.ts";
 import { fields, parseLines, readText } from "../common/json.ts";
-import { AS_ARGUMENT, buildLaunch, pickVariables } from "../common/launch-script.ts";
+import { AS_ARGUMENT, buildLaunch, option, pickVariables } from "../common/launch-script.ts";
 import { secretsInText, secretsInVariables } from "../common/login-secrets.ts";
 import { programChecks } from "../common/program-check.ts";
-import { keepLogin, loginProblem, withLoginProblem } from "../common/shared-login.ts";
+import { keepLogin, loginProblem } from "../common/shared-login.ts";
 import { transcriptUsage } from "../common/usage-ledger.ts";
 import { loginOf, userDirectory } from "./login.ts";
 import { failureIn, readRolloutLine } from "./rollout.ts";
@@ -44,28 +44,25 @@ export function codexAgent(host: Host, userLine: CommandLine): Agent {
     },
     async launchHeadless(request): Promise<AgentLaunch> {
       const { setup, settings, flags } = await prepare(host, line, request);
-      const model = request.model === undefined ? [] : ["--model", request.model];
       const args = [
         ...settings,
         ...setting("model_reasoning_effort", request.effort),
         ...(interactive ? ["exec"] : []),
-        ...conversation(request, [...unlessGiven(line, ["--json"]), ...model, ...flags]),
+        ...conversation(request, [...unlessGiven(line, ["--json"]), ...option("--model", request.model), ...flags]),
         "-",
       ];
       return buildLaunch(host, line, request, setup, { args, prompt: "stdin" });
     },
     readAnswer: (stdout, exitCode) => toAnswer(readEvents(stdout), stdout, exitCode),
-    observe: withLoginProblem(
-      hookedObserver(host, {
-        busyTitle: /^[\u2801-\u28ff]/,
-        conversation: '"session_meta"',
-        async failure(turn, transcript, { stateDir }) {
-          const tail = transcript && (await readText(host, transcript, { within: stateDir, offset: -32_768 }));
-          return failureIn(tail ?? "", turn.at);
-        },
-      }),
-      problem,
-    ),
+    observe: hookedObserver(host, {
+      busyTitle: /^[\u2801-\u28ff]/,
+      conversation: '"session_meta"',
+      async failure(turn, transcript, { stateDir }) {
+        const tail = transcript && (await readText(host, transcript, { within: stateDir, offset: -32_768 }));
+        return failureIn(tail ?? "", turn.at);
+      },
+      loginProblem: problem,
+    }),
     usage: (place) => transcriptUsage(host, place, `${configDir(place)}/sessions`, readRolloutLine),
     tend: () => keepLogin(host, login),
     loginSecrets: async () => [

@@ -25,6 +25,8 @@ export interface HookDialect {
   conversation: string;
   /** How the turn failed, if it did. */
   failure(turn: Signal, transcript: string | undefined, request: ObserveRequest): Promise<Activity | undefined>;
+  /** Why the login could not be refreshed. */
+  loginProblem(): Promise<string | undefined>;
 }
 
 function describeRequest(payload: Fields): string {
@@ -73,6 +75,11 @@ async function activityOf(request: ObserveRequest, dialect: HookDialect, signals
   if (turn?.event === "Stop") return endedTurn(turn);
   if (turn?.event === "Interrupt") return INTERRUPTED;
   const failure = turn && (await dialect.failure(turn, session?.transcript, request));
+  if (failure?.kind === "errored") {
+    // An agent whose login ran out only knows that it was refused, so the failed refresh is said first.
+    const causes = [await dialect.loginProblem(), failure.message];
+    return { kind: "errored", message: causes.filter(Boolean).join(" The agent said: ") };
+  }
   if (failure !== undefined) return failure;
   if (fresh) return WORKING;
 

@@ -1,4 +1,4 @@
-import { type AgentLaunch, type AgentRequest, MESSAGE_TAG_PATTERN } from "../../../domain/agent.ts";
+import { type AgentLaunch, type AgentReport, type AgentRequest, MESSAGE_TAG_PATTERN } from "../../../domain/agent.ts";
 import type { Environment, FileWrite, Host } from "../../../domain/host.ts";
 import { quote, shellLine } from "../../../os/shell.ts";
 import { type CommandLine, WORKTREE_VARIABLE } from "./command-line.ts";
@@ -64,6 +64,11 @@ export function tagsIn(text: string): string[] {
   return [...new Set(text.match(MESSAGE_TAG_PATTERN))];
 }
 
+/** The report of an agent that says nothing until it exits. */
+export function untilExit(prompt: string): AgentReport {
+  return { activity: { kind: "working" }, activeAt: undefined, sessionId: undefined, received: tagsIn(prompt) };
+}
+
 function promptArgument(request: AgentRequest): string {
   const path = promptPath(request);
   if (Buffer.byteLength(request.prompt) <= MAX_ARGUMENT && !request.prompt.includes("\0")) {
@@ -78,7 +83,7 @@ export function buildLaunch(
   host: Host,
   line: CommandLine,
   request: AgentRequest,
-  setup: Setup,
+  { steps, files, env, ...access }: Setup,
   { args, prompt, keepOutput }: Invocation,
 ): AgentLaunch {
   const script = `${request.inputDir}/launch-${request.sequence}.sh`;
@@ -88,7 +93,7 @@ export function buildLaunch(
       ? `${call} <${quote(promptPath(request))}`
       : `${promptArgument(request)}\n${call} ${prompt.prefix}"$crew_prompt"`;
   const lines = [
-    ...setup.steps,
+    ...steps,
     `${WORKTREE_VARIABLE}=${quote(request.worktree)}`,
     keepOutput === undefined ? run : `${run} >${quote(keepOutput)}\nset -- $?\ncat ${quote(keepOutput)}\nexit "$1"`,
   ];
@@ -96,16 +101,14 @@ export function buildLaunch(
     command: {
       argv: ["/bin/sh", script],
       cwd: request.worktree,
-      env: { ...pickVariables(host.env, line.variables), ...setup.env },
+      env: { ...pickVariables(host.env, line.variables), ...env },
     },
     files: [
-      ...setup.files,
+      ...files,
       { path: promptPath(request), content: request.prompt },
       { path: script, content: `${lines.join("\n")}\n` },
     ],
-    readable: setup.readable,
-    writable: setup.writable,
-    hosts: setup.hosts,
+    ...access,
   };
 }
 

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path/posix";
 import pMemoize from "p-memoize";
-import type { Agent, AgentReport } from "../../../domain/agent.ts";
 import { type Command, type Host, LOCAL_HOST } from "../../../domain/host.ts";
 import { execOrThrow } from "../../../os/exec.ts";
 import detach from "../../../os/sh/detach.sh";
@@ -158,17 +157,4 @@ export async function loginProblem(host: Host, login: Login): Promise<string | u
   ]);
   const hasSignedInSince = (file?.modifiedAt ?? 0) > (problem?.modifiedAt ?? 0);
   return problem === undefined || hasSignedInSince ? undefined : decodeText(problem.content).trim();
-}
-
-/** An agent whose login ran out only knows that it was refused, so the failed refresh is said first. */
-export function withLoginProblem(
-  observe: Agent["observe"],
-  problem: () => Promise<string | undefined>,
-): Agent["observe"] {
-  return async (request): Promise<AgentReport> => {
-    const report = await observe(request);
-    if (report.activity.kind !== "errored") return report;
-    const message = [await problem(), report.activity.message].filter(Boolean).join(" The agent said: ");
-    return { ...report, activity: { kind: "errored", message } };
-  };
 }

@@ -14,11 +14,11 @@ import {
   pickVariables,
   promptPath,
   type Setup,
+  untilExit,
 } from "../common/launch-script.ts";
 import { secretsInText, secretsInVariables } from "../common/login-secrets.ts";
 import { programChecks } from "../common/program-check.ts";
 import { digest } from "../common/shared-login.ts";
-import { untilExit } from "../common/until-exit.ts";
 import { userFiles } from "../common/user-files.ts";
 import type { Preset } from "./presets.ts";
 import { watchScreen } from "./screen-watch.ts";

@@ -1,6 +1,6 @@
 import { CrewError } from "../../../domain/errors.ts";
 import type { Forge, ForgeRepository } from "../../../domain/forge.ts";
-import { groupBy } from "./group.ts";
+import { groupBy } from "../../../os/group.ts";
 
 /** One forge over several. A repository belongs to the first that can locate it. */
 export function combineForges(forges: readonly Forge[]): Forge {
@@ -20,7 +20,7 @@ export function combineForges(forges: readonly Forge[]): Forge {
     open: async (repository, request) => (await forgeOf(repository)).open(repository, request),
     checkLog: async (repository, check) => (await forgeOf(repository)).checkLog(repository, check),
     async follow(refs): ReturnType<Forge["follow"]> {
-      const servers = groupBy(refs, ({ repository }) => repository.host);
+      const servers = [...groupBy(refs, ({ repository }) => repository.host).values()];
       const outcomes = await Promise.allSettled(
         servers.map(async (list) => (await forgeOf(list[0].repository)).follow(list)),
       );
@@ -31,13 +31,8 @@ export function combineForges(forges: readonly Forge[]): Forge {
     },
     async check(repositories, options): ReturnType<Forge["check"]> {
       const owners = await Promise.all(repositories.map(forgeOf));
-      const checks = forges.map((forge) =>
-        forge.check(
-          repositories.filter((_, at) => owners[at] === forge),
-          options,
-        ),
-      );
-      return (await Promise.all(checks)).flat();
+      const ownedBy = (forge: Forge): ForgeRepository[] => repositories.filter((_, at) => owners[at] === forge);
+      return (await Promise.all(forges.map((forge) => forge.check(ownedBy(forge), options)))).flat();
     },
   };
 }

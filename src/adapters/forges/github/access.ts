@@ -4,7 +4,7 @@ import { CrewError } from "../../../domain/errors.ts";
 import type { ForgeRepository } from "../../../domain/forge.ts";
 import type { Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
-import { groupBy } from "../common/group.ts";
+import { groupBy } from "../../../os/group.ts";
 import { type Answer, ask, INSTALL_REMEDY, read } from "./gh.ts";
 
 const WRITERS = new Set(["ADMIN", "MAINTAIN", "WRITE"]);
@@ -68,7 +68,7 @@ export async function checkAccess(
   }
   if (offline) return [{ name: "gh", result: "pass", detail: "installed" }];
   const distinct = [...new Map(repositories.map((each) => [`${each.host}/${fullName(each)}`, each])).values()];
-  const servers = groupBy(distinct, (each) => each.host).map((list) => checkServer(host, list[0].host, list));
+  const servers = [...groupBy(distinct, (each) => each.host)].map(([server, list]) => checkServer(host, server, list));
   return [
     { name: "gh", result: "pass", detail: version.stdout.split("\n")[0] ?? "" },
     ...(await Promise.all(servers)).flat(),

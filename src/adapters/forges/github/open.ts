@@ -4,7 +4,7 @@ import type { Host } from "../../../domain/host.ts";
 import { oneLine } from "../../../os/text.ts";
 import { accessRemedy, fullName } from "./access.ts";
 import { clip, withCrewPart } from "./body.ts";
-import { type Answer, ask, read } from "./gh.ts";
+import { type Answer, ask, type Request, read } from "./gh.ts";
 
 const MAX_TITLE = 256;
 
@@ -39,58 +39,53 @@ const found = z.object({
     merged: z.object({ nodes: z.array(named.extend({ headRefOid: z.string() })) }),
   }),
 });
-type Candidate = z.infer<typeof candidate>;
-
-async function find(
-  host: Host,
-  repository: ForgeRepository,
-  { branch, base, commit }: NewPullRequest,
-): Promise<{ repositoryId: string; existing: Candidate | undefined; landed: z.infer<typeof named> | undefined }> {
-  const { owner, name } = repository;
-  const answer = await ask(host, repository.host, { query: FIND, variables: { owner, name, branch } });
-  const failure = `Could not read ${fullName(repository)}`;
-  const { id, pullRequests, merged } = read(answer, found, failure, accessRemedy(repository)).repository;
-  const own = pullRequests.nodes.filter(({ isCrossRepository }) => !isCrossRepository);
-  const landed = merged.nodes.find(({ headRefOid }) => headRefOid === commit);
-  return { repositoryId: id, landed, existing: own.find(({ baseRefName }) => baseRefName === base) ?? own[0] };
-}
-
-async function adopt(
-  host: Host,
-  repository: ForgeRepository,
-  existing: Candidate,
-  text: string,
-): Promise<PullRequestRef> {
-  const body = withCrewPart(existing.body, text);
-  if (body !== existing.body) {
-    const input = { pullRequestId: existing.id, body };
-    const answer = await ask(host, repository.host, { query: UPDATE, variables: { input } });
-    read(answer, z.object({ updatePullRequest: changed }), `Could not update ${existing.url}`);
-  }
-  return { repository, number: existing.number, url: existing.url };
-}
+type Found = z.infer<typeof found>["repository"];
 
 export async function open(host: Host, repository: ForgeRepository, request: NewPullRequest): Promise<PullRequestRef> {
-  const { repositoryId, existing, landed } = await find(host, repository, request);
+  const { owner, name } = repository;
+  const { branch, base, commit } = request;
+  const send = (query: string, variables: Request["variables"]): Promise<Answer> =>
+    ask(host, repository.host, { query, variables });
+  const find = async (): Promise<Found> =>
+    read(
+      await send(FIND, { owner, name, branch }),
+      found,
+      `Could not read ${fullName(repository)}`,
+      accessRemedy(repository),
+    ).repository;
+
+  /** Undefined when the branch has no open pull request of its own. */
+  async function adopt({ pullRequests }: Found): Promise<PullRequestRef | undefined> {
+    const own = pullRequests.nodes.filter(({ isCrossRepository }) => !isCrossRepository);
+    const existing = own.find(({ baseRefName }) => baseRefName === base) ?? own[0];
+    if (existing === undefined) return undefined;
+    const body = withCrewPart(existing.body, request.body);
+    if (body !== existing.body) {
+      const answer = await send(UPDATE, { input: { pullRequestId: existing.id, body } });
+      read(answer, z.object({ updatePullRequest: changed }), `Could not update ${existing.url}`);
+    }
+    return { repository, number: existing.number, url: existing.url };
+  }
+
+  const present = await find();
+  const landed = present.merged.nodes.find(({ headRefOid }) => headRefOid === commit);
   if (landed !== undefined) return { repository, number: landed.number, url: landed.url };
-  if (existing !== undefined) return adopt(host, repository, existing, request.body);
+  const adopted = await adopt(present);
+  if (adopted) return adopted;
 
   const input = {
-    repositoryId,
-    headRefName: request.branch,
-    baseRefName: request.base,
-    title: clip(oneLine(request.title) || request.branch, MAX_TITLE),
+    repositoryId: present.id,
+    headRefName: branch,
+    baseRefName: base,
+    title: clip(oneLine(request.title) || branch, MAX_TITLE),
     body: withCrewPart("", request.body),
   };
-  const create = (draft: boolean): Promise<Answer> =>
-    ask(host, repository.host, { query: CREATE, variables: { input: { ...input, draft } } });
+  const create = (draft: boolean): Promise<Answer> => send(CREATE, { input: { ...input, draft } });
   let answer = await create(true);
   if (/draft pull requests are not supported/i.test(answer.complaint)) answer = await create(false);
-  if (/already exists/i.test(answer.complaint)) {
-    const { existing: rival } = await find(host, repository, request);
-    if (rival !== undefined) return adopt(host, repository, rival, request.body);
-  }
-  const failure = `Could not open a pull request for ${request.branch} in ${fullName(repository)}`;
+  const rival = /already exists/i.test(answer.complaint) && (await adopt(await find()));
+  if (rival) return rival;
+  const failure = `Could not open a pull request for ${branch} in ${fullName(repository)}`;
   const remedy = /not accessible|collaborator|permission/i.test(answer.complaint)
     ? accessRemedy(repository)
     : undefined;

@@ -18,7 +18,7 @@ function parseEnvironment(fields: string[]): Environment | undefined {
   if (begin < 0 || end < 0) return undefined;
   const variables = fields.slice(begin + 1, end).map((field) => field.split(/=(.*)/s, 2) as [string, string]);
   return Object.fromEntries(
-    variables.filter(([name]) => name !== "CREW_REPORT" && !OF_THE_SESSION.test(name) && !WITHHELD.test(name)),
+    variables.filter(([name]) => name !== "CREW_REPORT" && !OF_THE_SESSION.test(name) && !WITHHELD.has(name)),
   );
 }
 

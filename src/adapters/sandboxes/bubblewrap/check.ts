@@ -18,7 +18,7 @@ function namespaceRemedy(bwrap: string): string {
   ].join("\n");
 }
 
-export async function checkBubblewrap(host: Host, survey: Survey, trial: Command): Promise<Check> {
+export async function checkBubblewrap(host: Host, survey: Survey, probe: Command): Promise<Check> {
   if (survey.bwrap === undefined || survey.socat === undefined) {
     const missing = [...(survey.bwrap ? [] : ["bubblewrap"]), ...(survey.socat ? [] : ["socat"])];
     return fail(
@@ -29,7 +29,7 @@ export async function checkBubblewrap(host: Host, survey: Survey, trial: Command
   if (!FILTERED_ARCHITECTURES.includes(host.arch)) {
     return fail(`crew cannot protect the terminal on ${host.arch}`, "Run agents on an x64 or arm64 machine.");
   }
-  const result = await host.exec(trial, { timeoutMs: 30_000 });
+  const result = await host.exec(probe, { timeoutMs: 30_000 });
   if (result.exitCode === 0) return { name: "sandbox", result: "pass", detail: "bubblewrap" };
   return fail(
     `bubblewrap cannot start a sandbox: ${describeFailure(result)}`,

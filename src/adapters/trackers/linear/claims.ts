@@ -7,7 +7,7 @@ import type { LinearClient } from "./client.ts";
 import { claimCommentId, withReplacements } from "./comment-ids.ts";
 import { unlessRefused } from "./errors.ts";
 import type { Write } from "./mutations.ts";
-import type { Places } from "./places.ts";
+import type { ReadPlace } from "./places.ts";
 import { CLAIMS } from "./queries.ts";
 import { noteNode } from "./shapes.ts";
 
@@ -16,7 +16,7 @@ const READ_LAG_MS = 1000;
 export function runComments(
   client: LinearClient,
   write: Write,
-  places: Places,
+  readPlace: ReadPlace,
   log: Log,
 ): Pick<Tracker, "claim" | "comment"> {
   const find = batched(
@@ -43,7 +43,7 @@ export function runComments(
         commentId: (attempt) => claimCommentId(ticket.id, attempt),
         create: (attempt, text) => create(store.commentId(attempt), ticket.id, text),
         read: (attempt) => readTaken(store.commentId(attempt)),
-        statusNameNow: async () => (await places.read(ticket.id))?.statusName,
+        statusNameNow: async () => (await readPlace(ticket.id))?.statusName,
       };
       return takeClaim(store, ticket, claimant, body, firstAttempt);
     },

@@ -8,16 +8,11 @@ import type { Team } from "./statuses.ts";
 
 const placeNode = z.object({ id: z.string(), state: z.object({ name: z.string() }), team: teamNode });
 
-/** Where tickets stand. */
-export interface Places {
-  /** By ticket id, as last listed: what lets a move go without a read. */
-  teams: Map<string, Team>;
-  /** Asks Linear. Undefined for a ticket that no longer exists. */
-  read(ticketId: string): Promise<{ team: Team; statusName: string } | undefined>;
-}
+/** Asks Linear where a ticket stands. Undefined for one that no longer exists. */
+export type ReadPlace = (ticketId: string) => Promise<{ team: Team; statusName: string } | undefined>;
 
-export function trackPlaces(client: LinearClient): Places {
-  const read = batched(
+export function placeReader(client: LinearClient): ReadPlace {
+  return batched(
     async (ids: string[]) => {
       const issues = await client.all(PLACES, placeNode, { ids });
       return Promise.all(
@@ -29,5 +24,4 @@ export function trackPlaces(client: LinearClient): Places {
     },
     { size: 50, concurrency: 4 },
   );
-  return { teams: new Map(), read };
 }

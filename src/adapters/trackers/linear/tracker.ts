@@ -14,7 +14,7 @@ import { holdNotes } from "./holds.ts";
 import { ensureLabels } from "./labels.ts";
 import { batchedWrites } from "./mutations.ts";
 import { type LinearConfig, WEBHOOK_VARIABLE } from "./options.ts";
-import { trackPlaces } from "./places.ts";
+import { placeReader } from "./places.ts";
 import { hasChanged, type Listed } from "./probe.ts";
 import { configuredProject, readProject } from "./project.ts";
 import { FOLLOWED_PAGE, TICKET, TICKETS, TICKETS_COUNT } from "./queries.ts";
@@ -27,15 +27,17 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
   const { statuses, slugId: slug, webhookPort: port } = config;
   const client = new LinearClient(config, env);
   const write = batchedWrites(client);
-  const places = trackPlaces(client);
+  const readPlace = placeReader(client);
+  /** By ticket id, as last listed: what lets a move go without a read. */
+  let knownTeams = new Map<string, Team>();
   let listed: Listed | undefined;
 
   async function readTicket(id: string): Promise<Ticket> {
     const answer = await client.request(TICKET, projectAnswer.extend({ issue: issueNode }), { id, slug });
     const { teams } = await configuredProject(client, config, answer);
     const [issue] = (await wholeIssues(client, [answer.issue])) as [WholeIssue];
-    const team = teams.find((each) => each.id === issue.team.id) ?? (await places.read(issue.id))?.team;
-    if (team) places.teams.set(issue.id, team);
+    const team = teams.find((each) => each.id === issue.team.id) ?? (await readPlace(issue.id))?.team;
+    if (team) knownTeams.set(issue.id, team);
     return toTicket(issue, team, config);
   }
 
@@ -46,7 +48,7 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
     return ids.map((id) => {
       const issue = issues.find((each) => each.id === id);
       const team = teams.find((each) => each.id === issue?.team.id);
-      if (team) places.teams.set(id, team);
+      if (team) knownTeams.set(id, team);
       return issue && toTicket(issue, team, config);
     });
   }
@@ -60,14 +62,14 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
   }
 
   async function move(ticket: TicketRef, status: TargetStatus): Promise<boolean> {
-    const remembered = places.teams.get(ticket.id);
+    const remembered = knownTeams.get(ticket.id);
     try {
       if (remembered) return await moveWithin(remembered, ticket, status);
     } catch (error) {
       // The ticket may have changed team since it was listed.
       if (!(error instanceof Refusal)) throw error;
     }
-    const place = await places.read(ticket.id);
+    const place = await readPlace(ticket.id);
     if (!place) throw new CrewError(`${ticket.identifier} is no longer in Linear`);
     return moveWithin(place.team, ticket, status);
   }
@@ -98,7 +100,7 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
     async list(followed): Promise<Board> {
       const reading = await readBoard(client, config, followed);
       listed = reading.listed;
-      places.teams = reading.teamsByTicket;
+      knownTeams = reading.teamsByTicket;
       return reading.board;
     },
     changed: async (followed) => !listed || hasChanged(client, boardVariables(config), listed, followed),
@@ -108,7 +110,7 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
     read: async ({ id }) => (isLinearId(id) ? readById(id) : undefined),
     statusName: (status) => statuses[status],
     move,
-    ...runComments(client, write, places, log),
+    ...runComments(client, write, readPlace, log),
     noteHold: holdNotes(client, write),
     images: ({ description }) => collectImages(description, linearUploads(client)),
     async link({ id }, { url, title }): Promise<void> {
