@@ -80,41 +80,36 @@ function runItems(run: RunView): InboxItem[] {
   );
 }
 
+/** An item that is about no run's state, and so has no age. */
+function ageless({ ticket, title = "", url }: { ticket: string; title?: string; url?: string }, need: Need): InboxItem {
+  return { ...need, ticket, title, url, since: undefined };
+}
+
 /** What needs a person, most pressing first, and within a kind the longest waiting first. */
 export function inboxOf({ runs, queue, damaged, expiring = [] }: CrewView): InboxItem[] {
-  const items: InboxItem[] = [
+  const items = [
     ...queue
       .filter(({ why }) => why.code === "crowded-out")
       .slice(0, 1)
-      .map(({ ticket, title, url, why }): InboxItem => {
-        const text = `${why.message}. Move on those that nobody is working, or set orchestrator.countOthers to false.`;
-        return { kind: "slots", ticket, title, url, since: undefined, text, commands: [`crew run --ticket ${ticket}`] };
+      .map((queued) => {
+        const text = `${queued.why.message}. Move on those that nobody is working, or set orchestrator.countOthers to false.`;
+        return ageless(queued, { kind: "slots", text, commands: [`crew run --ticket ${queued.ticket}`] });
       }),
-    ...expiring.map(({ ticket, title = "", bytes, directory, expiresAt }): InboxItem => {
+    ...expiring.map(({ ticket, title, bytes, directory, expiresAt }) => {
       const day = new Date(expiresAt).toISOString().slice(0, 10);
       const text = `${Math.ceil(bytes / 2 ** 20)} MB of bulky files that its cleanup kept in ${directory} will be deleted on ${day}`;
-      return {
-        kind: "expiring",
-        ticket,
-        title,
-        url: undefined,
-        since: undefined,
-        text,
-        commands: [`crew rescue restore ${ticket}`],
-      };
+      return ageless({ ticket, title }, { kind: "expiring", text, commands: [`crew rescue restore ${ticket}`] });
     }),
     ...runs.flatMap(runItems),
-    ...damaged.map(({ name, problem }): InboxItem => {
-      const about = { ticket: name.toUpperCase(), title: "", url: undefined, since: undefined };
-      return { kind: "damaged", ...about, text: problem, commands: [`crew cleanup ${name}`] };
-    }),
+    ...damaged.map(({ name, problem }) =>
+      ageless({ ticket: name.toUpperCase() }, { kind: "damaged", text: problem, commands: [`crew cleanup ${name}`] }),
+    ),
     ...queue
       // The hold on a damaged record's ticket is the same matter.
       .filter(({ held, ticket }) => held && !damaged.some(({ name }) => name === ticket.toLowerCase()))
-      .map(({ ticket, title, url, reason }): InboxItem => {
-        const commands = [`crew run --ticket ${ticket}`];
-        return { kind: "held", ticket, title, url, since: undefined, text: reason, commands };
-      }),
+      .map((each) =>
+        ageless(each, { kind: "held", text: each.reason, commands: [`crew run --ticket ${each.ticket}`] }),
+      ),
   ];
   const rank = ({ kind }: InboxItem): number => INBOX_KINDS.indexOf(kind);
   return items.sort((one, other) => rank(one) - rank(other) || (one.since ?? "").localeCompare(other.since ?? ""));

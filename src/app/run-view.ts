@@ -76,6 +76,13 @@ export interface RunView {
   deniedHosts: DeniedHost[];
 }
 
+/** The states in which crew or an agent is at work on a run. */
+export const UNDER_WAY: readonly RunState[] = ["preparing", "working", "verifying"];
+
+export function pick<Name extends keyof RunView>(view: RunView, names: readonly Name[]): Pick<RunView, Name> {
+  return Object.fromEntries(names.map((name) => [name, view[name]])) as Pick<RunView, Name>;
+}
+
 export function time(ms: number | undefined): string | undefined {
   return ms === undefined ? undefined : new Date(ms).toISOString();
 }

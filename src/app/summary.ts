@@ -4,7 +4,7 @@ import { costOf, tokensUsed } from "../domain/usage.ts";
 import type { Crew } from "../engine/crew.ts";
 import { namesFinishedSince } from "../store/history.ts";
 import { type InboxItem, inboxOf, otherProblems } from "./inbox.ts";
-import { type RunView, viewRun } from "./run-view.ts";
+import { pick, type RunView, UNDER_WAY, viewRun } from "./run-view.ts";
 import { type CrewView, currentView } from "./view.ts";
 
 const FIELDS = [
@@ -30,10 +30,8 @@ export interface Summary extends Pick<CrewView, "launchesHeld" | "watching" | "p
   spent: { runs: number; tokens: number; costUsd: number | undefined };
 }
 
-const UNDER_WAY: readonly RunState[] = ["preparing", "working", "verifying"];
-
 function summaryRun(run: Run, view: RunView = viewRun(run)): SummaryRun {
-  return Object.fromEntries([...FIELDS.map((name) => [name, view[name]]), ["merged", isMerged(run)]]);
+  return { ...pick(view, FIELDS), merged: isMerged(run) };
 }
 
 export async function summarise(crew: Crew, since: number): Promise<Summary> {

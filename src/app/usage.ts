@@ -28,13 +28,8 @@ export function usageBy(runs: readonly Run[], group: UsageGroup, sinceDay = ""):
   const rows = [...groups].map(([key, members]) => {
     const sum = (field: "input" | "output" | "cacheRead" | "cacheWrite"): number =>
       members.reduce((total, usage) => total + usage[field], 0);
-    const tokens = {
-      input: sum("input"),
-      output: sum("output"),
-      cacheRead: sum("cacheRead"),
-      cacheWrite: sum("cacheWrite"),
-    };
-    return { key, ...tokens, costUsd: costOf(members) };
+    const cached = { cacheRead: sum("cacheRead"), cacheWrite: sum("cacheWrite") };
+    return { key, input: sum("input"), output: sum("output"), ...cached, costUsd: costOf(members) };
   });
   const { compare } = new Intl.Collator("en", { numeric: true });
   return rows.sort((first, second) => compare(first.key, second.key));

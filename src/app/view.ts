@@ -60,9 +60,12 @@ export function viewOf(crew: Pick<Crew, "queue">, pass: Pass): CrewView {
   const { at, waits } =
     world.source && plan.needs.agents.size === 0 ? { at: world.source.askedAt, waits: plan.waits } : crew.queue.last();
   const runs = currentRuns(pass);
-  const underWay = new Set(runs.filter((run) => isIn(run, "preparing", "working")).map(({ ticket }) => ticket.id));
-  const waiting = waits.filter(({ ticket, held }) => held || !underWay.has(ticket.id));
-  const waitingFor = new Map(waiting.map(({ ticket, reason }) => [ticket.id, reason]));
+  const notWaiting = new Set(
+    runs.filter((run) => isIn(run, "preparing", "working", "paused")).map(({ ticket }) => ticket.id),
+  );
+  const waiting = waits.filter(({ ticket, held }) => held || !notWaiting.has(ticket.id));
+  // The last queue may be from before a run began to wait, and this pass may not know of others' tickets.
+  const waitingFor = new Map([...waiting, ...plan.waits].map(({ ticket, reason }) => [ticket.id, reason]));
   return {
     runs: runs.map((run) =>
       viewRun(run, {

@@ -29,6 +29,7 @@ export async function startUi(rig, port = "0") {
       ...init,
       headers: { Authorization: `Bearer ${link.token}`, ...init.headers },
     });
-  const post = (path: string, body: unknown) => api(path, { method: "POST", body: JSON.stringify(body) });
+  const post = (path: string, body: unknown, headers = {}) =>
+    api(path, { method: "POST", headers, body: JSON.stringify(body) });
   return { ...started, ...link, api, post };
 }

@@ -122,7 +122,7 @@ test("with no crew watching, a ticket is filed, watched, paused, written to, res
 
   await follow("Network");
   await press("Allow unlisted.invalid");
-  await inPage().toContain("can reach unlisted.invalid now");
+  await inPage().toMatch(/Added unlisted.invalid .* holds at once, for running agents too/);
   expect(readFileSync(`${rig.machine.home}/.config/groundcrew/allow-hosts`, "utf8")).toBe("unlisted.invalid\n");
   expect((await rig.crew("journal", "--type", "host.allowed")).stdout).toContain("unlisted.invalid");
 

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { parse } from "shell-quote";
 import { describe, expect, test } from "vitest";
+import type { Screens } from "../../src/app/watch/display.ts";
 import { COMMAND_GROUPS } from "../../src/ui/cli/catalog.ts";
 import type { CommandSpec } from "../../src/ui/cli/command.ts";
 import { buildProgram } from "../../src/ui/cli/program.ts";
@@ -52,7 +53,7 @@ async function dryParse(words: string[]) {
     }
     for (const child of command.commands) disarm(child, [...path, child.name()]);
   }
-  const program = await buildProgram(words[0]);
+  const program = await buildProgram({} as Screens, words[0]);
   disarm(program, []);
   await program.parseAsync(words, { from: "user" }).catch((error) => {
     if (error.exitCode !== 0) result.error = error.message;

@@ -56,7 +56,7 @@ test.each(Object.entries(SHELLS))("Tab completes in %s, with no config", async (
   const waits = ["OPS-7", `ENG-$(touch ${rig.probe}/ran)`].map((identifier) => ({
     ticket: { identifier, title: "t" },
   }));
-  writeFile(`${machine.stateDir}/queue.json`, JSON.stringify({ waits }));
+  writeFile(`${machine.stateDir}/queue.json`, JSON.stringify({ waits, problems: [] }));
   writeFile(`${machine.home}/notes.yaml`, "");
   writeFile(rig.configPath, "not a config");
   machine.program("crew", `#!/bin/sh\nexec '${process.execPath}' '${CREW_BIN}' "$@"\n`);

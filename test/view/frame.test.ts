@@ -1,15 +1,19 @@
 import fc from "fast-check";
 import stringWidth from "string-width";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { inboxOf } from "../../src/app/inbox.ts";
-import { type CrewView, viewRun } from "../../src/app/view.ts";
-import { freshChecking } from "../../src/domain/round.ts";
-import { newRun, type Run } from "../../src/domain/run.ts";
+import { viewRun } from "../../src/app/run-view.ts";
+import type { CrewView } from "../../src/app/view.ts";
+import { LiveView } from "../../src/app/watch/live-view.ts";
+import type { Message } from "../../src/domain/attempt.ts";
+import { because } from "../../src/domain/reason.ts";
+import type { Crew } from "../../src/engine/crew.ts";
 import type { Pass } from "../../src/engine/loop.ts";
-import { viewChanges } from "../../src/engine/view-changes.ts";
+import { renderBoard } from "../../src/ui/terminal/board.ts";
 import { paragraph } from "../../src/ui/terminal/wrap.ts";
 import { frame } from "../../src/ui/tui/frame.ts";
 import { PAGES, type Scene } from "../../src/ui/tui/scene.ts";
+import { aRun } from "../board/seed.ts";
 
 const BITS = [
   "word ",
@@ -30,15 +34,6 @@ const BITS = [
 ];
 const words = fc.array(fc.constantFrom(...BITS), { maxLength: 40, size: "max" }).map((bits) => bits.join(""));
 
-function aRun(number: number, changes: Partial<Run> = {}, title = "A title"): Run {
-  const ticket = { id: `${number}`, identifier: `ENG-${number}`, title, url: "" };
-  const place = { repository: "acme/shop", host: "local", model: "claude", ports: { first: 1, count: 1 } };
-  return {
-    ...newRun({ name: `eng-${number}`, ticket, ...place, checking: freshChecking({}) }, Date.now()),
-    ...changes,
-  };
-}
-
 const EMPTY: CrewView = { runs: [], queue: [], queueAsOf: undefined, launchesHeld: false, problems: [], damaged: [] };
 
 test("wrapping fits, and loses nothing but white space", () => {
@@ -56,9 +51,12 @@ test("any text on any page fills the screen exactly, with no control character a
   const sizes = fc.record({ width: fc.integer({ min: 40, max: 140 }), height: fc.integer({ min: 12, max: 50 }) });
   fc.assert(
     fc.property(words, sizes, fc.nat(40), fc.nat(40), fc.constantFrom(...PAGES), (text, size, count, pick, page) => {
-      const asking = { state: "needs-input", attention: { cause: "question", question: text } } as const;
-      const runs = Array.from({ length: count }, (_, number) => viewRun(aRun(number, asking, text)));
-      const queue = runs.map(({ ticket }) => ({ ticket, title: text, url: "", reason: text, held: false }));
+      const why = because("no-slot", text);
+      const asking = { state: "needs-input", question: text, title: text } as const;
+      const runs = Array.from({ length: count }, (_, number) =>
+        viewRun(aRun(`ENG-${number}`, asking), { waitingFor: why }),
+      );
+      const queue = runs.map(({ ticket }) => ({ ticket, title: text, url: "", reason: text, why, held: false }));
       const event = { type: "run.state", severity: "info", actor: "crew", sequence: 1, time: "2026-01-01" } as const;
       const selected = runs[pick % count];
       const scene: Scene = {
@@ -82,19 +80,45 @@ test("any text on any page fills the screen exactly, with no control character a
 
 test("a message that was not delivered needs a person until a later one gets through", () => {
   const lost = { id: "1", from: "me", text: "Hello", state: "undelivered", at: 0 } as const;
-  const inbox = (...messages: Run["messages"]) => inboxOf({ ...EMPTY, runs: [viewRun(aRun(1, { messages }))] });
+  const inbox = (...messages: Message[]) =>
+    inboxOf({ ...EMPTY, runs: [viewRun(aRun("ENG-1", { state: "working", messages }))] });
   expect(inbox(lost)).toMatchObject([{ kind: "undelivered", text: "Hello" }]);
   expect(inbox(lost, { ...lost, id: "2", state: "delivered" })).toEqual([]);
 });
 
 test("a pass that repeats the last is no change, and one new reason or revision is", () => {
-  const pass = (reason: string, revision: number) => {
-    const world = { runs: [aRun(1, { revision })], damaged: [], observations: new Map(), now: Math.random() };
-    const plan = { work: [], waits: [{ ticket: aRun(2).ticket, reason }], needs: { models: new Set() } };
-    return { world, plan, problems: [], failures: [] } as unknown as Pass;
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const [run, { ticket }, crew] = [aRun("ENG-1", { state: "working" }), aRun("ENG-2"), {} as Crew];
+  const show = vi.fn();
+  const live = new LiveView({ show }, true, () => {});
+  const isShown = (message: string, revision: number) => {
+    const seen = { source: { askedAt: 0 }, damaged: [], observations: new Map(), now: Math.random() };
+    const plan = { work: [], waits: [{ ticket, reason: because("no-slot", message) }], needs: { agents: new Set() } };
+    show.mockClear();
+    live.onPass(
+      { world: { ...seen, runs: [{ ...run, revision }] }, plan, problems: [], failures: [] } as unknown as Pass,
+      crew,
+    );
+    vi.runAllTimers();
+    return show.mock.calls.length > 0;
   };
-  const passes = [pass("a", 1), pass("a", 1), pass("b", 1), pass("b", 2), pass("b", 2)];
-  expect(passes.map(viewChanges())).toEqual([true, false, true, true, false]);
+  const shown = [isShown("a", 1), isShown("a", 1), isShown("b", 1), isShown("b", 2), isShown("b", 2)];
+  expect(shown).toEqual([true, false, true, true, false]);
+});
+
+test("a run's wait is told once, whether or not the queue has room for it", () => {
+  const why = because("no-slot", "waiting for a slot");
+  const runs = [viewRun(aRun("ENG-1", { state: "verifying" }), { waitingFor: why })];
+  const own = { ticket: "ENG-1", title: "", url: "", reason: why.message, why, held: false };
+  const others = Array.from({ length: 50 }, (_, number) => ({ ...own, ticket: `BIG-${number}`, reason: "blocked" }));
+  for (const queue of [[], [own], [...others, own]]) {
+    const view = { ...EMPTY, runs, queue };
+    const scene = { view, events: [], page: "runs", selected: "eng-1", scroll: 0 } as Scene;
+    for (const text of [renderBoard(view), frame(scene, { width: 80, height: 24 }).join("\n")]) {
+      expect(text.match(/waiting for a slot/g)).toHaveLength(1);
+    }
+  }
 });
 
 test("beside the runs, the events leave out a state that the next line explains", () => {

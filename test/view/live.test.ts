@@ -83,7 +83,8 @@ test("a hundred runs scroll, and the view follows a resize", async () => {
   const id = rig.addTicket();
   await rig.crew("run");
   await rig.crew("pause", id);
-  const run = { ...rig.record(id), worktree: undefined };
+  const run = JSON.parse(readFileSync(rig.recordPath(id), "utf8"));
+  run.checkouts[0].worktree = undefined;
   for (let number = 101; number < 200; number++) {
     const ticket = { ...run.ticket, id: `id-${number}`, identifier: `BIG-${number}` };
     const copy = { ...run, name: `big-${number}`, ticket, createdAt: run.createdAt + number };

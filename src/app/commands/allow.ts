@@ -1,4 +1,5 @@
 import { isIP } from "node:net";
+import { hostname } from "node:os";
 import { denialCause, describeDenial } from "../../domain/denial.ts";
 import { explain } from "../../domain/errors.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
@@ -10,10 +11,10 @@ import { isAllowed } from "../../egress/rules.ts";
 import { allowHost } from "../../egress/user-list.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { deniedHostsOf } from "../../engine/denied.ts";
-import { stateDir as ownStateDir } from "../../os/paths.ts";
 import { openJournal } from "../../store/journal/journal.ts";
 import { openRunStore } from "../../store/runs.ts";
-import type { Outcome, Request } from "./command.ts";
+import { localHost } from "../../wiring.ts";
+import { noteCommand, type Outcome, type Request } from "./command.ts";
 
 const MAX_HOSTS_CHECKED = 10;
 
@@ -69,7 +70,6 @@ export async function allow(
   const { rule, file, added } = allowHost(host, { dryRun });
   if (dryRun && added) return { reason: because("dry-run", `${rule} would be added to ${file}.`) };
   if (added) journal.append({ type: "host.allowed", severity: "info", actor: "person", summary: `allowed ${rule}` });
-  await journal.flush();
   const { runs } = store.list();
   const [untold, denials] = await Promise.all([
     !dryRun && runs.some((run) => run.host !== LOCAL_HOST) ? open().then(shareAllowList) : [],
@@ -85,13 +85,12 @@ export async function allow(
   return { reason: because("allowed", words), notes, failed: notes.length > 0 };
 }
 
-/** For when the config may not exist yet, or may be broken. */
-export function allowWithoutCrew(
-  open: () => Promise<Crew>,
-  host: string,
-  dryRun: boolean | undefined,
-): Promise<Outcome> {
-  const stateDir = ownStateDir();
+/** For the command line, where the config may not exist yet, or may be broken. */
+export async function allowWithoutCrew(open: () => Promise<Crew>, host: string, dryRun = false): Promise<Outcome> {
+  const { stateDir, user } = localHost();
   const journal = openJournal(stateDir, { redact: (text) => text });
-  return allow({ stateDir, journal, runs: openRunStore(stateDir) }, open, host, { dryRun });
+  const outcome = await allow({ stateDir, journal, runs: openRunStore(stateDir) }, open, host, { dryRun });
+  if (!dryRun) noteCommand(journal, "allow", { via: "cli", name: `${user}@${hostname()}` }, outcome);
+  await journal.flush();
+  return outcome;
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Reason } from "../../domain/reason.ts";
+import type { Crew } from "../crew.ts";
 
 const text = z.string();
 const onRun = z.object({ ticket: text });
@@ -33,12 +34,14 @@ export type RunCommand = Exclude<Command, { action: "start" | "new" | "hold-laun
 export interface Request {
   /** Who asks, and through which interface. */
   actor: { via: "cli" | "terminal view" | "board"; name: string };
-  /** A request that comes again with the same key is not carried out again, and gets the first outcome. */
+  /** The same command with the same key is not carried out again, and gets the first outcome. */
   key?: string;
   /** Says what would happen, and changes nothing. */
   dryRun?: boolean;
   /** An install can take minutes. Past this the outcome says how far things are, and the work goes on. */
   patienceMs?: number;
+  /** Set by `execute`, for a step that must not be repeated even if crew dies before the command ends. */
+  keep?(outcome: Outcome): Promise<void>;
 }
 
 export interface Outcome {
@@ -48,4 +51,11 @@ export interface Outcome {
   failed?: boolean;
   ticket?: string;
   run?: string;
+}
+
+/** Notes in the journal who asked for a command, and through which interface. */
+export function noteCommand(journal: Crew["journal"], action: string, actor: Request["actor"], outcome: Outcome): void {
+  const summary = `${actor.name} asked for ${action} through the ${actor.via}`;
+  const about = { ticket: outcome.ticket, run: outcome.run, payload: { action, ...actor } };
+  journal.append({ type: "command.received", severity: "info", actor: "person", summary, ...about });
 }

@@ -1,7 +1,8 @@
+import { createHash } from "node:crypto";
 import { because } from "../../domain/reason.ts";
 import { onceForKey } from "../../store/outcomes.ts";
 import type { Crew } from "../crew.ts";
-import type { Command, Outcome, Request } from "./command.ts";
+import { type Command, noteCommand, type Outcome, type Request } from "./command.ts";
 import { fileAndStart, start } from "./start.ts";
 import { steer } from "./steer.ts";
 
@@ -32,15 +33,17 @@ async function carryOut(crew: Crew, command: Command, request: Request): Promise
 
 /** The one way in for every interface. It rejects, having changed nothing, when the command is refused. */
 export function execute(crew: Crew, command: Command, request: Request): Promise<Outcome> {
-  const { actor, key, dryRun } = request;
-  if (dryRun) return carryOut(crew, command, request);
-  async function recorded(): Promise<Outcome> {
-    const outcome = await carryOut(crew, command, request);
-    const { action } = command;
-    const summary = `${actor.name} asked for ${action} through the ${actor.via}`;
-    const about = { ticket: outcome.ticket, run: outcome.run, payload: { action, ...actor } };
-    crew.journal.append({ type: "command.received", severity: "info", actor: "person", summary, ...about });
+  if (request.dryRun) return carryOut(crew, command, request);
+  // Another command under a used key is a new one, and must not be dropped as a repeat.
+  const key =
+    request.key &&
+    createHash("sha256")
+      .update(JSON.stringify([request.key, command]))
+      .digest("hex");
+  async function recorded(keep?: Request["keep"]): Promise<Outcome> {
+    const outcome = await carryOut(crew, command, { ...request, key, keep });
+    noteCommand(crew.journal, command.action, request.actor, outcome);
     return JSON.parse(JSON.stringify(outcome), (_, value) => (typeof value === "string" ? crew.redact(value) : value));
   }
-  return key === undefined ? recorded() : onceForKey(crew.stateDir, key, recorded);
+  return key ? onceForKey(crew.stateDir, key, recorded) : recorded();
 }

@@ -58,6 +58,7 @@ export async function fileAndStart(crew: Crew, task: Task, request: Request): Pr
   }
   const filed = await (await crew.tracker()).create(draft);
   const { identifier: ticket, url } = filed;
+  await request.keep?.({ ticket, reason: because("filed", `Filed ${ticket}.`) });
   record(crew, { type: "ticket.created", severity: "info", actor: "person", ticket, summary: `filed ${url}` });
   const outcome: Outcome = held
     ? { reason: { ...ON_HOLD, message: `It waits, because ${ON_HOLD.message}.` } }

@@ -86,7 +86,7 @@ function intentOf(command: RunCommand, message: { id: string; from: string }): I
 export async function steer(crew: Crew, command: RunCommand, request: Request): Promise<Outcome> {
   const target = requireRun(crew, command.ticket);
   const about = { ticket: target.ticket.identifier, run: target.name };
-  const id = request.key ?? randomUUID();
+  const id = request.key || randomUUID();
   const intent = intentOf(command, { id, from: request.actor.name });
   if (request.dryRun) {
     const patch = intent(target, Date.now());

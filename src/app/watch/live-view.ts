@@ -34,8 +34,12 @@ export class LiveView {
     this.lookNow = lookNow;
   }
 
+  get hasPass(): boolean {
+    return this.latest !== undefined;
+  }
+
   onPass(pass: Pass, crew: Crew): void {
-    const isFirst = this.latest === undefined;
+    const isFirst = !this.hasPass;
     this.latest = { pass, crew };
     const everyMs = this.display.detailsEveryMs ?? (this.leading ? undefined : FOLLOWER_DETAILS_MS);
     if (isFirst && everyMs !== undefined) void this.keepDetails(everyMs);
@@ -80,18 +84,17 @@ export class LiveView {
   }
 
   private showSoon(): void {
-    this.timer ??= setTimeout(
-      () => {
-        this.timer = undefined;
-        if (this.latest === undefined || this.closed.signal.aborted) return;
-        const { crew, pass } = this.latest;
-        const [view, last] = [this.build(crew, pass), this.shown];
-        if (last?.crew === crew && last.journalled === this.journalled && isDeepStrictEqual(last.view, view)) return;
-        this.shown = { view, crew, journalled: this.journalled, lookNow: this.lookNow };
-        this.display.show(this.shown);
-      },
-      this.leading ? GATHER_MS : 0,
-    );
+    this.timer ??= setTimeout(() => this.show(), this.leading ? GATHER_MS : 0);
+  }
+
+  private show(): void {
+    this.timer = undefined;
+    if (this.latest === undefined || this.closed.signal.aborted) return;
+    const { crew, pass } = this.latest;
+    const [view, last] = [this.build(crew, pass), this.shown];
+    if (last?.crew === crew && last.journalled === this.journalled && isDeepStrictEqual(last.view, view)) return;
+    this.shown = { view, crew, journalled: this.journalled, lookNow: this.lookNow };
+    this.display.show(this.shown);
   }
 
   private build(crew: Crew, pass: Pass): CrewView {

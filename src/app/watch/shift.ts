@@ -14,7 +14,7 @@ const RESTART_MS = 1000;
 export class Shift {
   readonly crew: Crew;
   readonly loop: Loop;
-  /** Rejects when a leader's loop breaks. */
+  /** Rejects when a leader's loop breaks, or another's cannot begin. */
   readonly passing: Promise<unknown>;
   private readonly stop = new AbortController();
   private readonly hosts = new Set<string>();
@@ -66,9 +66,11 @@ export class Shift {
 
   private async keepLooking(live: LiveView): Promise<void> {
     while (!this.stop.signal.aborted) {
-      await this.loop
-        .run()
-        .catch((error: unknown) => live.setProblem("runs", `Could not read the runs: ${explain(error)}`));
+      await this.loop.run().catch((error: unknown) => {
+        // Before the first pass there is no view to show it in.
+        if (!live.hasPass) throw error;
+        live.setProblem("runs", `Could not read the runs: ${explain(error)}`);
+      });
       await this.rest(RESTART_MS);
     }
   }

@@ -1,7 +1,5 @@
 import type { CommandSpec } from "./command.ts";
-import { BOARD_COMMANDS } from "./specs/board.ts";
 import { DELIVERY_COMMANDS } from "./specs/delivery.ts";
-import { DEMO_COMMANDS } from "./specs/demo.ts";
 import { EVERYDAY_COMMANDS } from "./specs/everyday.ts";
 import { JOURNAL_COMMANDS } from "./specs/journal.ts";
 import { REMOTE_COMMANDS } from "./specs/remote.ts";
@@ -11,9 +9,9 @@ import { completionsCommand, UPKEEP_COMMANDS } from "./specs/upkeep.ts";
 
 /** In the order that help shows them. */
 export const COMMAND_GROUPS: Record<string, readonly CommandSpec[]> = {
-  "Every day": [...EVERYDAY_COMMANDS, ...BOARD_COMMANDS],
+  "Every day": EVERYDAY_COMMANDS,
   "Finished work": DELIVERY_COMMANDS,
   Runs: [...RUN_COMMANDS, ...JOURNAL_COMMANDS],
-  "Setting up": [...DEMO_COMMANDS, ...SETTING_UP_COMMANDS, ...REMOTE_COMMANDS],
+  "Setting up": [...SETTING_UP_COMMANDS, ...REMOTE_COMMANDS],
   Upkeep: [...UPKEEP_COMMANDS, completionsCommand(() => Object.values(COMMAND_GROUPS).flat())],
 };

@@ -37,3 +37,4 @@ export async function withAllOptions(spec: CommandSpec): Promise<CommandSpec> {
 
 export const JSON_OPTION: OptionSpec = { flags: "--json", help: "print JSON" };
 export const DRY_RUN_OPTION: OptionSpec = { flags: "--dry-run", help: "print what would happen and change nothing" };
+export const NO_OPEN_OPTION: OptionSpec = { flags: "--no-open", help: "print the board's link, and open no browser" };

@@ -1,5 +1,6 @@
 import type { CrewView, QueuedView, RunView } from "../../app/view.ts";
 import { inert, oneLine } from "../../os/text.ts";
+import { withCommands } from "../../text/remedies.ts";
 import { age, dollars, duration } from "../../text/units.ts";
 import { deniedNote } from "./denied.ts";
 import { STATE_STYLES, styled } from "./style.ts";
@@ -29,11 +30,16 @@ export function overlapNotes({ overlaps }: RunView): string[] {
   });
 }
 
-/** All that there is to say under a run's row. */
-export function runNotes(run: RunView): string[] {
+export function waitNote({ waitingFor, ticket }: RunView): string {
+  return waitingFor ? withCommands(waitingFor, ticket) : "";
+}
+
+/** All that there is to say under a run's row, but for a wait that the rows of `shownQueue` tell of. */
+export function runNotes(run: RunView, shownQueue: readonly QueuedView[]): string[] {
   return [
     ...run.caveats,
     runNote(run),
+    shownQueue.some(({ ticket }) => ticket === run.ticket) ? "" : waitNote(run),
     ...overlapNotes(run),
     run.deniedHosts.length === 0 ? "" : `denied: ${deniedNote(run)}`,
     run.lostMessage === undefined ? "" : "a message was not delivered",
@@ -66,12 +72,12 @@ export function runTable(runs: readonly RunView[], width: number, without: reado
   return fits || spare === undefined ? lines : runTable(runs, width, [...without, spare]);
 }
 
-function runLines(runs: readonly RunView[]): string[] {
+function runLines(runs: readonly RunView[], shownQueue: readonly QueuedView[]): string[] {
   if (runs.length === 0) return ["No runs."];
   const [heading = "", ...lines] = runTable(runs, outputWidth(), ["ACTIVE"]);
   // Reasons go under their run, whole: a cut one would lose its remedy.
   const notes = (run: RunView): string[] =>
-    runNotes(run).flatMap((note) =>
+    runNotes(run, shownQueue).flatMap((note) =>
       paragraph(note, { indent: 2, style: run.caveats.includes(note) ? "yellow" : "dim" }),
     );
   return [heading, ...runs.flatMap((run, index) => [lines[index] ?? "", ...notes(run)])];
@@ -95,10 +101,9 @@ export function queueHeading({ queueAsOf }: CrewView): string {
   return stale ? `Not started, as of ${age(queueAsOf)} ago` : "Not started";
 }
 
-function queueLines(view: CrewView, all = false): string[] {
+function queueLines(view: CrewView, shown: readonly QueuedView[]): string[] {
   const { queue } = view;
   if (queue.length === 0) return [];
-  const shown = all || queue.length <= LONG_QUEUE + 2 ? queue : headOfQueue(queue, LONG_QUEUE);
   const heldIn = (tickets: readonly QueuedView[]): number => tickets.filter(({ held }) => held).length;
   const [more, held] = [queue.length - shown.length, heldIn(queue) - heldIn(shown)];
   const rest = `and ${more} more${held > 0 ? `, ${held} of them held` : ""}; \`crew status --all\` lists them`;
@@ -121,5 +126,6 @@ export function noticeLines(notices: readonly string[]): string[] {
 
 export function renderBoard(view: CrewView, { all = false }: { all?: boolean } = {}): string {
   const notices = noticeLines([...view.problems, ...standingNotices(view)]);
-  return [...runLines(view.runs), ...queueLines(view, all), ...notices].join("\n");
+  const shown = all || view.queue.length <= LONG_QUEUE + 2 ? view.queue : headOfQueue(view.queue, LONG_QUEUE);
+  return [...runLines(view.runs, shown), ...queueLines(view, shown), ...notices].join("\n");
 }

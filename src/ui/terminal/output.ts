@@ -12,10 +12,20 @@ export function say(text: string): void {
   print(inert(text));
 }
 
+/** JSON and YAML leave these controls as they are, and a terminal would act on them. */
+export function escapeControls(quoted: string): string {
+  return quoted.replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+export function toJson(value: unknown, indent = 0): string {
+  return escapeControls(JSON.stringify(value, undefined, indent));
+}
+
 export function printJson(value: unknown, indent = 2): void {
-  // JSON leaves these controls as they are, and a terminal would act on them.
-  const asEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  print(JSON.stringify(value, null, indent).replace(/[\u007f-\u009f]/g, asEscape));
+  print(toJson(value, indent));
 }
 
 export function printLogLine(level: "info" | "warn" | "error", line: string): void {

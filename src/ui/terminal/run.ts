@@ -1,10 +1,10 @@
 import type { RunView } from "../../app/view.ts";
 import { describeFinding } from "../../domain/round.ts";
 import { lastLines, oneLine } from "../../os/text.ts";
+import { describeKept } from "../../text/kept-files.ts";
 import { age, spent } from "../../text/units.ts";
-import { overlapNotes, runNote } from "./board.ts";
+import { overlapNotes, runNote, waitNote } from "./board.ts";
 import { deniedNote } from "./denied.ts";
-import { removalBlocks } from "./removal.ts";
 import { STATE_STYLES } from "./style.ts";
 import type { Cell } from "./table.ts";
 import { paragraph, wrappedTable } from "./wrap.ts";
@@ -43,6 +43,7 @@ export function renderRun(run: RunView, width?: number): string {
     ...run.caveats.map((text): [string, Cell] => ["Caveat", { text, style: "yellow" }]),
     ["State", { text: `${run.state} for ${age(run.since)}`, style: STATE_STYLES[run.state] }],
     ["Why", run.question !== undefined || run.reason === run.pullRequest ? undefined : runNote(run)],
+    ["Waits", waitNote(run)],
     ["Agent", run.host === "local" ? run.model : `${run.model} on ${run.host}`],
     ["Ticket", run.url],
     ["Branch", run.branch && `${run.branch} in ${run.repository}${run.head ? `, at ${run.head.slice(0, 7)}` : ""}`],
@@ -62,7 +63,9 @@ export function renderRun(run: RunView, width?: number): string {
     ...block("The agent's summary", run.summary),
     ...run.messages.flatMap(({ from, state, text }) => block(oneLine(`Message from ${from}, ${state}`), text)),
     ...block(`Last failure${exit}`, lastFailure && (lastFailure.output || "(no output)")),
-    ...removalBlocks(removal).flatMap(([heading, text]) => block(heading, text)),
+    ...block("Saved work", removal?.saved.map(({ what, ref, restore }) => `${what}: ${ref}\n  ${restore}`).join("\n")),
+    ...block("Ignored files that were not kept", removal?.notKept),
+    ...block("Kept files", removal && describeKept(removal).join("\n")),
   ];
   return [
     ...paragraph(oneLine(`${run.ticket} ${run.title}`), { style: "bold", width }),

@@ -1,3 +1,4 @@
+import { UNDER_WAY } from "../../app/run-view.ts";
 import type { CrewView } from "../../app/view.ts";
 import { oneLine } from "../../os/text.ts";
 import { dollars, plural } from "../../text/units.ts";
@@ -22,7 +23,7 @@ function header({ runs, queue }: CrewView, width: number): string {
   const needy = runs.filter(({ needsPerson }) => needsPerson).length;
   const counts: [number, string, Style | undefined][] = [
     [needy, needy === 1 ? "needs you" : "need you", "yellow"],
-    [runs.filter(({ state }) => ["preparing", "working", "verifying"].includes(state)).length, "under way", "blue"],
+    [runs.filter(({ state }) => UNDER_WAY.includes(state)).length, "under way", "blue"],
     [runs.filter(({ state }) => state === "in-review").length, "in review", "green"],
     [queue.length, "not started", undefined],
   ];
@@ -38,8 +39,11 @@ function noticeLines(view: CrewView, width: number): string[] {
   return [...lines.slice(0, MAX_NOTICE_LINES - 1), styled("dim", "… the events have the rest")];
 }
 
-function hints(keys: readonly (readonly [string, string])[], width: number): string {
-  const parts = keys.map(([key, does]) => `${styled("bold", key)} ${styled("dim", does)}`);
+/** What each key does, or false where it does not apply. */
+function hints(keys: Record<string, string | false>, width: number): string {
+  const parts = Object.entries(keys).flatMap(([key, does]) =>
+    does ? `${styled("bold", key)} ${styled("dim", does)}` : [],
+  );
   // The way out is the last, and is never the one to be dropped.
   const last = parts.pop() ?? "";
   return `${fitting(parts, width - widthOf(last) - 2)}  ${last}`;
@@ -48,21 +52,19 @@ function hints(keys: readonly (readonly [string, string])[], width: number): str
 function keyLine(scene: Scene, width: number): string {
   const run = ["runs", "run"].includes(scene.page) ? selectedRun(scene) : undefined;
   const next = PAGES[(PAGES.indexOf(scene.page) + 1) % PAGES.length] ?? "";
-  const keys: [string, string, boolean][] = [
-    ["↑↓", scene.page === "runs" ? "select" : "scroll", run?.state !== "awaiting-approval"],
-    ["a", "approve", run?.state === "awaiting-approval"],
-    ["x", "reject", run?.state === "awaiting-approval"],
-    ["enter", "attach", run !== undefined],
-    ["s", "send", run !== undefined],
-    ["r", "resume", run?.canResume === true],
-    ["p", "pause", run?.canResume === false],
-    ["tab", next === "run" ? "details" : next, true],
-    ["q", "quit", true],
-  ];
-  return hints(
-    keys.flatMap(([key, does, applies]) => (applies ? [[key, does] as const] : [])),
-    width,
-  );
+  const isOnOffer = run?.state === "awaiting-approval";
+  const keys = {
+    "↑↓": !isOnOffer && (scene.page === "runs" ? "select" : "scroll"),
+    a: isOnOffer && "approve",
+    x: isOnOffer && "reject",
+    enter: run !== undefined && "attach",
+    s: run !== undefined && "send",
+    r: run?.canResume === true && "resume",
+    p: run?.canResume === false && "pause",
+    tab: next === "run" ? "details" : next,
+    q: "quit",
+  } as const;
+  return hints(keys, width);
 }
 
 function promptLines(prompt: Prompt, width: number): string[] {
@@ -70,26 +72,11 @@ function promptLines(prompt: Prompt, width: number): string[] {
   if (prompt.kind === "approve") {
     const outcome = prompt.run.outcome === "passed" ? "" : `${prompt.run.outcome}. `;
     const question = `${outcome}Approve ${ticket} at ${prompt.commit.slice(0, 7)} (${plural(changedFiles.length, "file")}) and push it?`;
-    return [
-      ...paragraph(question, { style: "yellow", width }),
-      hints(
-        [
-          ["y", "approve"],
-          ["n", "cancel"],
-        ],
-        width,
-      ),
-    ];
+    return [...paragraph(question, { style: "yellow", width }), hints({ y: "approve", n: "cancel" }, width)];
   }
   const label = prompt.kind === "send" ? `Message for ${ticket}` : `What should ${ticket} change?`;
   const typed = paragraph(`> ${prompt.text.slice(-MAX_TYPED_LINES * width)}█`, { width }).slice(-MAX_TYPED_LINES);
-  const keys = hints(
-    [
-      ["enter", prompt.kind],
-      ["esc", "cancel"],
-    ],
-    width,
-  );
+  const keys = hints({ enter: prompt.kind, esc: "cancel" }, width);
   return [styled("yellow", truncate(oneLine(label), width)), ...typed, keys];
 }
 

@@ -1,4 +1,4 @@
-import type { RunView } from "../../app/view.ts";
+import type { QueuedView, RunView } from "../../app/view.ts";
 import type { EventType, JournalEntry } from "../../domain/event.ts";
 import { oneLine } from "../../os/text.ts";
 import { headOfQueue, queueHeading, queueRows, runNotes, runTable } from "../terminal/board.ts";
@@ -16,6 +16,7 @@ const EVENT_STYLES = { info: undefined, warning: "yellow", error: "red" } as con
 const NO_RUNS = "No runs. Give a ticket an agent label, or try `crew new <task>`.";
 /** Left to the events' own page. */
 const ROUTINE: readonly EventType[] = [
+  "command.received",
   "ticket.claimed",
   "ticket.commented",
   "ticket.moved",
@@ -29,6 +30,7 @@ const ROUTINE: readonly EventType[] = [
 /** A line with the reason follows these at once. */
 const PASSING_STATES = ["preparing", "verifying"];
 const FEWEST_RUN_ROWS = 5;
+const FEWEST_QUEUE_ROWS = 2;
 
 function clamp(value: number, least: number, most: number): number {
   return Math.max(least, Math.min(value, most));
@@ -62,10 +64,10 @@ function runRows(scene: Scene, width: number, count: number): string[] {
   return [`  ${heading}`, ...marked.slice(scene.scroll, scene.scroll + count)];
 }
 
-function noteLines(run: RunView, width: number): string[] {
+function noteLines(run: RunView, shownQueue: readonly QueuedView[], width: number): string[] {
   const summary = run.state === "awaiting-approval" && run.summary ? [run.summary] : [];
   const link = run.pullRequest !== undefined && !run.reason.includes(run.pullRequest) ? [run.pullRequest] : [];
-  return [...runNotes(run), ...link, ...summary].flatMap((note) => paragraph(note, { indent: 2, width }));
+  return [...runNotes(run, shownQueue), ...link, ...summary].flatMap((note) => paragraph(note, { indent: 2, width }));
 }
 
 /** The runs and the selected one's words come first; the queue and the events get what is left. */
@@ -74,12 +76,12 @@ const overview: Layout = (scene, width, height) => {
   const { runs, queue } = view;
   const run = selectedRun(scene);
   const top: string[] = [];
-  const notes = run ? noteLines(run, width) : [];
+  const notes = run ? noteLines(run, headOfQueue(queue, FEWEST_QUEUE_ROWS), width) : [];
   const gap = runs.length + Math.max(2, notes.length) + 11 <= height ? [""] : [];
   if (run === undefined) top.push(...paragraph(NO_RUNS, { indent: 2, width }));
   else {
     const noteRoom = clamp(notes.length, 2, height - 2 - Math.min(runs.length, FEWEST_RUN_ROWS));
-    const keptForRest = (queue.length > 0 ? 1 + Math.min(queue.length, 2) : 0) + 3;
+    const keptForRest = (queue.length > 0 ? 1 + Math.min(queue.length, FEWEST_QUEUE_ROWS) : 0) + 3;
     const count = Math.min(runs.length, Math.max(FEWEST_RUN_ROWS, height - 2 - noteRoom - keptForRest), height - 1);
     top.push(...runRows(scene, width, Math.max(1, count)));
     top.push(...gap, rule(`${run.ticket} ${run.title}`, width, range(scene.scroll, count, runs.length)));
@@ -87,7 +89,7 @@ const overview: Layout = (scene, width, height) => {
     top.push(...[...notes, "", ""].slice(0, noteRoom - cut.length), ...cut);
   }
   const left = height - top.length - 2 * gap.length;
-  const queueRoom = Math.min(queue.length, Math.max(Math.min(2, left - 1), Math.floor((left - 2) / 2)));
+  const queueRoom = Math.min(queue.length, Math.max(Math.min(FEWEST_QUEUE_ROWS, left - 1), Math.floor((left - 2) / 2)));
   if (queueRoom > 0) {
     top.push(
       ...gap,

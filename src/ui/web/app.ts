@@ -62,7 +62,12 @@ function api(live: LiveBoard, access: Access): HonoApp {
       return context.body(json(value), 200, { "Content-Type": "application/json" });
     };
   const reads: Record<string, Parameters<typeof answer>[0]> = {
-    "/runs": () => live.view,
+    // Before the first view, an empty one would say that there are no runs.
+    "/runs": ({ req }) =>
+      live.feed
+        .after(undefined, req.raw.signal)
+        .next()
+        .then(() => live.view),
     "/runs/:id": (_, id) => runDetail(live, id),
     "/runs/:id/output": (_, id) => runOutput(live.crew, anyRun(live.crew, id)),
     "/usage": ({ req }) => usageReport(live, req.query("since")),
@@ -83,10 +88,9 @@ function api(live: LiveBoard, access: Access): HonoApp {
   for (const [path, work] of Object.entries(reads)) routes.get(path, answer(work));
   for (const [path, work] of Object.entries(writes)) routes.post(path, answer(work));
   // Whoever approves must see what was committed, so the page marks hidden characters and none is dropped here.
-  routes.get("/runs/:id/diff", async (context) => {
-    const diff = await runDiff(live.crew, anyRun(live.crew, context.req.param("id")));
-    return context.json(diff);
-  });
+  routes.get("/runs/:id/diff", async (context) =>
+    context.json(await runDiff(live.crew, anyRun(live.crew, context.req.param("id")))),
+  );
   routes.get("/events", (context) =>
     streamSSE(context, async (stream) => {
       const gone = new AbortController();

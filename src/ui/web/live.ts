@@ -11,7 +11,7 @@ import { Feed } from "./feed.ts";
 export class LiveBoard {
   readonly feed = new Feed();
   readonly history: History;
-  view: CrewView = { runs: [], queue: [], queueAsOf: undefined, launchesHeld: false, problems: [], damaged: [] };
+  view: CrewView | undefined;
   crew: Crew;
   lookNow = (): void => {};
 

@@ -1,31 +1,9 @@
 import type { InboxItem } from "../../app/inbox.ts";
 import type { UsageGroup, UsageRow } from "../../app/usage.ts";
-import type { QueuedView, RunView } from "../../app/view.ts";
+import type { RunView } from "../../app/view.ts";
+import type { QueueCard, RunCard } from "./cards.ts";
 
-/** As much of a run as the board's columns show. */
-export type RunCard = Pick<
-  RunView,
-  | "run"
-  | "ticket"
-  | "title"
-  | "state"
-  | "outcome"
-  | "caveats"
-  | "reason"
-  | "question"
-  | "model"
-  | "host"
-  | "repository"
-  | "pullRequest"
-  | "round"
-  | "since"
-  | "tokens"
-  | "costUsd"
-  | "head"
-  | "revision"
-> & { denials: number; overlaps: string[] };
-
-export type QueueCard = Omit<QueuedView, "why">;
+export type { QueueCard, RunCard };
 
 export interface BoardStatus {
   queueAsOf: string | undefined;

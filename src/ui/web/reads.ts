@@ -16,7 +16,7 @@ const MAX_ENTRIES = 5000;
 export function runDetail({ crew, view }: LiveBoard, identifier: string): RunDetail {
   const run = anyRun(crew, identifier);
   const finished = isIn(run, "done");
-  const shown = finished ? viewFinished(crew, run) : (view.runs.find((each) => each.run === run.name) ?? viewRun(run));
+  const shown = finished ? viewFinished(crew, run) : (view?.runs.find((each) => each.run === run.name) ?? viewRun(run));
   const usage = { role: usageBy([run], "role"), model: usageBy([run], "model") };
   return { ...shown, reason: plainReason(shown), finished, usage };
 }

@@ -3,12 +3,13 @@ import type { Crew } from "../../../app/crew.ts";
 import { anyRun, findRun } from "../../../app/runs.ts";
 import { CrewError } from "../../../domain/errors.ts";
 import { checkoutOf, runName } from "../../../domain/run.ts";
+import { size } from "../../../text/kept-files.ts";
 import { print, printLogLine, say } from "../../terminal/output.ts";
 import { withProgress } from "../../terminal/progress.ts";
 import { type Cell, table } from "../../terminal/table.ts";
 import type { Handler } from "../command.ts";
 import { withCrew } from "../session.ts";
-import { bytesFreed, describeFreed, size } from "./freed.ts";
+import { bytesFreed, describeFreed } from "./freed.ts";
 import { carryOut } from "./steer.ts";
 
 interface Options {

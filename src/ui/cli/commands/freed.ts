@@ -1,8 +1,6 @@
 import type { Removal } from "../../../domain/worktree.ts";
 import { size } from "../../../text/kept-files.ts";
 
-export { size };
-
 /** What was moved aside still takes up its space. */
 export function bytesFreed(taken: readonly { bytes: number; removal?: Removal }[]): number {
   const kept = (removal: Removal | undefined): number => removal?.kept?.reduce((sum, { bytes }) => sum + bytes, 0) ?? 0;

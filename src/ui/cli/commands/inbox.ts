@@ -13,5 +13,4 @@ export const inbox: Handler<{ json?: boolean }> = (_, { json }) =>
     if (json) return void printJson({ items, problems, launchesHeld: view.launchesHeld, watching: view.watching });
     const lines = items.length === 0 ? ["Nothing needs you."] : inboxLines(items);
     print([...lines, ...noticeLines([...problems, ...standingNotices(view)])].join("\n"));
-    return 0;
   });

@@ -113,5 +113,4 @@ export const logs: Handler<Options> = ([identifier = ""], { follow, lines, only,
       }
     }
     say("--- The run has ended.");
-    return 0;
   });

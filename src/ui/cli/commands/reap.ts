@@ -1,11 +1,12 @@
 import { type Leftover, reapEverywhere } from "../../../app/reap.ts";
 import { LOCAL_HOST } from "../../../domain/host.ts";
+import { size } from "../../../text/kept-files.ts";
 import { print, printJson, say } from "../../terminal/output.ts";
 import { withProgress } from "../../terminal/progress.ts";
 import { type Cell, table } from "../../terminal/table.ts";
 import type { Handler } from "../command.ts";
 import { withCrew } from "../session.ts";
-import { bytesFreed, describeFreed, size } from "./freed.ts";
+import { bytesFreed, describeFreed } from "./freed.ts";
 
 interface Options {
   all?: boolean;

@@ -18,7 +18,6 @@ export const list: Handler<{ json?: boolean }> = async (_, { json }) => {
   ]);
   if (json) printJson({ repositories });
   else print(table([headings("REPOSITORY", "RUNS", "CLONE", "REMOTE"), ...rows]).join("\n"));
-  return 0;
 };
 
 function registering(plan: (typed: string) => Promise<Placement>): Handler<{ dryRun?: boolean }> {
@@ -31,7 +30,6 @@ function registering(plan: (typed: string) => Promise<Placement>): Handler<{ dry
     if (!dryRun && linkTo) say(`Linked ${placement.path} to ${linkTo}, which stays where it is.`);
     if (wasKnown) say(`${name} is already in ${path}.`);
     else say(dryRun ? `Would add ${name} to ${path}.` : `Added ${name} to ${path}. Tickets can now name it.`);
-    return 0;
   };
 }
 
@@ -55,5 +53,4 @@ export const detect: Handler<{ write?: boolean; dryRun?: boolean; json?: boolean
   if (written) say(`\nWrote ${path}. It counts once it is pushed to the base branch.`);
   else if (options.write) say(`\nWould write ${path}.`);
   else if (existing) say(`\n# ${existing} exists, and what it sets wins over this.`);
-  return 0;
 };

@@ -37,6 +37,5 @@ export const status: Handler<Options> = ([identifier], { since, all, json = fals
     else if ("runs" in view) print(renderBoard(view, { all }));
     else if ("state" in view) print(renderRun(view));
     else say(`${view.ticket} has not started: ${view.reason}`);
-    return 0;
   });
 };

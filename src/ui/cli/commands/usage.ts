@@ -26,5 +26,4 @@ export const usage: Handler<{ by?: UsageGroup; since?: string; json?: boolean }>
     ]).join("\n");
   });
   print(tables.join("\n\n"));
-  return 0;
 };

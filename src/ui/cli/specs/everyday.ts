@@ -1,4 +1,6 @@
-import { type CommandSpec, DRY_RUN_OPTION, JSON_OPTION } from "../command.ts";
+import { type CommandSpec, DRY_RUN_OPTION, JSON_OPTION, NO_OPEN_OPTION } from "../command.ts";
+
+const BOARD_PORT = 4287;
 
 export const EVERYDAY_COMMANDS: readonly CommandSpec[] = [
   {
@@ -63,5 +65,15 @@ export const EVERYDAY_COMMANDS: readonly CommandSpec[] = [
     example: 'crew send ENG-12 "Use the existing retry helper"',
     options: [DRY_RUN_OPTION],
     load: async () => (await import("../commands/steer.ts")).send,
+  },
+  {
+    usage: "ui",
+    summary: "open the web board",
+    example: "crew ui --port 8080 --no-open",
+    options: [
+      { flags: "--port <number>", help: `the port on 127.0.0.1; 0 takes any free one (default: ${BOARD_PORT})` },
+      NO_OPEN_OPTION,
+    ],
+    load: async () => (await import("../commands/ui.ts")).ui(BOARD_PORT),
   },
 ];

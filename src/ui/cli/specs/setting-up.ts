@@ -1,4 +1,4 @@
-import { type CommandSpec, DRY_RUN_OPTION, JSON_OPTION } from "../command.ts";
+import { type CommandSpec, DRY_RUN_OPTION, JSON_OPTION, NO_OPEN_OPTION } from "../command.ts";
 
 const INIT: CommandSpec = {
   usage: "init",
@@ -70,6 +70,17 @@ const REPOS: CommandSpec = {
 };
 
 export const SETTING_UP_COMMANDS: readonly CommandSpec[] = [
+  {
+    usage: "demo",
+    summary: "watch three sample tickets get worked, with no account or config",
+    example: "crew demo --agent claude",
+    options: [
+      { flags: "--agent <name>", help: "use this real agent in place of the scripted one" },
+      { flags: "--ui", help: "show it on the web board, and stay until Ctrl-C" },
+      NO_OPEN_OPTION,
+    ],
+    load: async () => (await import("../commands/demo.ts")).demo,
+  },
   INIT,
   REPOS,
   {

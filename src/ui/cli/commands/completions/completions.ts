@@ -44,6 +44,5 @@ export function completions(shell: Shell, commands: readonly CommandSpec[]): Han
     else
       for (const line of await answer(shell, commands, (await text(process.stdin)).split("\0").slice(1, -1)))
         print(line);
-    return 0;
   };
 }

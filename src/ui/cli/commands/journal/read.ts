@@ -4,8 +4,9 @@ import type { RankedEntry } from "../../../../domain/journal-filter.ts";
 import { stateDir } from "../../../../os/paths.ts";
 import { inert } from "../../../../os/text.ts";
 import { parseTime } from "../../../../text/time.ts";
+import { toJson } from "../../../terminal/output.ts";
 import type { Handler } from "../../command.ts";
-import { print, toFields, toJson, toTextLine, toYaml } from "./render.ts";
+import { print, toFields, toTextLine, toYaml } from "./render.ts";
 
 const DEFAULT_LINES = "50";
 
@@ -40,7 +41,6 @@ export const list: Handler<Options> = async (_, options) => {
   if (shown > 0 && format === "json") await print("\n]\n");
   if (shown === 0 && (format === "json" || format === "yaml")) await print("[]\n");
   if (shown === 0 && format === "text") process.stderr.write("No entries.\n");
-  return 0;
 };
 
 function promptOf({ sequence, payload }: RankedEntry): string {
@@ -63,11 +63,9 @@ async function renderWhole(entry: RankedEntry, format: Format, promptOnly: boole
 export const get: Handler<Options> = async ([id = ""], options) => {
   const entry = await journal.requireEntry(stateDir(), journal.parseWholeNumber("An entry's id", id));
   await print(await renderWhole(entry, chosenFormat(options), options.prompt === true));
-  return 0;
 };
 
 export const count: Handler<Options> = async (_, options) => {
   const found = await journal.countEntries(stateDir(), journal.parseFilter(options, parseTime));
   await print(`${options.json ? toJson({ count: found }) : found}\n`);
-  return 0;
 };

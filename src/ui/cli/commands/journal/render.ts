@@ -1,22 +1,11 @@
 import { once } from "node:events";
 import type { RankedEntry } from "../../../../domain/journal-filter.ts";
 import { oneLine } from "../../../../os/text.ts";
+import { escapeControls, toJson } from "../../../terminal/output.ts";
 
 /** Waits for a slow reader, so that a long listing does not pile up in memory. */
 export async function print(text: string): Promise<void> {
   if (!process.stdout.write(text)) await once(process.stdout, "drain");
-}
-
-/** JSON and YAML leave these controls as they are, and a terminal would act on them. */
-function escapeControls(quoted: string): string {
-  return quoted.replace(
-    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
-    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-}
-
-export function toJson(value: unknown, indent = 0): string {
-  return escapeControls(JSON.stringify(value, undefined, indent));
 }
 
 export async function toYaml(value: unknown): Promise<string> {

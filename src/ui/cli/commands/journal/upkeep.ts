@@ -4,8 +4,9 @@ import { PRIORITIES, type Priority } from "../../../../domain/journal-filter.ts"
 import { stateDir } from "../../../../os/paths.ts";
 import { inert } from "../../../../os/text.ts";
 import { parseTime } from "../../../../text/time.ts";
+import { toJson } from "../../../terminal/output.ts";
 import type { Handler } from "../../command.ts";
-import { print, toJson } from "./render.ts";
+import { print } from "./render.ts";
 
 interface Options {
   mark?: Priority;
@@ -22,7 +23,6 @@ export const priority: Handler<Options> = async ([id = ""], { mark, reason, dryR
   const sequence = journal.parseWholeNumber("An entry's id", id);
   await journal.setPriority(stateDir(), { sequence, priority: mark, reason }, dryRun);
   await print(`${dryRun ? "Would mark" : "Marked"} entry ${sequence} ${mark}.\n`);
-  return 0;
 };
 
 function describe({ entries, compacted, tornBytes, damage }: journal.Verification): string {
@@ -43,5 +43,4 @@ export const compact: Handler<Options> = async (_, { olderThan = "30d", dryRun =
   const counts = `${dropped} routine ${dropped === 1 ? "entry" : "entries"}`;
   const text = dryRun ? `Would drop ${counts} and keep ${kept}.` : `Dropped ${counts} and kept ${kept}.`;
   await print(`${json ? toJson({ dropped, kept, dryRun }) : text}\n`);
-  return 0;
 };

@@ -49,7 +49,6 @@ export const uninstall: Handler<{ dryRun?: boolean }> = async (_, { dryRun }) =>
   say("The service is stopped and removed. Agents are still running; `crew status` shows them.");
   if (existsSync(secretsFile()))
     say(`Its secrets are still in ${secretsFile()}. Delete that if you are done with them.`);
-  return 0;
 };
 
 export const status: Handler<{ json?: boolean }> = async (_, { json }) => {

@@ -30,6 +30,7 @@ function runCard(run: RunCard, isImplied: boolean): JSX.Element {
           <Words text={note} />
         </span>
       )}
+      {run.waitingFor && <span class="card-note">{run.waitingFor.message}</span>}
       <span class="card-badges">
         {!isImplied && <StateBadge state={run.state} />}
         {run.pullRequest && <Badge tone="good">pull request {pullRequestName(run.pullRequest)}</Badge>}

@@ -41,13 +41,14 @@ function Timeline({ run, journalled }: { run: RunDetail; journalled: number }): 
 function Situation({ run }: { run: RunDetail }): JSX.Element | null {
   const commit = run.state === "awaiting-approval" ? run.rounds.at(-1)?.commit : undefined;
   const toReview = run.state === "in-review" ? run.pullRequest : undefined;
-  if (!(run.reason || run.question || commit || toReview)) return null;
+  if (!(run.reason || run.question || run.waitingFor || commit || toReview)) return null;
   return (
     <div class={`situation ${STATE_TONES[run.state]}`}>
       <div>
         <p>
           <Words text={run.reason || (toReview ? "its pull request awaits review" : "")} />
         </p>
+        {run.waitingFor && <p>{run.waitingFor.message}</p>}
         {run.question && (
           <blockquote>
             <Words text={run.question} />
