@@ -5,6 +5,7 @@ import { findConfig, loadConfig } from "../../config/load.ts";
 import type { ResolvedConfig } from "../../domain/config.ts";
 import { CrewError } from "../../domain/errors.ts";
 import type { Crew } from "../crew.ts";
+import { type CrewOptions, openCrew } from "../open.ts";
 
 const LOOK_EVERY_MS = 400;
 
@@ -36,16 +37,18 @@ export async function* edits({ path, stamp: loaded }: ConfigFile, stop: AbortSig
   }
 }
 
+/** The config file that a watch follows, and how to open a crew on what it then says. */
 export interface ConfigFile {
   path: string;
   stamp: string;
+  open(config: ResolvedConfig): Crew;
 }
 
-export async function loadToFollow(): Promise<{ config: ResolvedConfig; file: ConfigFile }> {
+export async function openToFollow(options: CrewOptions): Promise<{ crew: Crew; file: ConfigFile }> {
   // Before the file is read, so that an edit made meanwhile counts as one.
   const stamp = fileStamp(findConfig() ?? "");
   const { config, path } = await loadConfig();
-  return { config, file: { path, stamp } };
+  return { crew: openCrew(config, options), file: { path, stamp, open: (next) => openCrew(next, options) } };
 }
 
 /** What active runs stand on: under another value their tickets or clones would seem to be gone. */

@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import type { ResolvedConfig } from "../../domain/config.ts";
 import { explain } from "../../domain/errors.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
 import { record } from "../../engine/crew.ts";
@@ -11,13 +10,12 @@ import { LiveView } from "./live-view.ts";
 import { Shift } from "./shift.ts";
 import { Subscriber } from "./subscription.ts";
 
-export interface WatchOptions {
+interface WatchOptions {
   /** This process is the crew, not a look at one. */
   leading: boolean;
   display: Omit<Display, "print">;
   stop: AbortSignal;
-  /** The config file to follow, and how to open a crew on what it then says. */
-  reload?: { file: ConfigFile; open(config: ResolvedConfig): Crew };
+  follow?: ConfigFile;
   onStarted?(): void;
 }
 
@@ -57,9 +55,9 @@ class Watch {
   }
 
   /** Gives the crew that is in force afterwards. */
-  async reload(crew: Crew, { file, open }: NonNullable<WatchOptions["reload"]>): Promise<Crew> {
+  async reload(crew: Crew, { path, open }: ConfigFile): Promise<Crew> {
     try {
-      const config = await changedConfig(file.path, crew);
+      const config = await changedConfig(path, crew);
       if (config === undefined && this.refusal === undefined) return crew;
       const next = config === undefined ? crew : open(config);
       if (next !== crew) await this.takeUp(next);
@@ -91,7 +89,7 @@ class Watch {
 
 /** Runs the crew until it is stopped, or without `leading` only shows it. Actions under way are not waited for. */
 export async function watch(first: Crew, options: WatchOptions): Promise<void> {
-  const { leading, display, reload, onStarted } = options;
+  const { leading, display, follow, onStarted } = options;
   const over = new AbortController();
   const stop = AbortSignal.any([options.stop, over.signal]);
   const watching = new Watch(options, over);
@@ -100,7 +98,7 @@ export async function watch(first: Crew, options: WatchOptions): Promise<void> {
     await watching.takeUp(crew);
     if (leading) process.once("exit", await announceWatching(crew.stateDir));
     onStarted?.();
-    if (reload) for await (const _ of edits(reload.file, stop)) crew = await watching.reload(crew, reload);
+    if (follow) for await (const _ of edits(follow, stop)) crew = await watching.reload(crew, follow);
   }
   // A stop does not wait for a config that is slow to load.
   work().catch((error: unknown) => over.abort({ error }));

@@ -2,7 +2,7 @@ import type { Crew } from "../../app/crew.ts";
 import { type CrewOptions, loadConfig, openCrew } from "../../app/open.ts";
 import { printLogLine } from "../terminal/output.ts";
 
-export interface SessionOptions extends Pick<CrewOptions, "onlyLooks"> {
+interface SessionOptions extends Pick<CrewOptions, "onlyLooks"> {
   /** For a command that only reads, or a dry run: nothing goes to the log file, and only problems to the terminal. */
   quiet?: boolean;
 }

@@ -1,13 +1,14 @@
 import type { CrewView, QueuedView, RunView } from "../../app/view.ts";
+import { destinationOf, explainDenial } from "../../domain/denial.ts";
 import { inert, oneLine } from "../../os/text.ts";
 import { withCommands } from "../../text/remedies.ts";
 import { age, dollars, duration } from "../../text/units.ts";
-import { deniedNote } from "./denied.ts";
 import { STATE_STYLES, styled } from "./style.ts";
 import { type Cell, headings, table, truncate } from "./table.ts";
 import { widthOf } from "./width.ts";
 import { outputWidth, paragraph, wrappedTable } from "./wrap.ts";
 
+const MAX_DENIALS_EXPLAINED = 5;
 const LONG_QUEUE = 10;
 const STALE_QUEUE_MS = 180_000;
 
@@ -28,6 +29,16 @@ export function overlapNotes({ overlaps }: RunView): string[] {
     const verdict = conflict === undefined ? "" : conflict ? "; they would conflict" : "; they merge cleanly";
     return `changes ${files.slice(0, 3).join(", ")}${more}, as ${ticket} does${verdict}`;
   });
+}
+
+/** Each host with its count. The latest also have their cause and remedy. */
+export function deniedNote({ deniedHosts }: RunView): string {
+  const notes = deniedHosts.toReversed().map((denial, index) => {
+    const { why, remedy } = explainDenial(denial);
+    const counted = `${destinationOf(denial)} (${denial.count})`;
+    return index < MAX_DENIALS_EXPLAINED ? `${counted}: ${why}; ${remedy}` : counted;
+  });
+  return notes.join(". ");
 }
 
 export function waitNote({ waitingFor, ticket }: RunView): string {

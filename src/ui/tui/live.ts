@@ -47,8 +47,7 @@ export class TerminalView implements Display {
       this.screen.open();
       setInterval(() => this.drawSoon(), TICK_MS).unref();
     }
-    const blank = { selected: undefined, prompt: undefined, outcome: undefined };
-    const scene = this.state?.scene ?? { view: { ...view, runs: [] }, events: [], page: "runs", scroll: 0, ...blank };
+    const scene = this.state?.scene ?? { view: { ...view, runs: [] }, events: [], page: "runs", scroll: 0 };
     this.state = { scene, crew };
     setView(scene, view);
     this.drawSoon();

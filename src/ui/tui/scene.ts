@@ -20,12 +20,12 @@ export interface Scene {
   events: readonly JournalEntry[];
   page: Page;
   /** A run's name, so that the selection stays with it when the order changes. */
-  selected: string | undefined;
+  selected?: string;
   /** The first line shown of the page's list. */
   scroll: number;
-  prompt: Prompt | undefined;
+  prompt?: Prompt;
   /** How the last key went. */
-  outcome: { text: string; failed: boolean } | undefined;
+  outcome?: { text: string; failed: boolean };
 }
 
 export function selectedRun({ view, selected }: Scene): RunView | undefined {

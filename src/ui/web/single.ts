@@ -18,19 +18,12 @@ export async function startOrFindBoard(crew: Crew, port: number): Promise<Board 
     const release = await tryLock(join(crew.stateDir, "locks", "board"));
     if (release !== undefined) {
       rmSync(linkFile, { force: true });
-      const board = await startBoard(crew, port).catch((error: unknown) => {
+      const board = await startBoard(crew, port, () => {
+        rmSync(linkFile, { force: true });
         release();
-        throw error;
       });
       replaceFile(linkFile, board.url);
-      return {
-        ...board,
-        close(): void {
-          rmSync(linkFile, { force: true });
-          board.close();
-          release();
-        },
-      };
+      return board;
     }
     // The holder may have only just started, and not yet have cleared the link of one that was killed.
     await sleep(RETRY_MS);

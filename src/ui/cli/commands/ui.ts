@@ -1,8 +1,5 @@
-import type { Crew } from "../../../app/crew.ts";
-import { openCrew } from "../../../app/open.ts";
-import { loadToFollow } from "../../../app/watch/config-changes.ts";
+import { openToFollow } from "../../../app/watch/config-changes.ts";
 import { watch } from "../../../app/watch/watch.ts";
-import type { ResolvedConfig } from "../../../domain/config.ts";
 import { CrewError } from "../../../domain/errors.ts";
 import { openInBrowser } from "../../../os/browser.ts";
 import { printLogLine, say } from "../../terminal/output.ts";
@@ -22,15 +19,13 @@ export async function offerBoard(heading: string, url: string, open: boolean): P
 export function ui(defaultPort: number): Handler<{ port?: string; open: boolean }> {
   return async (_, options, screens) => {
     const port = options.port === undefined ? defaultPort : parsePort(options.port);
-    const { config, file } = await loadToFollow();
-    const open = (next: ResolvedConfig): Crew => openCrew(next, { print: printLogLine });
-    const [crew, stop] = [open(config), untilInterrupted()];
+    const { crew, file } = await openToFollow({ print: printLogLine });
+    const stop = untilInterrupted();
     const board = await screens.board(crew, port);
     if (!("close" in board)) return void (await offerBoard("The board is already running at", board.url, options.open));
-    const watching = watch(crew, { leading: false, display: board, stop, reload: { file, open } });
-    await offerBoard("The board is at", board.url, options.open);
-    say("Whoever has the link can steer your agents. Ctrl-C stops the board and leaves them running.");
-    await watching;
+    const watching = watch(crew, { leading: false, display: board, stop, follow: file });
+    const warning = "Whoever has the link can steer your agents. Ctrl-C stops the board and leaves them running.";
+    await Promise.all([watching, offerBoard("The board is at", board.url, options.open).then(() => say(warning))]);
     // Whatever the board still has under way is left as a crash would leave it, and the next pass takes it up.
     process.exit(0);
   };

@@ -1,9 +1,6 @@
-import type { Crew } from "../../../app/crew.ts";
-import { openCrew } from "../../../app/open.ts";
-import { loadToFollow } from "../../../app/watch/config-changes.ts";
+import { openToFollow } from "../../../app/watch/config-changes.ts";
 import type { Screens } from "../../../app/watch/display.ts";
 import { watch } from "../../../app/watch/watch.ts";
-import type { ResolvedConfig } from "../../../domain/config.ts";
 import { ownsTerminal } from "../../terminal/foreground.ts";
 import { say } from "../../terminal/output.ts";
 import type { Handler } from "../command.ts";
@@ -15,19 +12,18 @@ const GRACE_MS = 1500;
 export async function watchHere(screens: Screens, { leading = false, json = false }): Promise<undefined> {
   const quit = new AbortController();
   const stop = AbortSignal.any([untilInterrupted(), quit.signal]);
-  const { config, file } = await loadToFollow();
-  if (leading) say(`Config: ${file.path}`);
   const display = json
     ? jsonDisplay()
     : (await ownsTerminal())
       ? await screens.terminalView(() => quit.abort())
       : plainDisplay(leading);
-  const open = (next: ResolvedConfig): Crew => openCrew(next, { logToFile: leading, print: display.print });
+  const { crew, file } = await openToFollow({ logToFile: leading, print: display.print });
+  if (leading) say(`Config: ${file.path}`);
   const onStarted = (): void => {
     if (leading) display.print("info", "Watching. Ctrl-C stops crew and leaves the agents running.");
   };
   // What has not ended after the grace is left as a crash would leave it, and the next pass takes it up.
-  await watch(open(config), { leading, display, stop, reload: { file, open }, onStarted }).finally(() =>
+  await watch(crew, { leading, display, stop, follow: file, onStarted }).finally(() =>
     setTimeout(() => process.exit(), GRACE_MS).unref(),
   );
   if (leading) say("Stopped. The agents are still running.");

@@ -26,10 +26,7 @@ export const install: Handler<InstallOptions> = async (_, options) => {
   const { manager, text, saved, notes } = await prepareService(options);
   if (saved) say(`${options.dryRun ? "Would save" : "Saved"} ${saved} in ${secretsFile()}, which only you can read.`);
   for (const note of notes) printLogLine("warn", note);
-  if (options.dryRun) {
-    say(`Would write ${manager.file} and start it:\n\n${text.trimEnd()}`);
-    return 0;
-  }
+  if (options.dryRun) return void say(`Would write ${manager.file} and start it:\n\n${text.trimEnd()}`);
   const started = await withProgress("Starting the service", () => startService(manager, text));
   show(started, manager);
   return started.state === "running" ? 0 : 1;
@@ -37,14 +34,8 @@ export const install: Handler<InstallOptions> = async (_, options) => {
 
 export const uninstall: Handler<{ dryRun?: boolean }> = async (_, { dryRun }) => {
   const manager = await openManager({ toChange: true });
-  if (!existsSync(manager.file)) {
-    say(`No service is installed at ${manager.file}.`);
-    return 0;
-  }
-  if (dryRun) {
-    say(`Would stop the service and delete ${manager.file}. Agents would go on running.`);
-    return 0;
-  }
+  if (!existsSync(manager.file)) return void say(`No service is installed at ${manager.file}.`);
+  if (dryRun) return void say(`Would stop the service and delete ${manager.file}. Agents would go on running.`);
   await withProgress("Stopping the service", () => manager.remove());
   say("The service is stopped and removed. Agents are still running; `crew status` shows them.");
   if (existsSync(secretsFile()))
