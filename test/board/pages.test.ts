@@ -102,7 +102,7 @@ test("work is read, rejected and approved from the Needs you list", async () => 
 
 test("with no crew watching, a ticket is filed, watched, paused, written to, resumed and cleaned up", async () => {
   const rig = await useRig();
-  const script = `echo early; curl -s https://unlisted.invalid; echo draft >draft.txt
+  const script = `echo early; curl -s --noproxy '' https://localhost; echo draft >draft.txt
     while [ ! -f ${rig.probe}/go ]; do sleep 0.1; done; echo later`;
   rig.script("any", [script]);
   const { page, inRegion, inPage, follow, press } = await visit(await startUi(rig));
@@ -121,10 +121,10 @@ test("with no crew watching, a ticket is filed, watched, paused, written to, res
   expect(rig.prompts(id)[0]).toContain("With a header row.");
 
   await follow("Network");
-  await press("Allow unlisted.invalid");
-  await inPage().toMatch(/Added unlisted.invalid .* holds at once, for running agents too/);
-  expect(readFileSync(`${rig.machine.home}/.config/groundcrew/allow-hosts`, "utf8")).toBe("unlisted.invalid\n");
-  expect((await rig.crew("journal", "--type", "host.allowed")).stdout).toContain("unlisted.invalid");
+  await press("Allow localhost");
+  await inPage().toMatch(/Added localhost to .*still cannot reach localhost.*private address/s);
+  expect(readFileSync(`${rig.machine.home}/.config/groundcrew/allow-hosts`, "utf8")).toBe("localhost\n");
+  expect((await rig.crew("journal", "--type", "host.allowed")).stdout).toContain("localhost");
 
   rig.script("any", ["true"]);
   await press("Pause");
@@ -193,7 +193,7 @@ test("usage, the journal and health can be read by keyboard, and no page overflo
 
   await page.keyboard.press("o");
   const types = () => expect.poll(() => page.locator(".entry-type").allInnerTexts());
-  await types().toEqual(["host.allowed", "launches.held"]);
+  await types().toEqual(["command.received", "host.allowed", "command.received", "launches.held"]);
   expect(await overflows()).toBe(false);
   await page.getByLabel("Type").selectOption("launches.*");
   await types().toEqual(["launches.held"]);

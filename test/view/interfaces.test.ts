@@ -91,7 +91,7 @@ test("a run that waits for a slot says so everywhere, with or without a watcher,
   await person.sees(new RegExp(`${id} +queued`));
   await expect.poll(timesTold).toEqual([1, 1, 1, 1]);
   await card.click();
-  await expect.poll(() => page.locator(".situation").innerText()).toContain(wait);
+  await expect.poll(() => page.locator(".situation").textContent()).toContain(wait);
   await page.goBack();
 
   await watch.signal("SIGTERM");
