@@ -1,5 +1,5 @@
+import { badInput } from "../domain/bad-input.ts";
 import type { ResolvedConfig } from "../domain/config.ts";
-import { CrewError } from "../domain/errors.ts";
 import { proseLines } from "../domain/prose.ts";
 import { MAX_ROUNDS } from "../domain/roles.ts";
 import { AGENT_LABEL_PREFIX } from "../domain/ticket.ts";
@@ -10,28 +10,19 @@ import type { Task } from "./commands/command.ts";
 
 const MAX_TITLE = 100;
 const MAX_TASK = 200_000;
-
-function refuse(problem: string, remedy: string): never {
-  throw new CrewError(problem, { kind: "input", remedy });
-}
+const UNCLEAR = "It is not clear which repository is meant";
 
 export function knownModel(name: string, { models }: ResolvedConfig, others: readonly string[] = []): string {
   const names = [...Object.keys(models.definitions), ...others];
-  return names.includes(name.toLowerCase())
-    ? name.toLowerCase()
-    : refuse(`There is no model ${name}`, `Use one of ${names.join(", ")}.`);
+  if (names.includes(name.toLowerCase())) return name.toLowerCase();
+  throw badInput(`There is no model ${name}`, `Use one of ${names.join(", ")}.`);
 }
 
 /** The repository that a person chose by name, or else `fallback`. */
 export function knownRepository(name: string, fallback: string | undefined, { workspace }: ResolvedConfig): string {
-  return (
-    repositoryNamed(name, workspace.knownRepositories) ??
-    fallback ??
-    refuse(
-      "It is not clear which repository is meant",
-      `Name one of ${workspace.knownRepositories.join(", ")} with --repo.`,
-    )
-  );
+  const known = repositoryNamed(name, workspace.knownRepositories) ?? fallback;
+  if (known !== undefined) return known;
+  throw badInput(UNCLEAR, `Name one of ${workspace.knownRepositories.join(", ")} with --repo.`);
 }
 
 function repositoryOf(task: Task, config: ResolvedConfig): string {
@@ -42,18 +33,18 @@ function repositoryOf(task: Task, config: ResolvedConfig): string {
   const ancestors = fallback ? [{ identifier: "", title: "", description: "", labels: [`repo:${fallback}`] }] : [];
   const match = matchRepository({ title: "", description: task.text, labels: [], ancestors }, knownRepositories);
   if ("repository" in match) return match.repository;
-  return refuse("It is not clear which repository is meant", `${match.held} Or choose one with --repo.`);
+  throw badInput(UNCLEAR, `${match.held} Or choose one with --repo.`);
 }
 
 /** The ticket that a task becomes. All that was asked is written on it, so any crew that takes it does the same. */
 export function draftTicket(task: Task, config: ResolvedConfig): NewTicket {
   const text = task.text.trim();
-  if (text === "") refuse("The task is empty", "Say what should be done.");
+  if (text === "") throw badInput("The task is empty", "Say what should be done.");
   if (text.length > MAX_TASK)
-    refuse(`The task is over ${MAX_TASK} characters`, "Put the details in a file in the repository.");
+    throw badInput(`The task is over ${MAX_TASK} characters`, "Put the details in a file in the repository.");
   const { rounds, design } = task;
   if (rounds !== undefined && !(Number.isInteger(rounds) && rounds >= 1 && rounds <= MAX_ROUNDS)) {
-    refuse("That is not a number of rounds", `Give one from 1 to ${MAX_ROUNDS}.`);
+    throw badInput("That is not a number of rounds", `Give one from 1 to ${MAX_ROUNDS}.`);
   }
   const repository = repositoryOf(task, config);
   const team = teamLine({ reviewer: task.reviewer && knownModel(task.reviewer, config), rounds, design });
@@ -62,7 +53,7 @@ export function draftTicket(task: Task, config: ResolvedConfig): NewTicket {
   const endsInCode = proseLines(`${text}\n.`).at(-1) === "";
   const description = (endsInCode ? [...settings, text] : [text, ...settings]).join("\n\n");
   if ("held" in matchRepository({ title: "", description, labels: [] }, config.workspace.knownRepositories)) {
-    refuse(`The task has a Repository line that does not name ${repository}`, "Correct or remove that line.");
+    throw badInput(`The task has a Repository line that does not name ${repository}`, "Correct or remove that line.");
   }
   const [firstLine = ""] = text.split(/\r?\n/);
   const characters = [...firstLine];

@@ -1,3 +1,4 @@
+import { badInput } from "../domain/bad-input.ts";
 import { CrewError } from "../domain/errors.ts";
 import type { Command } from "../domain/host.ts";
 import { isIn, type Run, runName } from "../domain/run.ts";
@@ -26,7 +27,7 @@ export function refuseUnknownRun(crew: Crew, identifier: string): never {
   const damaged = crew.runs.list().damaged.find(({ name }) => name === runName(identifier));
   throw damaged
     ? new CrewError(damaged.problem, { remedy: `\`crew cleanup ${identifier}\` saves its work and clears it.` })
-    : new CrewError(`${identifier} has no active run`, { kind: "input", remedy: "`crew status` lists the runs." });
+    : badInput(`${identifier} has no active run`, "`crew status` lists the runs.");
 }
 
 export function requireRun(crew: Crew, identifier: string): Run {

@@ -76,6 +76,7 @@ test("a run that waits for a slot says so everywhere, with or without a watcher,
   const wait = "waiting for a slot: all 1 are taken";
   const [page, person] = await Promise.all([openBoard(rig), openTerminal(rig)]);
   await person.enter("crew watch");
+  const plain = rig.start("watch");
   const card = page.locator(`.card[data-ticket=${id}]`);
   const timesTold = async () => {
     const [all, one] = await Promise.all([rig.crew("status"), rig.crew("status", id)]);
@@ -85,6 +86,7 @@ test("a run that waits for a slot says so everywhere, with or without a watcher,
 
   expect((await rig.crew("resume", id)).stdout).toContain(wait);
   await expect.poll(timesTold).toEqual([1, 1, 1, 1]);
+  await expect.poll(plain.output).toContain(`${id}: waiting: resumed by a person: ${wait}`);
   expect((await rig.status(id)).waitingFor).toMatchObject({ code: "no-slot", message: wait });
 
   const watch = rig.watch();

@@ -1,4 +1,5 @@
-import { CrewError, explain } from "../../domain/errors.ts";
+import { badInput } from "../../domain/bad-input.ts";
+import { explain } from "../../domain/errors.ts";
 import { because } from "../../domain/reason.ts";
 import { isIn, runName } from "../../domain/run.ts";
 import type { Ticket } from "../../domain/ticket.ts";
@@ -14,11 +15,10 @@ import { passOver, standing, steer } from "./steer.ts";
 async function requireTicket(crew: Crew, identifier: string): Promise<Ticket> {
   const ticket = await (await crew.tracker()).get(identifier);
   if (ticket === undefined) {
-    throw new CrewError(`There is no ticket ${identifier}`, { kind: "input", remedy: "Check the identifier." });
+    throw badInput(`There is no ticket ${identifier}`, "Check the identifier.");
   }
   if (ticket.status !== "terminal") return ticket;
-  const remedy = "Move it back to the todo status first.";
-  throw new CrewError(`${ticket.identifier} is ${ticket.statusName}`, { kind: "input", remedy });
+  throw badInput(`${ticket.identifier} is ${ticket.statusName}`, "Move it back to the todo status first.");
 }
 
 async function startTicket(crew: Crew, ticket: Ticket, request: Request): Promise<Outcome> {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { CrewView } from "../../app/view.ts";
 import type { Display } from "../../app/watch/display.ts";
 import { oneLine } from "../../os/text.ts";
-import { standingNotices } from "../terminal/board.ts";
+import { standingNotices, waitNote } from "../terminal/board.ts";
 import { print, printJson, printLogLine } from "../terminal/output.ts";
 
 const MAX_QUEUE_LINES = 20;
@@ -12,12 +12,13 @@ function runLines({ runs }: CrewView): string[] {
 }
 
 /** What the crew's own log says, for a process that does not have that log. */
-function stateLines({ runs, problems }: CrewView): string[] {
-  const states = runs.map(({ ticket, state, caveats, question, reason }) => [
-    ticket,
-    state,
-    ...caveats,
-    question ?? reason,
+function stateLines({ runs, queue, problems }: CrewView): string[] {
+  const states = runs.map((run) => [
+    run.ticket,
+    run.state,
+    ...run.caveats,
+    run.question ?? run.reason,
+    waitNote(run, queue),
   ]);
   return [...states.map((parts) => parts.filter(Boolean).join(": ")), ...problems];
 }

@@ -41,16 +41,17 @@ export function deniedNote({ deniedHosts }: RunView): string {
   return notes.join(". ");
 }
 
-export function waitNote({ waitingFor, ticket }: RunView): string {
-  return waitingFor ? withCommands(waitingFor, ticket) : "";
+/** What the run waits for, unless a row of `shownQueue` says it. */
+export function waitNote({ waitingFor, ticket }: RunView, shownQueue: readonly QueuedView[] = []): string {
+  return waitingFor && !shownQueue.some((queued) => queued.ticket === ticket) ? withCommands(waitingFor, ticket) : "";
 }
 
-/** All that there is to say under a run's row, but for a wait that the rows of `shownQueue` tell of. */
+/** All that there is to say under a run's row. */
 export function runNotes(run: RunView, shownQueue: readonly QueuedView[]): string[] {
   return [
     ...run.caveats,
     runNote(run),
-    shownQueue.some(({ ticket }) => ticket === run.ticket) ? "" : waitNote(run),
+    waitNote(run, shownQueue),
     ...overlapNotes(run),
     run.deniedHosts.length === 0 ? "" : `denied: ${deniedNote(run)}`,
     run.lostMessage === undefined ? "" : "a message was not delivered",

@@ -8,6 +8,7 @@ import { runDiff } from "../../app/diff.ts";
 import { crewChecks } from "../../app/doctor/doctor.ts";
 import { parseWholeNumber, requireEntry } from "../../app/journal.ts";
 import { anyRun, runOutput } from "../../app/runs.ts";
+import { badInput } from "../../domain/bad-input.ts";
 import { CrewError, explain } from "../../domain/errors.ts";
 import { packageRoot } from "../../os/paths.ts";
 import { inert } from "../../os/text.ts";
@@ -30,14 +31,14 @@ const FILE_TYPES = {
 
 function bodyOf(context: Context): Promise<unknown> {
   return context.req.json().catch(() => {
-    throw new CrewError("The request's body is not JSON", { kind: "input" });
+    throw badInput("The request's body is not JSON");
   });
 }
 
 function parsed<T>(schema: z.ZodType<T>, body: unknown): T {
   const result = schema.safeParse(body);
   if (result.success) return result.data;
-  throw new CrewError(`The request is not as expected: ${z.prettifyError(result.error)}`, { kind: "input" });
+  throw badInput(`The request is not as expected: ${z.prettifyError(result.error)}`);
 }
 
 /** The command is the request's body, with what its address says. */

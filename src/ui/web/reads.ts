@@ -4,7 +4,7 @@ import { viewRun } from "../../app/run-view.ts";
 import { anyRun } from "../../app/runs.ts";
 import { usageBy } from "../../app/usage.ts";
 import { viewFinished } from "../../app/view.ts";
-import { CrewError } from "../../domain/errors.ts";
+import { badInput } from "../../domain/bad-input.ts";
 import { isIn } from "../../domain/run.ts";
 import { parseTime } from "../../text/time.ts";
 import { plainReason } from "./cards.ts";
@@ -37,8 +37,10 @@ export function usageReport({ crew, history }: LiveBoard, sinceDay: string | und
 export async function journalEntries(crew: Crew, query: Record<string, string>): Promise<RankedEntry[]> {
   const lines = parseWholeNumber("lines", query.lines ?? "50");
   if (lines > MAX_ENTRIES) {
-    const remedy = "Narrow the filters, or use `crew journal --lines all`.";
-    throw new CrewError(`The board shows up to ${MAX_ENTRIES} entries`, { kind: "input", remedy });
+    throw badInput(
+      `The board shows up to ${MAX_ENTRIES} entries`,
+      "Narrow the filters, or use `crew journal --lines all`.",
+    );
   }
   const entries = await queryEntries(crew.stateDir, parseFilter(query, parseTime), lines);
   return entries.map((entry) => ({ ...entry, payload: undefined }));

@@ -1,7 +1,7 @@
 import { type Cleaned, cleanUpDamaged, cleanUpFinished } from "../../../app/cleanup.ts";
 import type { Crew } from "../../../app/crew.ts";
 import { anyRun, findRun } from "../../../app/runs.ts";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/bad-input.ts";
 import { checkoutOf, runName } from "../../../domain/run.ts";
 import { size } from "../../../text/kept-files.ts";
 import { print, printLogLine, say } from "../../terminal/output.ts";
@@ -67,10 +67,7 @@ export const cleanup: Handler<Options> = ([identifier], { all = false, unmerged 
   if (all === (identifier !== undefined) || (unmerged && !all)) {
     const fault =
       identifier === undefined ? "Say what to clean up" : `${identifier} does not go with --all or --unmerged`;
-    throw new CrewError(fault, {
-      kind: "input",
-      remedy: "`crew cleanup <ID>` ends one run, and `crew cleanup --all` takes every finished one.",
-    });
+    throw badInput(fault, "`crew cleanup <ID>` ends one run, and `crew cleanup --all` takes every finished one.");
   }
   return withCrew({ quiet: dryRun }, (crew) =>
     identifier === undefined ? cleanUpAll(crew, { dryRun, unmerged }) : cleanUpOne(crew, identifier, dryRun),

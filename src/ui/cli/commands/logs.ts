@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { anyRun, type LaunchOutput, latest, outputReader } from "../../../app/runs.ts";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/bad-input.ts";
 import { isIn, type Run } from "../../../domain/run.ts";
 import { shownState } from "../../../domain/state.ts";
 import { lastLines } from "../../../os/text.ts";
@@ -27,7 +27,7 @@ interface Output {
 function lineCount(text: string | undefined): number {
   if (text === undefined) return Number.POSITIVE_INFINITY;
   if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new CrewError(`--lines takes a whole number above 0, not "${text}"`, { kind: "input" });
+  throw badInput(`--lines takes a whole number above 0, not "${text}"`);
 }
 
 function select(launches: LaunchOutput[], run: Run, only: Options["only"], lines: number): Output {

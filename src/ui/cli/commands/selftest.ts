@@ -1,7 +1,7 @@
 import { knownModel } from "../../../app/new-ticket.ts";
 import { loadConfig } from "../../../app/open.ts";
 import { modelsToTry, SELFTEST_STEPS, type Selftest, type SelftestStep, tryAgent } from "../../../app/selftest.ts";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/bad-input.ts";
 import { inert } from "../../../os/text.ts";
 import { print, printJson, say } from "../../terminal/output.ts";
 import { withProgress } from "../../terminal/progress.ts";
@@ -22,8 +22,7 @@ const MAX_TIMEOUT_SECONDS = 3600;
 function secondsOf(typed: string | undefined): number {
   const seconds = Number(typed ?? DEFAULT_TIMEOUT_SECONDS);
   if (seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS) return seconds;
-  const remedy = `Give the seconds, up to ${MAX_TIMEOUT_SECONDS}.`;
-  throw new CrewError(`--timeout ${typed} is not a length of time`, { kind: "input", remedy });
+  throw badInput(`--timeout ${typed} is not a length of time`, `Give the seconds, up to ${MAX_TIMEOUT_SECONDS}.`);
 }
 
 function renderEnding({ model, failed, seconds }: Selftest): string {

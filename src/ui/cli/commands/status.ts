@@ -1,6 +1,6 @@
 import type { Crew } from "../../../app/crew.ts";
 import { currentView, viewTicket } from "../../../app/view.ts";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/bad-input.ts";
 import { parseTime } from "../../../text/time.ts";
 import { renderBoard } from "../../terminal/board.ts";
 import { print, printJson, say } from "../../terminal/output.ts";
@@ -26,8 +26,10 @@ interface Options {
 
 export const status: Handler<Options> = ([identifier], { since, all, json = false }) => {
   if (since !== undefined && identifier !== undefined) {
-    const remedy = `\`crew journal --ticket ${identifier} --since ${since}\` shows what happened to one.`;
-    throw new CrewError("--since sums up all runs, and takes no ticket", { kind: "input", remedy });
+    throw badInput(
+      "--since sums up all runs, and takes no ticket",
+      `\`crew journal --ticket ${identifier} --since ${since}\` shows what happened to one.`,
+    );
   }
   const from = since === undefined ? undefined : parseTime(since);
   return withCrew({ quiet: true, onlyLooks: true }, async (crew) => {

@@ -1,6 +1,6 @@
 import { openToFollow } from "../../../app/watch/config-changes.ts";
 import { watch } from "../../../app/watch/watch.ts";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/bad-input.ts";
 import { openInBrowser } from "../../../os/browser.ts";
 import { printLogLine, say } from "../../terminal/output.ts";
 import type { Handler } from "../command.ts";
@@ -8,7 +8,7 @@ import { untilInterrupted } from "../signals.ts";
 
 function parsePort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new CrewError(`"${text}" is not a port`, { kind: "input", remedy: "Give a number from 0 to 65535." });
+  throw badInput(`"${text}" is not a port`, "Give a number from 0 to 65535.");
 }
 
 export async function offerBoard(heading: string, url: string, open: boolean): Promise<void> {

@@ -1,5 +1,5 @@
+import { badInput } from "../../../../domain/bad-input.ts";
 import { type Choice, type Dialogue, listed, type Question } from "../../../../domain/dialogue.ts";
-import { CrewError } from "../../../../domain/errors.ts";
 import { inert } from "../../../../os/text.ts";
 import { print, say } from "../../../terminal/output.ts";
 
@@ -10,10 +10,10 @@ export function unattendedDialogue({ yes, json }: { yes?: boolean; json?: boolea
     if (proposal !== undefined && (yes || obvious)) return proposal;
     const among = choices.length > 0 ? ` (${listed(choices)})` : "";
     const taken = typeof proposal === "boolean" ? (proposal ? "yes" : "no") : proposal;
-    throw new CrewError(`An answer is missing: ${message}`, {
-      kind: "input",
-      remedy: `Give ${flag}${among}${proposal === undefined ? "" : `, or --yes to take ${taken}`}.`,
-    });
+    throw badInput(
+      `An answer is missing: ${message}`,
+      `Give ${flag}${among}${proposal === undefined ? "" : `, or --yes to take ${taken}`}.`,
+    );
   }
   return {
     attended: false,

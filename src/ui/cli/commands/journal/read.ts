@@ -1,5 +1,5 @@
 import * as journal from "../../../../app/journal.ts";
-import { CrewError } from "../../../../domain/errors.ts";
+import { badInput } from "../../../../domain/bad-input.ts";
 import type { RankedEntry } from "../../../../domain/journal-filter.ts";
 import { stateDir } from "../../../../os/paths.ts";
 import { inert } from "../../../../os/text.ts";
@@ -45,10 +45,7 @@ export const list: Handler<Options> = async (_, options) => {
 
 function promptOf({ sequence, payload }: RankedEntry): string {
   if (typeof payload?.prompt === "string") return payload.prompt;
-  throw new CrewError(`Entry ${sequence} holds no prompt`, {
-    kind: "input",
-    remedy: "`crew journal --type agent.launched` lists entries that do.",
-  });
+  throw badInput(`Entry ${sequence} holds no prompt`, "`crew journal --type agent.launched` lists entries that do.");
 }
 
 async function renderWhole(entry: RankedEntry, format: Format, promptOnly: boolean): Promise<string> {

@@ -1,5 +1,5 @@
 import * as journal from "../../../../app/journal.ts";
-import { CrewError } from "../../../../domain/errors.ts";
+import { badInput } from "../../../../domain/bad-input.ts";
 import { PRIORITIES, type Priority } from "../../../../domain/journal-filter.ts";
 import { stateDir } from "../../../../os/paths.ts";
 import { inert } from "../../../../os/text.ts";
@@ -18,7 +18,7 @@ interface Options {
 
 export const priority: Handler<Options> = async ([id = ""], { mark, reason, dryRun = false }) => {
   if (mark === undefined) {
-    throw new CrewError("--mark is missing", { kind: "input", remedy: `Use one of: ${PRIORITIES.join(", ")}.` });
+    throw badInput("--mark is missing", `Use one of: ${PRIORITIES.join(", ")}.`);
   }
   const sequence = journal.parseWholeNumber("An entry's id", id);
   await journal.setPriority(stateDir(), { sequence, priority: mark, reason }, dryRun);
