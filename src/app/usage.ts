@@ -1,5 +1,6 @@
-import type { RoleUsage, Run } from "../domain/run.ts";
+import type { Run } from "../domain/run.ts";
 import { costOf } from "../domain/usage.ts";
+import { groupBy } from "../os/group.ts";
 import { openRunStore } from "../store/runs.ts";
 
 export const USAGE_GROUPS = ["ticket", "model", "day", "role"] as const;
@@ -16,15 +17,9 @@ export interface UsageRow {
 }
 
 export function usageBy(runs: readonly Run[], group: UsageGroup, sinceDay = ""): UsageRow[] {
-  const groups = new Map<string, RoleUsage[]>();
-  for (const run of runs) {
-    for (const usage of run.usage.filter(({ day }) => day >= sinceDay)) {
-      const key = group === "ticket" ? run.ticket.identifier : usage[group];
-      const members = groups.get(key) ?? [];
-      groups.set(key, members);
-      members.push(usage);
-    }
-  }
+  const all = runs.flatMap(({ ticket, usage }) => usage.map((each) => ({ ...each, ticket: ticket.identifier })));
+  const recent = all.filter(({ day }) => day >= sinceDay);
+  const groups = groupBy(recent, (usage) => usage[group]);
   const rows = [...groups].map(([key, members]) => {
     const sum = (field: "input" | "output" | "cacheRead" | "cacheWrite"): number =>
       members.reduce((total, usage) => total + usage[field], 0);

@@ -70,16 +70,6 @@ function newLines(before: string, after: string): string {
   return fresh.join("\n");
 }
 
-/** Prints text under its heading, which is repeated only after another's. */
-function sectionPrinter(): (heading: string, text: string) => void {
-  let current: string | undefined;
-  return (heading, text) => {
-    if (heading !== current) print(styled("bold", `--- ${heading}`));
-    current = heading;
-    print(text);
-  };
-}
-
 export const logs: Handler<Options> = ([identifier = ""], { follow, lines, only, json }) =>
   withCrew({ quiet: true, onlyLooks: true }, async (crew) => {
     const count = lineCount(lines);
@@ -93,7 +83,12 @@ export const logs: Handler<Options> = ([identifier = ""], { follow, lines, only,
       return 0;
     }
 
-    const show = sectionPrinter();
+    let lastHeading: string | undefined;
+    function show(heading: string, text: string): void {
+      if (heading !== lastHeading) print(styled("bold", `--- ${heading}`));
+      lastHeading = heading;
+      print(text);
+    }
     const whole = async (current: Run): Promise<Map<string, string>> =>
       sections(select(await read(current), current, only, Number.POSITIVE_INFINITY));
     const shown = await whole(run);

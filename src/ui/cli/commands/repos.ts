@@ -45,10 +45,7 @@ export const check: Handler<{ json?: boolean }> = async ([typed], { json }) => {
 
 export const detect: Handler<{ write?: boolean; dryRun?: boolean; json?: boolean }> = async ([typed], options) => {
   const { path, install, gates, text, existing, written } = await proposeRepositoryFile(typed, options);
-  if (options.json) {
-    printJson({ path, install: install ?? null, gates, written });
-    return 0;
-  }
+  if (options.json) return void printJson({ path, install: install ?? null, gates, written });
   say(text.trimEnd());
   if (written) say(`\nWrote ${path}. It counts once it is pushed to the base branch.`);
   else if (options.write) say(`\nWould write ${path}.`);
