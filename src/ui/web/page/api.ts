@@ -1,22 +1,17 @@
 // The origin's own storage, which pages on other ports cannot read. Each tab thus follows the newest link.
 const TOKEN_KEY = "token";
 
-export class Refusal extends Error {
-  readonly status: number;
-
-  constructor(message: string, status: number) {
-    super(message);
-    this.status = status;
-  }
-}
+/** The server does not accept the token. */
+export class Locked extends Error {}
 
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
   const headers = { ...init.headers, Authorization: `Bearer ${localStorage.getItem(TOKEN_KEY)}` };
   const response = await fetch(path, { ...init, headers }).catch(() => {
     throw new Error("The board's server does not answer. Is `crew ui` still running?");
   });
-  if (!response.ok) throw new Refusal((await response.json()).error, response.status);
-  return response;
+  if (response.ok) return response;
+  const { error } = await response.json();
+  throw response.status === 401 ? new Locked(error) : new Error(error);
 }
 
 /** The last request, if it got no answer. It may have been carried out, so asking again uses its key. */

@@ -11,6 +11,7 @@ import { UsagePage } from "./pages/usage.tsx";
 import { Icon } from "./parts/icon.tsx";
 import { Shortcuts } from "./parts/shortcuts.tsx";
 import { Empty, Notice, Skeleton } from "./parts/states.tsx";
+import type { Tone } from "./parts/text.tsx";
 import { Toasts } from "./parts/toasts.tsx";
 import { useRoute } from "./route.ts";
 import { switchTheme } from "./theme.ts";
@@ -23,11 +24,11 @@ const SECTIONS = [
   { path: "health", name: "Health" },
 ];
 
-const CONNECTION_WORDS: Record<Connection, string> = {
-  connecting: "Connecting",
-  live: "Live",
-  lost: "Offline",
-  refused: "Locked",
+const CONNECTIONS: Record<Connection, { name: string; tone: Tone }> = {
+  connecting: { name: "Connecting", tone: "calm" },
+  live: { name: "Live", tone: "good" },
+  lost: { name: "Offline", tone: "bad" },
+  refused: { name: "Locked", tone: "bad" },
 };
 
 function Page({ route: [page = "", id = "", tab], board }: { route: string[]; board: BoardState }): JSX.Element {
@@ -68,8 +69,8 @@ export function App(): JSX.Element {
       <button type="button" class="skip" onClick={() => focusOn("main")}>
         Skip to the content
       </button>
-      <header class="top">
-        <a class="brand" href="#/">
+      <header class="top row">
+        <a class="brand row" href="#/">
           <img src="/icon.svg" alt="" width="22" height="22" />
           groundcrew
         </a>
@@ -80,9 +81,9 @@ export function App(): JSX.Element {
             </a>
           ))}
         </nav>
-        <span class={`connection ${connection}`} role="status">
+        <span class={`connection row caption ${CONNECTIONS[connection].tone}`} role="status">
           <i class="dot" />
-          {CONNECTION_WORDS[connection]}
+          {CONNECTIONS[connection].name}
         </span>
         <button type="button" class="plain wide-only" aria-label="Keyboard shortcuts" onClick={() => setHelping(true)}>
           <Icon name="keyboard" />

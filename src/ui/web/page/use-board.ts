@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { withChange } from "../changes.ts";
 import type { BoardState, FeedEvent } from "../protocol.ts";
-import { Refusal, request } from "./api.ts";
+import { Locked, request } from "./api.ts";
 
 const RETRY_MS = 1000;
 
@@ -41,7 +41,7 @@ export function useBoard(): { board: BoardState | undefined; connection: Connect
             setBoard((before) => (event === "snapshot" ? data : before && withChange(before, data)));
           }
         } catch (error) {
-          if (error instanceof Refusal && error.status === 401) ending = "refused";
+          if (error instanceof Locked) ending = "refused";
         }
         if (!signal.aborted) setConnection(ending);
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));

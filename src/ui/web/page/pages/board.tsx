@@ -55,7 +55,7 @@ function Column({ phase, items }: { phase: Phase; items: Item[] }): JSX.Element 
   const { tone, empty, state }: { tone: Tone; empty: string; state?: RunState } = PHASES[phase];
   return (
     <section class={`column ${items.length === 0 ? "vacant" : ""}`} aria-label={phase}>
-      <h2>
+      <h2 class="row">
         <i class={`dot ${tone}`} />
         {phase}
         <span class="count">{items.length}</span>
@@ -64,7 +64,7 @@ function Column({ phase, items }: { phase: Phase; items: Item[] }): JSX.Element 
         <Growing items={items} step={CARD_STEP}>
           {(item) => <Card key={keyOf(item)} item={item} columnState={state} />}
         </Growing>
-        {items.length === 0 && <p class="none">{empty}</p>}
+        {items.length === 0 && <p class="none caption">{empty}</p>}
       </div>
     </section>
   );
@@ -120,7 +120,7 @@ export function BoardPage({ board }: { board: BoardState }): JSX.Element {
       ))}
       {needs.length > 0 && (
         <section class="needs" aria-label="Needs you">
-          <h2>
+          <h2 class="row">
             Needs you <span class="count">{needs.length}</span>
           </h2>
           <div>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { Check } from "../../../../domain/check.ts";
 import { Icon } from "../parts/icon.tsx";
 import { Heading, Loaded } from "../parts/states.tsx";
-import { plural, Words } from "../parts/text.tsx";
+import { Paragraph, plural } from "../parts/text.tsx";
 import { useResource } from "../use-resource.ts";
 
 const RESULTS = ["fail", "warn", "pass"] as const;
@@ -12,7 +12,7 @@ function Checks({ checks }: { checks: Check[] }): JSX.Element {
   const [failed = [], warned = [], passed = []] = RESULTS.map((kind) => checks.filter(({ result }) => result === kind));
   return (
     <>
-      <p class="lead">
+      <p class="lead muted">
         <b>{failed.length > 0 ? "Something needs mending." : "The crew is ready."}</b> {passed.length} passed,{" "}
         {plural(warned.length, "warning")}, {failed.length} failed.
       </p>
@@ -24,14 +24,8 @@ function Checks({ checks }: { checks: Check[] }): JSX.Element {
             </span>
             <b>{check.name}</b>
             <div>
-              <p class="muted">
-                <Words text={check.detail} />
-              </p>
-              {check.result !== "pass" && (
-                <p>
-                  <Words text={check.remedy} />
-                </p>
-              )}
+              <Paragraph class="muted" text={check.detail} />
+              {check.result !== "pass" && <Paragraph text={check.remedy} />}
             </div>
           </li>
         ))}

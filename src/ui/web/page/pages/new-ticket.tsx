@@ -49,7 +49,7 @@ function TicketForm({ repositories, models, defaultModel }: TicketChoices): JSX.
         <Choice label="Reviewer" name="reviewer" options={models} blank="As configured" />
         <Choice label="Rounds before you are asked" name="rounds" options={ROUNDS} blank="As configured" />
       </div>
-      <label class="tick">
+      <label class="row">
         <input type="checkbox" name="design" />
         Have a UI spec written first
       </label>

@@ -32,7 +32,7 @@ function lastDays(span: number): string[] {
 function Figures({ group, rows }: { group: string; rows: UsageRow[] }): JSX.Element {
   return (
     <details class="figures">
-      <summary>All figures</summary>
+      <summary class="caption">All figures</summary>
       <UsageTable group={group} rows={rows} />
     </details>
   );
@@ -63,7 +63,7 @@ function Report({ report, days, measure }: { report: UsageReport; days: string[]
       <dl class="totals">
         {Object.entries(totals).map(([name, total]) => (
           <div key={name} class="panel">
-            <dt>{name}</dt>
+            <dt class="caption">{name}</dt>
             <dd>{total}</dd>
           </div>
         ))}

@@ -26,7 +26,7 @@ export function DayChart({ days, rows, measure }: DayProps): JSX.Element {
   const top = ceiling(Math.max(...amounts.values()));
   const every = Math.ceil(days.length / MAX_LABELS);
   return (
-    <div class="day-chart">
+    <div class="day-chart muted">
       <div class="scale" aria-hidden="true">
         {[top, top / 2, 0].map((amount) => (
           <span key={amount}>{measure.shown(amount)}</span>

@@ -34,7 +34,7 @@ function Entry({ entry }: { entry: RankedEntry }): JSX.Element {
   const { severity, priority } = entry;
   return (
     <details class="entry" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>
+      <summary class="caption">
         <i class={`dot ${SEVERITY_TONES[severity]}`} role="img" aria-label={severity} />
         <time dateTime={entry.time}>{moment(entry.time)}</time>
         <span class="entry-ticket">{entry.ticket}</span>

@@ -21,7 +21,7 @@ export function Shortcuts({ onClose }: { onClose(): void }): JSX.Element {
         {SHORTCUTS.map(([what, keys]) => (
           <div key={what}>
             <dt>{what}</dt>
-            <dd>
+            <dd class="row">
               {keys.split(" ").map((key) => (
                 <kbd key={key}>{key}</kbd>
               ))}

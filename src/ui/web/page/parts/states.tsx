@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Resource } from "../use-resource.ts";
 import { Icon, type IconName } from "./icon.tsx";
-import { Words } from "./text.tsx";
+import { Paragraph } from "./text.tsx";
 
 interface EmptyProps {
   icon: IconName;
@@ -15,11 +15,7 @@ export function Empty({ icon, title, text, link }: EmptyProps): JSX.Element {
     <div class="empty">
       <Icon name={icon} />
       <h2>{title}</h2>
-      {text && (
-        <p>
-          <Words text={text} />
-        </p>
-      )}
+      {text && <Paragraph class="muted" text={text} />}
       {link && (
         <a class="button" href={link.href}>
           {link.name}
@@ -37,11 +33,9 @@ interface NoticeProps {
 
 export function Notice({ tone, text, children }: NoticeProps): JSX.Element {
   return (
-    <div class={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+    <div class={`notice row ${tone}`} role={tone === "bad" ? "alert" : "status"}>
       <Icon name={tone === "calm" ? "info" : "warn"} />
-      <p>
-        <Words text={text} />
-      </p>
+      <Paragraph text={text} />
       {children}
     </div>
   );

@@ -24,6 +24,14 @@ export function Words({ text }: { text: string }): JSX.Element {
   return <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
 }
 
+export function Paragraph({ text, class: look }: { text: string; class?: string }): JSX.Element {
+  return (
+    <p class={look}>
+      <Words text={text} />
+    </p>
+  );
+}
+
 export function isWebAddress(address: string | undefined): address is string {
   return /^https?:\/\//i.test(address ?? "");
 }

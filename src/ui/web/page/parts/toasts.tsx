@@ -4,7 +4,7 @@ import { explain } from "../../../../domain/errors.ts";
 import type { Outcome } from "../../protocol.ts";
 import { post } from "../api.ts";
 import { Icon } from "./icon.tsx";
-import { Words } from "./text.tsx";
+import { Paragraph } from "./text.tsx";
 
 const SHOWN_MS = 5000;
 
@@ -21,11 +21,9 @@ export function Toasts(): JSX.Element {
   return (
     <div class="toasts" aria-live="polite">
       {toasts.map((toast) => (
-        <div key={toast.message} class={`toast ${toast.failed ? "bad" : "good"}`}>
+        <div key={toast.message} class={`toast row ${toast.failed ? "bad" : "good"}`}>
           <Icon name={toast.failed ? "fail" : "pass"} />
-          <p>
-            <Words text={toast.message} />
-          </p>
+          <Paragraph text={toast.message} />
           <button type="button" class="plain" aria-label="Dismiss" onClick={() => dismiss(toast)}>
             <Icon name="close" />
           </button>

@@ -8,7 +8,7 @@ export function UsageTable({ group, rows }: { group: string; rows: readonly Usag
   return (
     <div class="table">
       <table>
-        <thead>
+        <thead class="muted">
           <tr>
             {[group, ...COLUMNS].map((name) => (
               <th key={name} scope="col">

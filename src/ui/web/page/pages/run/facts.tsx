@@ -3,7 +3,7 @@ import { describeKept } from "../../../../../text/kept-files.ts";
 import { count, dollars } from "../../../../../text/units.ts";
 import type { RunDetail } from "../../../protocol.ts";
 import { Panel } from "../../parts/states.tsx";
-import { Age, Badge, moment, Outside, pullRequestName, Words } from "../../parts/text.tsx";
+import { Age, Badge, moment, Outside, Paragraph, pullRequestName } from "../../parts/text.tsx";
 import { runLink } from "../../route.ts";
 
 function factsOf(run: RunDetail): Record<string, ComponentChildren> {
@@ -43,9 +43,7 @@ export function Facts({ run }: { run: RunDetail }): JSX.Element {
       )}
       {run.summary && (
         <Panel title="The agent's summary">
-          <p class="prose">
-            <Words text={run.summary} />
-          </p>
+          <Paragraph class="prose" text={run.summary} />
         </Panel>
       )}
       {run.overlaps.length > 0 && (
@@ -66,7 +64,7 @@ export function Facts({ run }: { run: RunDetail }): JSX.Element {
           ([name, value]) =>
             value && (
               <div key={name}>
-                <dt>{name}</dt>
+                <dt class="muted">{name}</dt>
                 <dd>{value}</dd>
               </div>
             ),

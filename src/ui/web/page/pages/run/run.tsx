@@ -4,7 +4,7 @@ import { runApi } from "../../api.ts";
 import { focusOn, useKeys } from "../../keys.ts";
 import { Entries } from "../../parts/entries.tsx";
 import { Empty, Notice, Skeleton } from "../../parts/states.tsx";
-import { Age, Outside, STATE_TONES, StateBadge, Words } from "../../parts/text.tsx";
+import { Age, Outside, Paragraph, STATE_TONES, StateBadge, Words } from "../../parts/text.tsx";
 import { runLink } from "../../route.ts";
 import { useResource } from "../../use-resource.ts";
 import { Unwatched } from "../board.tsx";
@@ -45,9 +45,7 @@ function Situation({ run }: { run: RunDetail }): JSX.Element | null {
   return (
     <div class={`situation ${STATE_TONES[run.state]}`}>
       <div>
-        <p>
-          <Words text={run.reason || (toReview ? "its pull request awaits review" : "")} />
-        </p>
+        <Paragraph text={run.reason || (toReview ? "its pull request awaits review" : "")} />
         {run.waitingFor && <p>{run.waitingFor.message}</p>}
         {run.question && (
           <blockquote>
@@ -87,7 +85,7 @@ export function RunPage({ id, tab, board }: { id: string; tab: string | undefine
     <div class="page run">
       <header class="run-heading">
         <div>
-          <p class="crumbs">
+          <p class="crumbs muted">
             <a href="#/">Board</a> / <b>{run.ticket}</b>
             <StateBadge state={run.state} />
             <span>

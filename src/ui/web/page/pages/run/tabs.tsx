@@ -58,7 +58,7 @@ function Denial(denial: DeniedHost): JSX.Element {
     if (await ask("/api/allow", { host: `https://${address}:${port}` })) setAllowedAfter(lastAt);
   }
   return (
-    <div class="denial">
+    <div class="denial row">
       <div>
         <code>{`${host}:${port}`}</code>
         <p class="muted">
