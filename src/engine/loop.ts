@@ -155,7 +155,8 @@ export class Loop {
     // Until the agents are known, a ticket that is about to start would be shown to wait.
     const isKnown = world.source !== undefined && plan.needs.agents.size === 0;
     const { at, waits } = isKnown ? { at: world.source?.askedAt, waits: plan.waits } : queue.last();
-    const problems = problemsOf(pass).map(this.crew.redact);
+    // A single pass hands its problems to its caller, and leaves a watcher's as they are.
+    const problems = this.policy.watching ? problemsOf(pass).map(this.crew.redact) : queue.last().problems;
     const digest = `${at}${problems}${waits.map(({ ticket, reason }) => ticket.id + reason.message)}`;
     if (digest === this.savedDigest || (at === undefined && problems.length === 0 && this.savedDigest === undefined))
       return;

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Wait } from "../domain/action.ts";
+import { because } from "../domain/reason.ts";
 import type { TicketRef } from "../domain/ticket.ts";
 import type { World } from "../domain/world.ts";
 import { readIfPresent, replaceFile } from "../os/files.ts";
@@ -46,9 +47,10 @@ export function openQueueStore(stateDir: string): QueueStore {
     last(): LastQueue {
       const stamp = stampOf(queuePath);
       if (stamp === last.stamp) return last.queue;
-      // One from an earlier version of crew has no `problems`, and is left for the next pass to replace.
-      const stored = readOr(queuePath, NO_QUEUE);
-      last = { stamp, queue: stored.problems ? stored : NO_QUEUE };
+      const { at, waits = [], problems = [] } = readOr(queuePath, NO_QUEUE);
+      // In format 1 a reason was plain text.
+      for (const wait of waits) if (typeof wait.reason === "string") wait.reason = because("waiting", wait.reason);
+      last = { stamp, queue: { at, waits, problems } };
       return last.queue;
     },
     saveLast({ at, waits, problems }): void {

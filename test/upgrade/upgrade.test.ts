@@ -40,6 +40,8 @@ test("runs that the released crew left in every state go on, with no agent resta
   await expect.poll(() => [rig.probed("edited"), rig.probed(`${gating}.gates`)]).toEqual(["", ""]);
   await released("pause", paused);
   await released("cleanup", finished);
+  const held = rig.addTicket({ description: "In no repository." });
+  await released("run");
   const json = async (crew, ...args: string[]) => JSON.parse((await crew(...args, "--json")).stdout);
   const [shown, rescues, history] = [
     await json(released, "status"),
@@ -53,6 +55,7 @@ test("runs that the released crew left in every state go on, with no agent resta
 
   const unworded = ({ reason, lastActivityAt, deniedHosts, ...run }) => run;
   expect((await rig.status()).runs).toMatchObject(shown.runs.map(unworded));
+  expect((await rig.status()).queue).toMatchObject([{ ...shown.queue[0], ticket: held }]);
   expect(await rig.status(finished)).toMatchObject(history);
   expect(await json(rig.crew, "rescue", "list")).toMatchObject(rescues);
   await rig.crew("run");
