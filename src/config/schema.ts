@@ -6,15 +6,26 @@ import { section } from "../domain/config/fields.ts";
 import type { ResolvedConfig } from "../domain/config.ts";
 import { RUNNER_NAME } from "../domain/runner.ts";
 import { stateDir } from "../os/paths.ts";
-import { RUNNER_PROVIDERS, runnerOptions, sourceIn, TRACKERS, type TrackerOptions } from "../wiring.ts";
+import {
+  RUNNER_PROVIDERS,
+  type RunnerOptions,
+  runnerOptions,
+  sourceIn,
+  TRACKERS,
+  type TrackerOptions,
+} from "../wiring.ts";
 import { crossCheck } from "./cross-checks.ts";
 import { type Places, path } from "./fields.ts";
 import { describeIssues, wordIssue } from "./mistakes.ts";
 
 type CoreShape = ReturnType<typeof coreShape>;
+type Core = z.input<z.ZodObject<CoreShape>>;
+type Remote = NonNullable<Core["remote"]>;
+type Runner = Omit<NonNullable<Remote["runners"]>[number], "provider"> & RunnerOptions;
+type WholeRemote = Omit<Remote, "provider" | "runners"> & RunnerOptions & { runners?: Runner[] };
 
 /** What a user writes in `config.ts`. */
-export type Config = TrackerOptions & z.input<z.ZodObject<CoreShape>>;
+export type Config = TrackerOptions & Omit<Core, "remote"> & { remote?: WholeRemote };
 
 export function configSchema(places: Places): z.ZodObject<CoreShape> {
   const field = path(places);

@@ -65,19 +65,15 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
   });
 
   /** A proxy on this machine follows the list files; one elsewhere gets their text, and has its own npm. */
-  function settingsForProxy(): ProxySettings {
+  function settingsFile(): FileWrite {
     const { lists, ...rest } = settings();
-    return {
+    const given: ProxySettings = {
       ...rest,
       asksNpm: rest.asksNpm || !isHere,
       lists: lists.map(({ name, path, text }) => (isHere && path ? { name, path, text: "" } : { name, text })),
     };
+    return { path: `${directory}/${FILES.settings}`, content: JSON.stringify(given) };
   }
-
-  const settingsFile = (): FileWrite => ({
-    path: `${directory}/${FILES.settings}`,
-    content: JSON.stringify(settingsForProxy()),
-  });
 
   const sharesNetwork = host.platform === "darwin";
   let hasStarted = false;

@@ -6,7 +6,7 @@ import type { GitConfig } from "../domain/config.ts";
 import type { Command, ExecResult, Host } from "../domain/host.ts";
 import { runPaths } from "../domain/run-paths.ts";
 import type { Sandbox } from "../domain/sandbox.ts";
-import type { Created, Removal, Synced, Worktree, Worktrees } from "../domain/worktree.ts";
+import type { Created, Synced, Worktree, Worktrees } from "../domain/worktree.ts";
 import { fetchBase } from "./fetch-base.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { launcherFiles, restoreLaunchers } from "./launchers.ts";
@@ -108,10 +108,7 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
 
     syncCommand,
 
-    async remove(worktree, keepDir): Promise<Removal> {
-      const { removeWorktree } = await import("./remove.ts");
-      return removeWorktree(options, worktree, keepDir);
-    },
+    remove: async (worktree, keepDir) => (await import("./remove.ts")).removeWorktree(options, worktree, keepDir),
 
     async check(repository): Promise<Check[]> {
       const name = `repository ${repository}`;

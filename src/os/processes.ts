@@ -1,7 +1,8 @@
 import { CrewError } from "../domain/errors.ts";
-import type { Host } from "../domain/host.ts";
+import type { Command, Host } from "../domain/host.ts";
 import { batched } from "./batch.ts";
 import { execOrThrow } from "./exec.ts";
+import endDescendants from "./sh/end-descendants.sh";
 import listScripts from "./sh/list-scripts.sh";
 import runProcesses from "./sh/run-processes.sh";
 import { scriptCommand } from "./shell.ts";
@@ -38,6 +39,11 @@ export async function endProcesses(host: Host, token: string): Promise<void> {
   const end = enders.get(host) ?? batched((tokens: string[]) => endAll(host, tokens), { concurrency: 4 });
   enders.set(host, end);
   await end(token);
+}
+
+/** Ends whatever the process `root` still has running under it. A daemon has left the tree, and stays. */
+export function endingDescendants(root: number): Command {
+  return scriptCommand(endDescendants, { root });
 }
 
 /** Those of the tokens that some process still has. */

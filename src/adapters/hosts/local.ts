@@ -14,9 +14,9 @@ import {
   LOCAL_HOST,
   type ReadOptions,
 } from "../../domain/host.ts";
-import { endingDescendants } from "../../os/descendants.ts";
 import { replaceFile, unlessThrown } from "../../os/files.ts";
 import { stateDir } from "../../os/paths.ts";
+import { endingDescendants } from "../../os/processes.ts";
 import { WITHHELD } from "../../os/withheld.ts";
 
 const DRAIN_MS = 250;

@@ -1,3 +1,4 @@
+import type * as z from "zod";
 import { badInput } from "../../domain/bad-input.ts";
 import type { PathField } from "../../domain/config/fields.ts";
 import type { Host } from "../../domain/host.ts";
@@ -5,10 +6,14 @@ import { RUNNER_NAME, type Runner, type RunnerConfig, type RunnerProvider } from
 import { ssh } from "./ssh/kind.ts";
 
 /** By the value of `remote.provider`. The first is the default. */
-const PROVIDERS: Record<string, RunnerProvider> = {
+const KINDS = {
   sprite: { open: async (config, local) => (await import("./sprite/runner.ts")).spriteRunner(config, local) },
   ssh,
-};
+} satisfies Record<string, RunnerProvider>;
+const PROVIDERS: Record<string, RunnerProvider> = KINDS;
+
+/** The providers' keys in `remote`, and in each of its runners, as a user writes them. */
+export type RunnerOptions = { provider?: keyof typeof KINDS } & z.input<z.ZodObject<ReturnType<typeof ssh.options>>>;
 
 export const RUNNER_PROVIDERS = Object.keys(PROVIDERS) as [string, ...string[]];
 

@@ -16,8 +16,7 @@ async function openCmux(host: Host): Promise<Terminal> {
       'Install cmux and run crew inside it, or set workspaceKind to "tmux".',
     );
   }
-  const { cmuxTerminal } = await import("./cmux/terminal.ts");
-  return cmuxTerminal(host);
+  return (await import("./cmux/terminal.ts")).cmuxTerminal(host);
 }
 
 /** With `auto` and neither installed, it gives tmux, whose check and every call say how to install it. */

@@ -1,7 +1,7 @@
 import { LOCAL_HOST } from "../../domain/host.ts";
 import { checkoutOf, holdsSlot } from "../../domain/run.ts";
 import { requireReady } from "../../jobs/workspace.ts";
-import { endingDescendants } from "../../os/descendants.ts";
+import { endingDescendants } from "../../os/processes.ts";
 import type { Crew } from "../crew.ts";
 import { isInstalled } from "./agent.ts";
 import { fetchAhead, isFetching } from "./bases.ts";

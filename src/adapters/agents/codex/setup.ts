@@ -77,14 +77,12 @@ export async function prepare(
       ...hostsOf(valuesOf(applied, "\\w*base_url|url")),
     ],
   });
+  const trust = request.judging ? "untrusted" : "trusted";
   return {
     setup,
     // Overrides rather than a profile, since the user's command may name one.
     settings: [
-      ...[
-        "-c",
-        `projects={${JSON.stringify(request.worktree)}={trust_level="${request.judging ? "untrusted" : "trusted"}"}}`,
-      ],
+      ...["-c", `projects={${JSON.stringify(request.worktree)}={trust_level="${trust}"}}`],
       ...["-c", "check_for_update_on_startup=false"],
       ...setting("cli_auth_credentials_store", "file"),
     ],

@@ -30,6 +30,7 @@ export interface Preset {
   hosts: string[];
 }
 
+const USUAL = { trust: [], resumeLatest: ["--continue"], resumeOption: "--resume", settings: [], readable: [] };
 const KEYCHAINS = "Library/Keychains";
 const GOOGLE_SIGN_IN = [
   "oauth2.googleapis.com",
@@ -39,6 +40,7 @@ const GOOGLE_SIGN_IN = [
 ];
 
 export const CURSOR: Preset = {
+  ...USUAL,
   install: "Install the Cursor CLI",
   signIn: "Run `cursor-agent login`, or set CURSOR_API_KEY.",
   promptPrefix: "",
@@ -46,8 +48,6 @@ export const CURSOR: Preset = {
   oneShot: ["-p", "--print"],
   approvals: [[["--force"], "-f", "--yolo"], [["--approve-mcps"]], [["--sandbox", "disabled"]]],
   trust: ["--trust"],
-  resumeLatest: ["--continue"],
-  resumeOption: "--resume",
   logins: [".config/cursor/auth.json"],
   settings: [".cursor/cli-config.json", ".cursor/mcp.json"],
   readable: [".cursor/rules", ".cursor/commands", ".cursor/skills"],
@@ -58,6 +58,7 @@ export const CURSOR: Preset = {
 };
 
 export const GEMINI: Preset = {
+  ...USUAL,
   install: "Install it with `npm install -g @google/gemini-cli`",
   signIn: "Run `gemini` and sign in, or set GEMINI_API_KEY.",
   promptPrefix: "--prompt-interactive=",
@@ -73,11 +74,9 @@ export const GEMINI: Preset = {
   approvals: [[["--approval-mode", "yolo"], "--yolo", "-y"]],
   trust: ["--skip-trust"],
   resumeLatest: ["--resume", "latest"],
-  resumeOption: "--resume",
   state: { variable: "GEMINI_CLI_HOME", replaces: "" },
   logins: [".gemini/oauth_creds.json", ".gemini/.env"],
   settings: [".gemini/settings.json", ".gemini/google_accounts.json", ".gemini/GEMINI.md"],
-  readable: [],
   onMacos: [KEYCHAINS],
   keys: /^(GEMINI|GOOGLE)_API_KEY$/,
   variables: /^(GEMINI_MODEL$|GOOGLE_(CLOUD_(PROJECT|LOCATION)|GENAI_|(GEMINI|VERTEX)_BASE_URL))/,
@@ -85,20 +84,17 @@ export const GEMINI: Preset = {
 };
 
 export const COPILOT: Preset = {
+  ...USUAL,
   install: "Install it with `npm install -g @github/copilot`",
   signIn: "Set COPILOT_GITHUB_TOKEN to a token that has only the Copilot Requests permission.",
   promptPrefix: "--interactive=",
   headless: { args: ["--silent"], promptPrefix: "--prompt=", read: (stdout) => ({ text: stdout.trim() }) },
   oneShot: ["-p", "--prompt"],
   approvals: [[["--allow-all"], "--yolo"], [["--no-ask-user"]]],
-  trust: [],
   effortOption: "--reasoning-effort",
-  resumeLatest: ["--continue"],
-  resumeOption: "--resume",
   state: { variable: "COPILOT_HOME", replaces: ".copilot" },
   logins: [".copilot/config.json"],
   settings: [".copilot/settings.json", ".copilot/mcp-config.json", ".copilot/copilot-instructions.md"],
-  readable: [],
   onMacos: [KEYCHAINS],
   // Not GH_TOKEN or GITHUB_TOKEN, which it would also take: those can push.
   keys: /^COPILOT_(GITHUB_TOKEN|PROVIDER_API_KEY)$/,
@@ -107,6 +103,7 @@ export const COPILOT: Preset = {
 };
 
 export const OPENCODE: Preset = {
+  ...USUAL,
   install: "Install it with `npm install -g opencode-ai`",
   signIn: "Run `opencode auth login`, or set your provider's API key.",
   promptPrefix: "--prompt=",
@@ -126,13 +123,10 @@ export const OPENCODE: Preset = {
   },
   oneShot: ["run"],
   approvals: [[["--auto"], "--dangerously-skip-permissions"]],
-  trust: [],
   effortOption: "--variant",
-  resumeLatest: ["--continue"],
   resumeOption: "--session",
   state: { variable: "XDG_DATA_HOME", replaces: ".local/share" },
   logins: [".local/share/opencode/auth.json"],
-  settings: [],
   readable: [".config/opencode"],
   onMacos: [],
   keys: /^(OPENCODE|ANTHROPIC|OPENAI|OPENROUTER|GEMINI|GOOGLE_GENERATIVE_AI)_API_KEY$/,
@@ -144,6 +138,7 @@ export const OPENCODE: Preset = {
 };
 
 export const AGY: Preset = {
+  ...USUAL,
   install: "Install the Antigravity CLI",
   signIn: "Run `agy` and sign in. crew cannot see a login that is kept in the keyring.",
   promptPrefix: "-i ",
@@ -158,13 +153,11 @@ export const AGY: Preset = {
   },
   oneShot: ["-p", "--print"],
   approvals: [[["--dangerously-skip-permissions"]]],
-  trust: [],
   effortOption: "--effort",
   resumeLatest: ["-c"],
   resumeOption: "--conversation",
   logins: [".gemini/antigravity-cli/antigravity-oauth-token"],
   settings: [".gemini/antigravity-cli/settings.json", ".gemini/GEMINI.md"],
-  readable: [],
   onMacos: [KEYCHAINS, ".gemini/antigravity-cli/antigravity-oauth-token"],
   keys: /^GEMINI_API_KEY$/,
   variables: /^GOOGLE_CLOUD_PROJECT$/,

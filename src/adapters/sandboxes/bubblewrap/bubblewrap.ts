@@ -3,7 +3,7 @@ import type { Command, Host, PreparedCommand } from "../../../domain/host.ts";
 import type { Sandbox, SandboxPolicy } from "../../../domain/sandbox.ts";
 import { expandHome } from "../../../os/paths.ts";
 import { quote, shellCommand, shellLine } from "../../../os/shell.ts";
-import { isWithin, takeLease, withConfiguredPaths } from "../common/access.ts";
+import { takeLease, withConfiguredPaths } from "../common/access.ts";
 import { baseEnvironment, proxyEnvironment } from "../common/environment.ts";
 import { readNpmSettings } from "../common/npm-settings.ts";
 import { checkBubblewrap } from "./check.ts";
@@ -13,7 +13,7 @@ import { INSIDE, networkMounts, networkScript } from "./network.ts";
 import { terminalFilter } from "./seccomp.ts";
 import { pathsToSurvey, surroundingsOf } from "./surroundings.ts";
 import { surveyHost } from "./survey.ts";
-import { SYSTEM_DIRECTORIES, searchedDirectories } from "./toolchains.ts";
+import { isSystem, searchedDirectories } from "./toolchains.ts";
 
 const ISOLATION = [
   ...["--unshare-user", "--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"],
@@ -29,7 +29,7 @@ export async function openBubblewrap(host: Host, config: SandboxConfig, hidden: 
   const git = carriedGitSettings(survey.gitConfig);
   const certificates = [npm.cafile, git.get("http.sslcainfo")]
     .map((path) => expandHome(path ?? "", host.home))
-    .filter((path) => path.startsWith("/") && !SYSTEM_DIRECTORIES.some((system) => isWithin(path, system)));
+    .filter((path) => path.startsWith("/") && !isSystem(path));
   const surroundings = surroundingsOf(host, survey, hidden, certificates);
   const base = {
     // pnpm keeps its store here, and the usual place is read-only when it is on PATH.

@@ -28,7 +28,7 @@ const NOT_PROGRAMS = /^\/(proc|dev|mnt\/[a-z]|mnt\/wslg?)(\/|$)/;
 const PREFIX_PARTS = ["lib", "lib64", "libexec", "include", "share", "conf", "pyvenv.cfg", "Cellar", "opt"];
 const GO_PARTS = ["src", "pkg", "go.env", "VERSION"];
 
-function isSystem(path: string): boolean {
+export function isSystem(path: string): boolean {
   return SYSTEM_DIRECTORIES.some((directory) => isWithin(path, directory));
 }
 

@@ -18,10 +18,10 @@ import { switchTheme } from "./theme.ts";
 import { type Connection, useBoard } from "./use-board.ts";
 
 const SECTIONS = [
-  { path: "", name: "Board" },
-  { path: "usage", name: "Usage" },
-  { path: "journal", name: "Journal" },
-  { path: "health", name: "Health" },
+  { path: "", name: "Board", key: "b" },
+  { path: "usage", name: "Usage", key: "u" },
+  { path: "journal", name: "Journal", key: "o" },
+  { path: "health", name: "Health", key: "d" },
 ];
 
 const CONNECTIONS: Record<Connection, { name: string; tone: Tone }> = {
@@ -49,10 +49,7 @@ export function App(): JSX.Element {
   const section = page === "runs" ? "" : page;
   const go = (path: string) => () => location.assign(`#/${path}`);
   useKeys({
-    b: go(""),
-    u: go("usage"),
-    o: go("journal"),
-    d: go("health"),
+    ...Object.fromEntries(SECTIONS.map(({ key, path }) => [key, go(path)])),
     n: go("new"),
     t: switchTheme,
     "/": () => focusOn("input[type=search]"),

@@ -45,7 +45,7 @@ function Tally({ files }: { files: DiffFile[] }): JSX.Element {
     files.reduce((sum, file) => sum + file[kind], 0).toLocaleString();
   return (
     <span class="tally">
-      <ins>+{total("added")}</ins> <del>−{total("removed")}</del>
+      <ins class="good">+{total("added")}</ins> <del class="bad">−{total("removed")}</del>
     </span>
   );
 }
