@@ -1,5 +1,5 @@
-import { badInput } from "../domain/bad-input.ts";
 import type { ResolvedConfig } from "../domain/config.ts";
+import { badInput } from "../domain/errors.ts";
 import { proseLines } from "../domain/prose.ts";
 import { MAX_ROUNDS } from "../domain/roles.ts";
 import { AGENT_LABEL_PREFIX } from "../domain/ticket.ts";

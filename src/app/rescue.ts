@@ -1,4 +1,4 @@
-import { CrewError } from "../domain/errors.ts";
+import { badInput } from "../domain/errors.ts";
 import { checkoutOf } from "../domain/run.ts";
 import { type Restored, restoreWork } from "../engine/rescue/restore.ts";
 import { isAbout, type SavedRef, type SavedWork, savedWork } from "../engine/rescue/saved.ts";
@@ -23,17 +23,17 @@ export function savedAt(crew: Crew, run: string, { ref, time }: SavedRef): strin
 
 function choose(work: SavedWork | undefined, identifier: string, ref: string | undefined): SavedWork {
   if (work === undefined) {
-    throw new CrewError(`Nothing is saved for ${identifier}`, {
-      kind: "input",
-      remedy: "A cleanup saves only what the remote lacks. `crew rescue list` shows what there is.",
-    });
+    throw badInput(
+      `Nothing is saved for ${identifier}`,
+      "A cleanup saves only what the remote lacks. `crew rescue list` shows what there is.",
+    );
   }
   if (ref === undefined) return work;
   const refs = work.refs.filter((each) => each.ref === ref || each.ref.endsWith(`/${ref}`));
   const kept = work.kept.filter((each) => each.refs.length === 0 || refs.some((one) => each.refs.includes(one.ref)));
   if (refs.length > 0) return { ...work, refs, kept };
   const remedy = `\`crew rescue list ${identifier}\` names its refs.`;
-  throw new CrewError(`${identifier} has no saved ref ${ref}`, { kind: "input", remedy });
+  throw badInput(`${identifier} has no saved ref ${ref}`, remedy);
 }
 
 export async function restoreSaved(

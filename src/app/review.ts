@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { CrewError } from "../domain/errors.ts";
+import { badInput, CrewError } from "../domain/errors.ts";
 import { LOCAL_HOST } from "../domain/host.ts";
 import { freshChecking, type Verdict } from "../domain/round.ts";
 import { castRole } from "../engine/jobs/roles.ts";
@@ -29,11 +29,10 @@ export async function reviewBranch(
     (await branches.resolve(repository, branch)) ?? (await branches.resolve(repository, `${base.remote}/${branch}`));
   if (commit === undefined) {
     const remedy = "Fetch it, or name the repository with --repo.";
-    throw new CrewError(`${repository} has no branch ${branch}`, { kind: "input", remedy });
+    throw badInput(`${repository} has no branch ${branch}`, remedy);
   }
   const change = await branches.change(repository, base, commit);
-  if (change.files.length === 0)
-    throw new CrewError(`${branch} changes nothing from ${base.branch}`, { kind: "input" });
+  if (change.files.length === 0) throw badInput(`${branch} changes nothing from ${base.branch}`);
 
   const name = `review-${randomBytes(3).toString("hex")}`;
   const player = roleOf("reviewer", { reviewer: agent }, config) ?? { agent: config.models.default };

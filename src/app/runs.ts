@@ -1,5 +1,4 @@
-import { badInput } from "../domain/bad-input.ts";
-import { CrewError } from "../domain/errors.ts";
+import { badInput, CrewError } from "../domain/errors.ts";
 import type { Command } from "../domain/host.ts";
 import { isIn, type Run, runName } from "../domain/run.ts";
 import { shownState } from "../domain/state.ts";

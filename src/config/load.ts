@@ -1,9 +1,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { badInput } from "../domain/bad-input.ts";
 import type { ResolvedConfig } from "../domain/config.ts";
-import { explain } from "../domain/errors.ts";
+import { badInput, explain } from "../domain/errors.ts";
 import { cacheDir, configDir, expandHome, packageRoot } from "../os/paths.ts";
 import { decodeText, oneLine } from "../os/text.ts";
 import { evaluate } from "./evaluate.ts";

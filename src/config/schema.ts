@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type * as z from "zod";
-import { badInput } from "../domain/bad-input.ts";
 import { coreShape } from "../domain/config/core.ts";
 import { section } from "../domain/config/fields.ts";
 import type { ResolvedConfig } from "../domain/config.ts";
+import { badInput } from "../domain/errors.ts";
 import { RUNNER_NAME } from "../domain/runner.ts";
 import { stateDir } from "../os/paths.ts";
 import {

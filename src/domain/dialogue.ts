@@ -1,4 +1,4 @@
-import { CrewError } from "./errors.ts";
+import { badInput } from "./errors.ts";
 
 export interface Choice {
   value: string;
@@ -53,8 +53,8 @@ export async function choose(
     [value, label].some((name) => name?.trim().toLowerCase() === wanted),
   );
   if (match && others.length === 0) return match.value;
-  throw new CrewError(`${question.flag.split(" ")[0]} ${given} ${match ? "is ambiguous" : "is not a choice"}`, {
-    kind: "input",
-    remedy: `Give one of: ${listed(match ? [match, ...others] : choices)}.`,
-  });
+  throw badInput(
+    `${question.flag.split(" ")[0]} ${given} ${match ? "is ambiguous" : "is not a choice"}`,
+    `Give one of: ${listed(match ? [match, ...others] : choices)}.`,
+  );
 }

@@ -29,6 +29,11 @@ export class CrewError extends Error {
   }
 }
 
+/** What a person typed or wrote is wrong, so trying again changes nothing. */
+export function badInput(message: string, remedy?: string, cause?: unknown): CrewError {
+  return new CrewError(message, { kind: "input", remedy, cause });
+}
+
 /** The cause and the remedy as one piece of text. */
 export function explain(error: unknown): string {
   if (!(error instanceof Error)) return String(error);

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { ROLES } from "./agent.ts";
 import { attemptSchema } from "./attempt.ts";
 import { type Base, type Change, type Checkout, checkoutSchema, type Delivery, type Worktree } from "./checkout.ts";
-import { CrewError } from "./errors.ts";
+import { badInput } from "./errors.ts";
 import { NO_REASON } from "./reason.ts";
 import type { Round } from "./round.ts";
 import { type InputCause, type StateName, stateSchema } from "./state.ts";
@@ -91,7 +91,7 @@ export function deliveryOf(run: Run): Delivery {
 }
 
 function required<T>(run: Run, value: T | undefined, what: string): T {
-  if (value === undefined) throw new CrewError(`${run.ticket.identifier} has no ${what}`, { kind: "input" });
+  if (value === undefined) throw badInput(`${run.ticket.identifier} has no ${what}`);
   return value;
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { badInput } from "../domain/bad-input.ts";
+import { badInput } from "../domain/errors.ts";
 import type { Environment } from "../domain/host.ts";
 import { readIfPresent } from "../os/files.ts";
 import { npmRegistries, parseNpmrc, userNpmrcPath } from "../os/npmrc.ts";

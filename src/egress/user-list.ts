@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { badInput } from "../domain/bad-input.ts";
+import { badInput } from "../domain/errors.ts";
 import { readIfPresent } from "../os/files.ts";
 import { oneLine } from "../os/text.ts";
 import { normalizeRule, parseRules } from "./rules.ts";

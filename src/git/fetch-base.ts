@@ -1,6 +1,5 @@
-import { badInput } from "../domain/bad-input.ts";
 import type { GitConfig } from "../domain/config.ts";
-import { CrewError } from "../domain/errors.ts";
+import { badInput, CrewError } from "../domain/errors.ts";
 import type { Host } from "../domain/host.ts";
 import type { Base } from "../domain/worktree.ts";
 import { describeFailure } from "../os/exec.ts";

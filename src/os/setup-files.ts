@@ -3,8 +3,8 @@
 import { constants, copyFileSync, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { badInput } from "../domain/bad-input.ts";
 import type { Dialogue } from "../domain/dialogue.ts";
+import { badInput } from "../domain/errors.ts";
 import type { Step } from "../domain/tracker-kind.ts";
 import { expandHome } from "./paths.ts";
 

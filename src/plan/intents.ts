@@ -1,5 +1,5 @@
 import type { Message } from "../domain/attempt.ts";
-import { CrewError } from "../domain/errors.ts";
+import { badInput } from "../domain/errors.ts";
 import type { RunPatch } from "../domain/patch.ts";
 import { because, offers } from "../domain/reason.ts";
 import { causeOf, checkoutOf, commitOf, deliveryOf, isIn, lastRound, type Run, workedMs } from "../domain/run.ts";
@@ -18,7 +18,7 @@ export type Intent = (run: Run, now: number) => RunPatch | undefined;
 type Words = Pick<Message, "id" | "from" | "text">;
 
 function refuse(run: Run, why: string, remedy: string): never {
-  throw new CrewError(`${run.ticket.identifier} ${why}`, { kind: "input", remedy });
+  throw badInput(`${run.ticket.identifier} ${why}`, remedy);
 }
 
 function requireActive(run: Run): void {

@@ -1,4 +1,4 @@
-import { CrewError } from "../domain/errors.ts";
+import { badInput, CrewError } from "../domain/errors.ts";
 import type { ExecResult } from "../domain/host.ts";
 import { cloneOf } from "../engine/crew.ts";
 import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "../git/script.ts";
@@ -51,10 +51,10 @@ export async function cloneOnRunner(context: RunnerContext, repository: string):
   const { host, crew } = context;
   const origin = await originOf(context, repository);
   if (origin.url === "") {
-    throw new CrewError(`${cloneOf(context.crew, repository)} has no remote named ${crew.config.git.remote}`, {
-      kind: "input",
-      remedy: "Add it with git remote add, or set git.remote.",
-    });
+    throw badInput(
+      `${cloneOf(context.crew, repository)} has no remote named ${crew.config.git.remote}`,
+      "Add it with git remote add, or set git.remote.",
+    );
   }
   const result = await prepare(context, repository, origin);
   const failure = `Could not clone ${origin.url} on ${host.name}`;

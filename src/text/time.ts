@@ -1,4 +1,4 @@
-import { CrewError } from "../domain/errors.ts";
+import { badInput } from "../domain/errors.ts";
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const AGE = /^(?:\d+(?:\.\d+)?[smhdw])+$/;
@@ -23,8 +23,8 @@ export function parseTime(text: string, now: number = Date.now()): number {
   const isAge = AGE.test(plain) && !text.includes("M");
   const time = new Date(isAge ? now - parseAge(plain) : parseTimestamp(plain)).getTime();
   if (!Number.isNaN(time)) return time;
-  throw new CrewError(`"${text}" is not a time`, {
-    kind: "input",
-    remedy: "Give an age such as 30m, 12h or 7d, or an RFC 3339 time such as 2026-03-01T09:00:00Z.",
-  });
+  throw badInput(
+    `"${text}" is not a time`,
+    "Give an age such as 30m, 12h or 7d, or an RFC 3339 time such as 2026-03-01T09:00:00Z.",
+  );
 }

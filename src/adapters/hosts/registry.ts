@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import { badInput } from "../../domain/bad-input.ts";
 import type { PathField } from "../../domain/config/fields.ts";
+import { badInput } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
 import { RUNNER_NAME, type Runner, type RunnerConfig, type RunnerProvider } from "../../domain/runner.ts";
 import { ssh } from "./ssh/kind.ts";

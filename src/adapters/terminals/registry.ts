@@ -1,4 +1,4 @@
-import { badInput } from "../../domain/bad-input.ts";
+import { badInput } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
 import type { Terminal } from "../../domain/terminal.ts";
 import { isOnPath } from "../../os/on-path.ts";

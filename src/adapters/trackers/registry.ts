@@ -1,5 +1,5 @@
-import { badInput } from "../../domain/bad-input.ts";
 import type { Source } from "../../domain/config.ts";
+import { badInput } from "../../domain/errors.ts";
 import type { TrackerKind } from "../../domain/tracker-kind.ts";
 import { WITHHELD } from "../../os/withheld.ts";
 import { linear } from "./linear/kind.ts";

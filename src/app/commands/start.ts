@@ -1,5 +1,4 @@
-import { badInput } from "../../domain/bad-input.ts";
-import { explain } from "../../domain/errors.ts";
+import { badInput, explain } from "../../domain/errors.ts";
 import { because } from "../../domain/reason.ts";
 import { isIn, runName } from "../../domain/run.ts";
 import type { Ticket } from "../../domain/ticket.ts";

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { badInput } from "../../domain/bad-input.ts";
 import type { Dialogue } from "../../domain/dialogue.ts";
-import { explain } from "../../domain/errors.ts";
+import { badInput, explain } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
 import { expandHome } from "../../os/paths.ts";
 import { folderNamed, withTilde } from "../../os/setup-files.ts";

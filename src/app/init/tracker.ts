@@ -1,5 +1,5 @@
-import { badInput } from "../../domain/bad-input.ts";
 import { choose, type Dialogue } from "../../domain/dialogue.ts";
+import { badInput } from "../../domain/errors.ts";
 import type { InitFlag, TrackerAnswers } from "../../domain/tracker-kind.ts";
 import { TRACKERS, trackerKind } from "../../wiring.ts";
 

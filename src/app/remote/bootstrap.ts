@@ -1,4 +1,4 @@
-import { badInput } from "../../domain/bad-input.ts";
+import { badInput } from "../../domain/errors.ts";
 import type { Command, Environment } from "../../domain/host.ts";
 import { runPaths } from "../../domain/run-paths.ts";
 import type { Crew } from "../../engine/crew.ts";

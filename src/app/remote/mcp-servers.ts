@@ -1,4 +1,4 @@
-import { badInput } from "../../domain/bad-input.ts";
+import { badInput } from "../../domain/errors.ts";
 import { oneLine } from "../../os/text.ts";
 
 const KNOWN = new Map([

@@ -1,4 +1,4 @@
-import { badInput } from "../../domain/bad-input.ts";
+import { badInput } from "../../domain/errors.ts";
 import { SUPERVISOR_NAME } from "../../egress/supervisor.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { execOrThrow } from "../../os/exec.ts";

@@ -1,4 +1,4 @@
-import { badInput } from "../../domain/bad-input.ts";
+import { badInput } from "../../domain/errors.ts";
 import type { Command } from "../../domain/host.ts";
 import type { RunnerSession } from "../../domain/runner.ts";
 import type { Crew } from "../../engine/crew.ts";

@@ -1,7 +1,6 @@
 import { homedir } from "node:os";
 import { join, posix } from "node:path";
-import { badInput } from "../../domain/bad-input.ts";
-import { CrewError } from "../../domain/errors.ts";
+import { badInput, CrewError } from "../../domain/errors.ts";
 import type { Command } from "../../domain/host.ts";
 import { runnerSettings, type SetupStep } from "../../domain/runner.ts";
 import type { Crew } from "../../engine/crew.ts";

@@ -2,9 +2,8 @@ import { existsSync, lstatSync, mkdirSync, realpathSync, statSync, symlinkSync }
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { execa } from "execa";
-import { badInput } from "../../domain/bad-input.ts";
 import { isRepository } from "../../domain/config/core.ts";
-import { CrewError } from "../../domain/errors.ts";
+import { badInput, CrewError } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
 import { unlessMissing, unlessThrown } from "../../os/files.ts";
 import { expandHome } from "../../os/paths.ts";

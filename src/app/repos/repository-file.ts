@@ -1,9 +1,8 @@
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { stringify } from "yaml";
-import { badInput } from "../../domain/bad-input.ts";
 import { type Check, trying } from "../../domain/check.ts";
-import { CrewError } from "../../domain/errors.ts";
+import { badInput, CrewError } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
 import type { RepositorySettings } from "../../domain/worktree.ts";
 import { MISNAMED_FILE, REPOSITORY_FILE } from "../../git/fetch-base.ts";

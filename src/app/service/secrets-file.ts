@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { badInput } from "../../domain/bad-input.ts";
+import { badInput } from "../../domain/errors.ts";
 import type { Environment } from "../../domain/host.ts";
 import { replaceFile } from "../../os/files.ts";
 import { configDir } from "../../os/paths.ts";

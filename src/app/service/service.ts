@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadConfig } from "../../config/load.ts";
-import { badInput } from "../../domain/bad-input.ts";
+import { badInput } from "../../domain/errors.ts";
 import { SERVICE_MARK, type ServiceManager, type ServiceStatus } from "../../domain/service.ts";
 import { readIfPresent, replaceFile } from "../../os/files.ts";
 import { localHost, openServiceManager, openTerminal, TRACKER_SECRETS, trackerKind } from "../../wiring.ts";

@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
-import { badInput } from "../../domain/bad-input.ts";
 import type { CrewError } from "../../domain/errors.ts";
+import { badInput } from "../../domain/errors.ts";
 import { decodeText, oneLine } from "../../os/text.ts";
 
 const MAX_BYTES = 64 * 1024;

@@ -1,4 +1,4 @@
-import { badInput } from "../../domain/bad-input.ts";
+import { badInput } from "../../domain/errors.ts";
 import type { CrewEvent, Journal } from "../../domain/event.ts";
 import type { Priority } from "../../domain/journal-filter.ts";
 import { withUpkeepLock } from "./anchor.ts";

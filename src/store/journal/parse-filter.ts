@@ -1,4 +1,4 @@
-import { badInput } from "../../domain/bad-input.ts";
+import { badInput } from "../../domain/errors.ts";
 import { ACTORS, EVENT_TYPES, SEVERITIES } from "../../domain/event.ts";
 import { type JournalFilter, PRIORITIES } from "../../domain/journal-filter.ts";
 

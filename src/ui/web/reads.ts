@@ -4,7 +4,7 @@ import { viewRun } from "../../app/run-view.ts";
 import { anyRun } from "../../app/runs.ts";
 import { usageBy } from "../../app/usage.ts";
 import { viewFinished } from "../../app/view.ts";
-import { badInput } from "../../domain/bad-input.ts";
+import { badInput } from "../../domain/errors.ts";
 import { isIn } from "../../domain/run.ts";
 import { parseTime } from "../../text/time.ts";
 import { plainReason } from "./cards.ts";

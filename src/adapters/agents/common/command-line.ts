@@ -1,7 +1,7 @@
 import { basename } from "node:path/posix";
 import { parse } from "shell-quote";
-import { badInput } from "../../../domain/bad-input.ts";
 import type { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/errors.ts";
 import type { Environment, HostFacts } from "../../../domain/host.ts";
 import { expandHome } from "../../../os/paths.ts";
 

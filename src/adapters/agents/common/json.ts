@@ -1,4 +1,4 @@
-import { badInput } from "../../../domain/bad-input.ts";
+import { badInput } from "../../../domain/errors.ts";
 import type { Host, ReadOptions } from "../../../domain/host.ts";
 import { unlessThrown } from "../../../os/files.ts";
 import { decodeText } from "../../../os/text.ts";

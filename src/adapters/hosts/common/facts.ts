@@ -1,5 +1,4 @@
-import { badInput } from "../../../domain/bad-input.ts";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput, CrewError } from "../../../domain/errors.ts";
 import type { Environment, HostFacts } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { stateDir } from "../../../os/paths.ts";

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { badInput } from "../../../domain/bad-input.ts";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput, CrewError } from "../../../domain/errors.ts";
 import { oneLine } from "../../../os/text.ts";
 import { NEW_KEY_REMEDY } from "./key.ts";
 

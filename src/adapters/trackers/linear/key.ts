@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { badInput } from "../../../domain/bad-input.ts";
+import { badInput } from "../../../domain/errors.ts";
 import { unlessMissing } from "../../../os/files.ts";
 import { quote } from "../../../os/shell.ts";
 import { decodeText } from "../../../os/text.ts";

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { badInput } from "../../../domain/bad-input.ts";
+import { badInput } from "../../../domain/errors.ts";
 import type { LinearClient } from "./client.ts";
 import type { LinearConfig } from "./options.ts";
 import { PROJECT, STATES_PAGE, TEAMS_PAGE } from "./queries.ts";

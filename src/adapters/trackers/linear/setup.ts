@@ -1,4 +1,4 @@
-import { badInput } from "../../../domain/bad-input.ts";
+import { badInput } from "../../../domain/errors.ts";
 import type { TrackerSetup } from "../../../domain/tracker-kind.ts";
 import { readViewer } from "./account.ts";
 import { check } from "./checks.ts";

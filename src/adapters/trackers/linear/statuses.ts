@@ -1,5 +1,5 @@
-import { badInput } from "../../../domain/bad-input.ts";
 import type { CrewError } from "../../../domain/errors.ts";
+import { badInput } from "../../../domain/errors.ts";
 import type { TargetStatus, TicketStatus } from "../../../domain/ticket.ts";
 import type { LinearConfig } from "./options.ts";
 import type { StateNode } from "./shapes.ts";

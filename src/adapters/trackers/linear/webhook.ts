@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { LINEAR_WEBHOOK_SIGNATURE_HEADER, LinearWebhookClient } from "@linear/sdk/webhooks";
-import { badInput } from "../../../domain/bad-input.ts";
+import { badInput } from "../../../domain/errors.ts";
 import { unlessThrown } from "../../../os/files.ts";
 
 const BODY_BYTE_LIMIT = 2 * 1024 * 1024;

@@ -1,8 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
-import { badInput } from "../../../domain/bad-input.ts";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput, CrewError } from "../../../domain/errors.ts";
 import { unlessThrown } from "../../../os/files.ts";
 import { decodeText } from "../../../os/text.ts";
 import { digest } from "../common/digest.ts";

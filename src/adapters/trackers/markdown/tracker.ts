@@ -1,7 +1,6 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { badInput } from "../../../domain/bad-input.ts";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput, CrewError } from "../../../domain/errors.ts";
 import { agentLabels, type Ticket, type TicketRef } from "../../../domain/ticket.ts";
 import type { Board, Followed, NewTicket, TicketMessage, Tracker } from "../../../domain/tracker.ts";
 import { replaceFile, unlessThrown } from "../../../os/files.ts";

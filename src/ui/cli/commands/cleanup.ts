@@ -1,7 +1,7 @@
 import { type Cleaned, cleanUpDamaged, cleanUpFinished } from "../../../app/cleanup.ts";
 import type { Crew } from "../../../app/crew.ts";
 import { anyRun, findRun } from "../../../app/runs.ts";
-import { badInput } from "../../../domain/bad-input.ts";
+import { badInput } from "../../../domain/errors.ts";
 import { checkoutOf, runName } from "../../../domain/run.ts";
 import { size } from "../../../text/kept-files.ts";
 import { print, printLogLine, say } from "../../terminal/output.ts";

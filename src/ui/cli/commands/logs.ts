@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { anyRun, type LaunchOutput, latest, outputReader } from "../../../app/runs.ts";
-import { badInput } from "../../../domain/bad-input.ts";
+import { badInput } from "../../../domain/errors.ts";
 import { isIn, type Run } from "../../../domain/run.ts";
 import { shownState } from "../../../domain/state.ts";
 import { lastLines } from "../../../os/text.ts";

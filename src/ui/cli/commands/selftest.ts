@@ -1,7 +1,7 @@
 import { knownModel } from "../../../app/new-ticket.ts";
 import { loadConfig } from "../../../app/open.ts";
 import { modelsToTry, SELFTEST_STEPS, type Selftest, type SelftestStep, tryAgent } from "../../../app/selftest.ts";
-import { badInput } from "../../../domain/bad-input.ts";
+import { badInput } from "../../../domain/errors.ts";
 import { inert } from "../../../os/text.ts";
 import { print, printJson, say } from "../../terminal/output.ts";
 import { withProgress } from "../../terminal/progress.ts";

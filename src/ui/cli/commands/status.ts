@@ -1,6 +1,6 @@
 import type { Crew } from "../../../app/crew.ts";
 import { currentView, viewTicket } from "../../../app/view.ts";
-import { badInput } from "../../../domain/bad-input.ts";
+import { badInput } from "../../../domain/errors.ts";
 import { parseTime } from "../../../text/time.ts";
 import { renderBoard } from "../../terminal/board.ts";
 import { print, printJson, say } from "../../terminal/output.ts";

@@ -1,6 +1,6 @@
 import { openToFollow } from "../../../app/watch/config-changes.ts";
 import { watch } from "../../../app/watch/watch.ts";
-import { badInput } from "../../../domain/bad-input.ts";
+import { badInput } from "../../../domain/errors.ts";
 import { openInBrowser } from "../../../os/browser.ts";
 import { printLogLine, say } from "../../terminal/output.ts";
 import type { Handler } from "../command.ts";

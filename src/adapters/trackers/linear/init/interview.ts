@@ -1,5 +1,5 @@
-import { badInput } from "../../../../domain/bad-input.ts";
 import type { Dialogue } from "../../../../domain/dialogue.ts";
+import { badInput } from "../../../../domain/errors.ts";
 import { AGENT_LABEL_PREFIX } from "../../../../domain/ticket.ts";
 import type { TrackerAnswers } from "../../../../domain/tracker-kind.ts";
 import { quoted, withTilde } from "../../../../os/setup-files.ts";

@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
-import { badInput } from "../../../../domain/bad-input.ts";
 import type { Dialogue } from "../../../../domain/dialogue.ts";
-import { CrewError } from "../../../../domain/errors.ts";
+import { badInput, CrewError } from "../../../../domain/errors.ts";
 import type { Step } from "../../../../domain/tracker-kind.ts";
 import { readIfPresent, replaceFile } from "../../../../os/files.ts";
 import { configDir, expandHome } from "../../../../os/paths.ts";

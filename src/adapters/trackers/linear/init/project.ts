@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { badInput } from "../../../../domain/bad-input.ts";
 import { choose, type Dialogue } from "../../../../domain/dialogue.ts";
+import { badInput } from "../../../../domain/errors.ts";
 import type { TargetStatus } from "../../../../domain/ticket.ts";
 import type { LinearClient } from "../client.ts";
 import { type Project, wholeProject } from "../project.ts";

@@ -1,5 +1,5 @@
-import { badInput } from "../../../../domain/bad-input.ts";
 import { type Choice, type Dialogue, listed, type Question } from "../../../../domain/dialogue.ts";
+import { badInput } from "../../../../domain/errors.ts";
 import { inert } from "../../../../os/text.ts";
 import { print, say } from "../../../terminal/output.ts";
 

@@ -1,5 +1,5 @@
 import * as journal from "../../../../app/journal.ts";
-import { badInput } from "../../../../domain/bad-input.ts";
+import { badInput } from "../../../../domain/errors.ts";
 import type { RankedEntry } from "../../../../domain/journal-filter.ts";
 import { stateDir } from "../../../../os/paths.ts";
 import { inert } from "../../../../os/text.ts";
