@@ -35,9 +35,9 @@ export function openCrew(config: ResolvedConfig, options: CrewOptions): Crew {
   const { source } = config;
   const { secretNames } = config.remote;
   const variables = { ...env, KEY_FILE_SECRET: source.secretFiles.map(readIfPresent).join("\n") };
-  const secrets = secretsInVariables(variables, { declared: [...secretNames, ...TRACKER_SECRETS], namedOnly: true });
+  const declared = [...secretNames, ...TRACKER_SECRETS];
   const runs = openRunStore(host.stateDir);
-  const handed = openHanded(host.stateDir, runs, secrets);
+  const handed = openHanded(host.stateDir, runs, () => secretsInVariables(variables, { declared, namedOnly: true }));
   const redact = redactor([], handed.find);
   const log = openLog({ file: logToFile ? config.logging.file : undefined, redact, print });
   const tracker = pMemoize(() => trackerKind(source.kind).open(source.options, { env, log }));

@@ -29,6 +29,9 @@ export class CrewError extends Error {
   }
 }
 
+/** Another crew has the ticket. It is no failure, and is not asked again for a while. */
+export class ClaimLost extends Error {}
+
 /** What a person typed or wrote is wrong, so trying again changes nothing. */
 export function badInput(message: string, remedy?: string, cause?: unknown): CrewError {
   return new CrewError(message, { kind: "input", remedy, cause });

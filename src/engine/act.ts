@@ -1,10 +1,8 @@
 import PQueue from "p-queue";
 import type { Action, Work } from "../domain/action.ts";
 import { backoffMs } from "../domain/backoff.ts";
-import { CrewError, explain } from "../domain/errors.ts";
+import { ClaimLost, CrewError, explain } from "../domain/errors.ts";
 import { tryLock } from "../os/lock.ts";
-import { perform } from "./actions/perform.ts";
-import { ClaimLost } from "./actions/prepare.ts";
 import type { Crew } from "./crew.ts";
 import { RunHandle } from "./run-handle.ts";
 
@@ -112,6 +110,8 @@ export class Actions {
     }
     this.lockedUntil.delete(work.name);
     try {
+      // A command that only looks never sets the actions up.
+      const { perform } = await import("./actions/perform.ts");
       const handle = new RunHandle(this.crew, work.name, work.ticket);
       if (handle.stored?.revision !== work.revision) return;
       for (const action of work.actions) {

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 
 /**
@@ -10,7 +10,8 @@ export function replaceFile(
   content: string | Uint8Array,
   { mode = 0o600, durable = false }: { mode?: number; durable?: boolean } = {},
 ): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  // Even for a folder that is there, mkdir waits its turn at a busy disk.
+  if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const draft = `${path}.${process.pid}.tmp`;
   try {
     writeFileSync(draft, content, { mode, flush: durable });

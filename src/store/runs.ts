@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { type DamagedRun, type Run, runSchema } from "../domain/run.ts";
+import { type DamagedRun, isIn, type Run, runSchema } from "../domain/run.ts";
 import { jumpWatch, readClock } from "../os/clock.ts";
 import { listIfPresent, readIfPresent, replaceFile } from "../os/files.ts";
 import { afterJumps } from "./clock-jumps.ts";
@@ -11,6 +11,7 @@ import { stampOf } from "./stamp.ts";
 const STAMP_GRAIN_MS = 2000;
 /** A record that is edited in place leaves its directory's stamp as it was. */
 const RESCAN_MS = 10_000;
+const STARTING_MS = 10_000;
 
 interface Listing {
   runs: readonly Run[];
@@ -56,6 +57,11 @@ function parse(
 
 function isRun(record: Run | DamagedRun | undefined): record is Run {
   return record !== undefined && "revision" in record;
+}
+
+/** Its record holds nothing that a pass could not find again, and waiting for the disk would hold up other launches. */
+function isJustStarting(run: Run): boolean {
+  return isIn(run, "preparing", "working") && Date.now() - run.createdAt < STARTING_MS;
 }
 
 export function openRunStore(stateDir: string): RunStore {
@@ -120,8 +126,7 @@ export function openRunStore(stateDir: string): RunStore {
       const clock = readClock();
       const saved = { ...afterJumps(run, clock), clock, revision: run.revision + 1 };
       const text = `${JSON.stringify({ format: RUN_FORMAT, ...saved }, null, 2)}\n`;
-      // Until an agent has started, a record holds nothing that the next pass could not find again.
-      replaceFile(pathOf(run.name), text, { durable: run.checkouts.some(({ worked }) => worked) });
+      replaceFile(pathOf(run.name), text, { durable: !isJustStarting(run) });
       cache.set(run.name, { stamp: stampOf(pathOf(run.name)), text, record: saved });
       return saved;
     },

@@ -69,7 +69,7 @@ export class LiveView {
         const runs = (this.shown?.view ?? viewOf(crew, pass)).runs.filter(({ worktree }) => worktree !== undefined);
         [this.details, this.journalled] = await Promise.all([readDetails(crew, runs), lastSequence(crew.stateDir)]);
         this.setProblem("details", undefined);
-        const read = [this.details, this.journalled, crew.queue.last(), crew.runs.list()];
+        const read = [this.details, this.journalled, crew.queue.last()];
         if (!isDeepStrictEqual(read, seen)) {
           if (!this.leading) this.lookNow();
           this.showSoon();

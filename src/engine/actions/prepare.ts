@@ -1,5 +1,5 @@
 import type { ActionOf } from "../../domain/action.ts";
-import { explain } from "../../domain/errors.ts";
+import { ClaimLost, explain } from "../../domain/errors.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import { requireReady } from "../../jobs/workspace.ts";
 import { afterLaunchError } from "../../plan/launching.ts";
@@ -14,9 +14,6 @@ import type { RunHandle } from "../run-handle.ts";
 import { catchUp } from "./catch-up.ts";
 import { makeWorktree } from "./checkout.ts";
 import { claimantOf } from "./report.ts";
-
-/** Another crew has the ticket. It is no failure, and is not asked again for a while. */
-export class ClaimLost extends Error {}
 
 async function claim(handle: RunHandle, ticket: Ticket | undefined): Promise<void> {
   const { crew, run } = handle;

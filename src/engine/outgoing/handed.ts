@@ -40,17 +40,19 @@ function entriesOf(path: string): Entry[] {
   });
 }
 
-export function openHanded(stateDir: string, runs: RunStore, own: readonly Secret[]): Handed {
+export function openHanded(stateDir: string, runs: RunStore, ownSecrets: () => readonly Secret[]): Handed {
   const directory = join(stateDir, "handed");
   const pathOf = (run: string): string => join(directory, run);
   const stats = (run: string): { size: number; mtimeMs: number } =>
     statSync(pathOf(run), { throwIfNoEntry: false }) ?? { size: 0, mtimeMs: 0 };
   let all: { version: string; find: Finder } | undefined;
   let isFresh = false;
+  let own: Fingerprint[] | undefined;
 
   function finderFor(entries: Entry[]): Finder {
     const released = new Set(entries.flatMap((entry) => ("released" in entry ? entry.released : [])));
-    const prints = [...entries.filter((entry) => "what" in entry), ...fingerprintsOf(own)];
+    own ??= fingerprintsOf(ownSecrets());
+    const prints = [...entries.filter((entry) => "what" in entry), ...own];
     return finderOf(prints.filter(({ digest }) => !released.has(digest)));
   }
 

@@ -105,5 +105,6 @@ fi
 say whole >>"$admin/crew-state" || exit
 trap unlock EXIT
 # No rebuilding can tell a lost "whole" from a folder half made, nor recover the ignore rules for the copies.
-(trap - EXIT; sync "$admin/crew-state" ${private:+"$store/info/exclude"}) </dev/null >/dev/null 2>&1 &
+# It waits a moment, since forcing the disk would stall the launches that are under way.
+(trap - EXIT; cd / && sleep 2; sync "$admin/crew-state" ${private:+"$store/info/exclude"}) </dev/null >/dev/null 2>&1 &
 [ -z "$spare" ] || finish_spare

@@ -5,7 +5,7 @@ import { expandHome } from "../../../os/paths.ts";
 import { quote } from "../../../os/shell.ts";
 
 export function isWithin(path: string, directory: string): boolean {
-  return path === directory || path.startsWith(directory === "/" ? "/" : `${directory}/`);
+  return path.startsWith(directory) && (directory === "/" || (path[directory.length] ?? "/") === "/");
 }
 
 export function withConfiguredPaths<Access extends PathAccess>(
