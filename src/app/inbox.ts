@@ -39,21 +39,14 @@ export interface InboxItem {
 
 type Need = Pick<InboxItem, "kind" | "text" | "commands">;
 
-const KIND_OF_CAUSE = {
-  question: "question",
-  lead: "question",
-  stall: "stalled",
-  diverged: "diverged",
-  stopped: "stopped",
-} as const;
-
 function commandsFor({ remedies }: Reason, ticket: string): string[] {
   return remedies.length === 0 ? [`crew status ${ticket}`] : remedies.map((remedy) => commandFor(remedy, ticket));
 }
 
 function stateNeed({ ticket, state, why, cause, question, summary, pullRequest }: RunView): Need | undefined {
   const need = { text: question ?? why.message, commands: commandsFor(why, ticket) };
-  if (cause !== undefined) return { ...need, kind: KIND_OF_CAUSE[cause] };
+  if (cause === "stall") return { ...need, kind: "stalled" };
+  if (cause !== undefined) return { ...need, kind: cause === "lead" ? "question" : cause };
   if (state === "awaiting-approval") return { ...need, kind: "approval", text: summary || need.text };
   if (state === "failed" || state === "paused") return { ...need, kind: state };
   if (state !== "in-review") return undefined;

@@ -2,7 +2,6 @@ import { existsSync, readFileSync, statfsSync } from "node:fs";
 import { createServer } from "node:net";
 import { freemem, totalmem } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { execa } from "execa";
 import { unlessThrown } from "./files.ts";
 
 const MEGABYTE = 1024 * 1024;
@@ -47,7 +46,7 @@ export function linuxAvailableMemory(root: string): number {
 
 /** macOS keeps next to nothing free. This percentage is the one that its own memory pressure goes by. */
 async function macAvailableMemory(): Promise<number> {
-  const { stdout } = await execa("/usr/sbin/sysctl", ["-n", "kern.memorystatus_level"]);
+  const { stdout } = await (await import("execa")).execa("/usr/sbin/sysctl", ["-n", "kern.memorystatus_level"]);
   return (totalmem() * Number(stdout)) / 100;
 }
 

@@ -1,7 +1,8 @@
-import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from "node:fs";
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, constants, existsSync, fstatSync, openSync, readSync, realpathSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { join } from "node:path";
-import { execa } from "execa";
 import {
   type Command,
   DEFAULT_READ_LIMIT,
@@ -20,22 +21,38 @@ import { endingDescendants } from "../../os/processes.ts";
 import { WITHHELD } from "../../os/withheld.ts";
 
 const DRAIN_MS = 250;
+const KILL_AFTER_MS = 5000;
+const MAX_OUTPUT_BYTES = 100e6;
 const UNREADABLE = new Set(["ENOENT", "ENOTDIR", "ELOOP", "ENXIO", "EACCES"]);
 
-async function exec(inherited: Environment, command: Command, options: ExecOptions = {}): Promise<ExecResult> {
+const running = new Set<ChildProcess>();
+process.once("exit", () => {
+  for (const child of running) child.kill();
+});
+
+/** Not through execa, whose set-up and quoting of long scripts would add a twentieth to every short command. */
+async function run(inherited: Environment, command: Command, options: ExecOptions): Promise<ExecResult> {
   const [program = "", ...args] = command.argv;
-  const child = execa(program, args, {
-    cwd: command.cwd,
-    env: command.cleanEnv ? command.env : { ...inherited, ...command.env },
-    extendEnv: false,
-    reject: false,
-    stripFinalNewline: false,
-    ...(options.input === undefined ? { stdin: "ignore" } : { input: options.input }),
-  });
+  const env = command.cleanEnv ? command.env : { ...inherited, ...command.env };
+  const stdin = options.input === undefined ? "ignore" : "pipe";
+  const child = spawn(program, args, { cwd: command.cwd, env: env ?? {}, stdio: [stdin, "pipe", "pipe"] });
+  running.add(child);
+  // A command need not read all of its input.
+  child.stdin?.on("error", () => {}).end(options.input);
   const stopReading = (): void => {
-    child.stdout.destroy();
-    child.stderr.destroy();
+    child.stdout?.destroy();
+    child.stderr?.destroy();
   };
+  let room = MAX_OUTPUT_BYTES;
+  const output = [child.stdout, child.stderr].map((stream) => {
+    const chunks: Buffer[] = [];
+    stream?.on("data", (chunk: Buffer) => {
+      room -= chunk.length;
+      if (room < 0) stopReading();
+      else chunks.push(chunk);
+    });
+    return chunks;
+  });
   // A daemon that the command started may hold its output open for good.
   let draining: NodeJS.Timeout | undefined;
   child.once("exit", () => {
@@ -50,17 +67,24 @@ async function exec(inherited: Environment, command: Command, options: ExecOptio
     if (child.pid !== undefined) await exec(inherited, endingDescendants(child.pid));
     child.kill();
     child.kill("SIGCONT");
+    setTimeout(() => child.kill("SIGKILL"), KILL_AFTER_MS).unref();
     stopReading();
   }, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
-  const result = await child;
-  clearTimeout(timer);
-  clearTimeout(draining);
-  return {
-    exitCode: timedOut ? 124 : (result.exitCode ?? (result.code === "ENOENT" ? 127 : 1)),
-    stdout: result.stdout ?? "",
-    stderr: result.stderr || (result.exitCode === undefined ? (result.originalMessage ?? "") : ""),
-    timedOut,
-  };
+  const [exitCode] = await once(child, "close").finally(() => {
+    running.delete(child);
+    clearTimeout(timer);
+    clearTimeout(draining);
+  });
+  if (room < 0) throw new Error(`${program} printed more than ${MAX_OUTPUT_BYTES / 1e6} MB`);
+  const [stdout = "", stderr = ""] = output.map((chunks) => new TextDecoder().decode(Buffer.concat(chunks)));
+  return { exitCode: timedOut ? 124 : (exitCode ?? 1), stdout, stderr, timedOut };
+}
+
+function exec(inherited: Environment, command: Command, options: ExecOptions = {}): Promise<ExecResult> {
+  return run(inherited, command, options).catch(({ code, message }: NodeJS.ErrnoException) => {
+    const stderr = command.cwd && !existsSync(command.cwd) ? `There is no folder ${command.cwd}` : message;
+    return { exitCode: code === "ENOENT" ? 127 : 1, stdout: "", stderr, timedOut: false };
+  });
 }
 
 function read(path: string, { offset = 0, limit = DEFAULT_READ_LIMIT, within }: ReadOptions): FileSlice | undefined {

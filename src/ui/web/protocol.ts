@@ -1,14 +1,11 @@
 import type { InboxItem } from "../../app/inbox.ts";
 import type { UsageGroup, UsageRow } from "../../app/usage.ts";
-import type { RunView } from "../../app/view.ts";
+import type { CrewView, RunView } from "../../app/view.ts";
 import type { QueueCard, RunCard } from "./cards.ts";
 
 export type { QueueCard, RunCard };
 
-export interface BoardStatus {
-  queueAsOf: string | undefined;
-  launchesHeld: boolean;
-  problems: string[];
+export interface BoardStatus extends Pick<CrewView, "queueAsOf" | "launchesHeld" | "problems"> {
   /** Whether a `crew run --watch` is at work beside the board. */
   watching: boolean;
   /** The journal's last sequence. */
@@ -31,13 +28,9 @@ export interface ListChange<Item> {
   order?: string[];
 }
 
-export interface BoardChange {
-  runs?: ListChange<RunCard>;
-  finished?: ListChange<RunCard>;
-  queue?: ListChange<QueueCard>;
-  needs?: ListChange<InboxItem>;
-  status?: BoardStatus;
-}
+export type BoardChange = {
+  [Part in keyof BoardState]?: BoardState[Part] extends (infer Item)[] ? ListChange<Item> : BoardState[Part];
+};
 
 export type FeedEvent = { id: string } & (
   | { event: "snapshot"; data: BoardState }
