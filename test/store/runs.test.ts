@@ -10,7 +10,8 @@ const { ticket } = run;
 
 /** A store that has seen its one record stand still for long enough to stop reading it, and a second process's. */
 function settledStore() {
-  vi.useFakeTimers({ toFake: ["performance"] });
+  // Both clocks, or the store would take the difference for a jump.
+  vi.useFakeTimers({ toFake: ["performance", "Date"] });
   onTestFinished(() => void vi.useRealTimers());
   const { stateDir } = useMachine();
   const [store, other] = [openRunStore(stateDir), openRunStore(stateDir)];

@@ -12,8 +12,9 @@ const filesOnRemote = async (rig, id) => (await onRemote(rig, id, "ls-tree", "--
 async function commitAsPerson(rig, folder, file = "mine.txt") {
   writeFile(`${folder}/${file}`, "a person's\n");
   await rig.machine.git(folder, "add", file);
-  await rig.machine.git(folder, "commit", "-qm", "Add my part");
-  return rig.machine.git(folder, "rev-parse", "HEAD");
+  // From git's own words, since the agent may move HEAD the moment that the commit is made.
+  const said = await rig.machine.git(folder, "commit", "-m", "Add my part");
+  return rig.machine.git(folder, "rev-parse", /([0-9a-f]+)\] Add my part/.exec(said)[1]);
 }
 
 async function pushAsReviewer(rig, id, files) {
