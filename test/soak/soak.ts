@@ -158,7 +158,8 @@ export async function soak(machine: Machine, options: SoakOptions) {
     }
     for (const id of ids) {
       const [run, status] = [rig.record(id), rig.linear.statusOf(id)];
-      if (status === "Backlog" && (run === undefined || run.state === "paused")) rig.linear.setStatus(id, "Todo");
+      const isAtRest = run === undefined || run.state === "paused" || (run.state === "failed" && !run.started);
+      if (status === "Backlog" && isAtRest) rig.linear.setStatus(id, "Todo");
       const hasStopped = run?.targetStatus && ["failed", "needs-input", "paused"].includes(run.state);
       const isAnswerable =
         run?.code === "cleanup-blocked" || (hasStopped && !WITHDRAWN.includes(status) && status !== "Todo");
