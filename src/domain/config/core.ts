@@ -47,6 +47,8 @@ export function coreShape(path: PathField, providers: RunnerProviders, logFile: 
       /** An agent's first prompt. May use `{{ticket}}`, `{{worktree}}`, `{{title}}` and `{{description}}`. */
       initial: template(["ticket", "worktree", "title", "description"]).default(DEFAULT_PROMPT),
     }).prefault({}),
+    /** Names of the bots, on the tracker or the forge, whose comments reach agents as a member's do. */
+    trustedBots: z.array(text).default([]),
     /** Who works on a ticket besides the developer agent. Each role is off until it is written, even as `{}`. */
     team: team.prefault({}),
     gates: gates.prefault({}),
