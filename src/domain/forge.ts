@@ -35,7 +35,15 @@ export interface PullRequest {
   comments: ReviewComment[];
 }
 
+/** Where pull requests open. */
+export interface ForgeTarget extends ForgeRepository {
+  /** The fork that their branches are pushed to, if there is one. */
+  head?: ForgeRepository | undefined;
+}
+
 export interface NewPullRequest {
+  /** The fork that holds the branch. Absent, or the repository itself, when there is none. */
+  head?: ForgeRepository | undefined;
   branch: string;
   /** The branch's tip. */
   commit: string;
@@ -61,5 +69,5 @@ export interface Forge {
   /** The tail of the check's log, or undefined when there is none to be had. */
   checkLog(repository: ForgeRepository, check: FailingCheck): Promise<string | undefined>;
   /** The forge's part of `crew doctor`. With `offline` it asks no server. */
-  check(repositories: readonly ForgeRepository[], options?: { offline?: boolean }): Promise<Check[]>;
+  check(repositories: readonly ForgeTarget[], options?: { offline?: boolean }): Promise<Check[]>;
 }

@@ -52,6 +52,25 @@ describe("open", () => {
     expect(pr).toMatchObject({ title: "Theirs", body: expect.stringMatching(/^<!--.*\nNewer\n.*\r\nA note$/) });
   });
 
+  test("opens a fork's branch on upstream, adopts only its own, and follows it to the merge", async () => {
+    const { machine, github, repository, served, forge } = await setUp();
+    served.permission = "READ";
+    const fork = Object.assign(await github.fork(repository, "me/shop", "mine"), { ofOrganisation: true });
+    await machine.git(repository.clone, "commit", "-q", "--allow-empty", "-m", "Only in the fork");
+    await machine.git(repository.clone, "push", "-q", "mine", "HEAD:work");
+    const commit = await machine.git(repository.clone, "rev-parse", "HEAD");
+    for (const fork of [true, false]) await github.openPullRequest(repository, { headRefName: "work", fork });
+    const head = { ...SHOP, owner: "me" };
+    const ref = await forge.open(SHOP, { ...REQUEST, head, commit });
+    expect(await forge.open(SHOP, { ...REQUEST, head, commit })).toEqual(ref);
+    expect(github.pullRequests).toMatchObject([{ body: "" }, { body: "" }, { url: ref.url, repository: served, fork }]);
+    await github.merge(github.pullRequests[2], { deleteBranch: true });
+    expect((await forge.follow([ref])).get(ref.url)).toMatchObject({ state: "merged", head: commit });
+    expect(await forge.open(SHOP, { ...REQUEST, head, commit })).toEqual(ref);
+    expect((await forge.check([{ ...SHOP, head }])).filter(({ result }) => result !== "pass")).toEqual([]);
+    await expect(forge.open(SHOP, { ...REQUEST, head: { ...head, name: "gone" } })).rejects.toThrow("read me/gone");
+  });
+
   test("fits the limits, and does without a draft where there are none", async () => {
     const { github, served, forge } = await setUp();
     served.drafts = false;

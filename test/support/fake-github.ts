@@ -4,6 +4,7 @@
  *
  *   const github = await startFakeGithub(machine);   // sets GH_CONFIG_DIR and GH_TOKEN; closes with the machine
  *   const served = await github.serve(repository);   // change served.drafts, .permission or .archived at will
+ *   const fork = await github.fork(repository, "me/shop", "mine");   // a served copy, as the clone's remote `mine`
  *
  * After `serve`, `git config remote.origin.url` is https://github.com/<name>.git, while `git remote get-url`, fetch
  * and push follow an `insteadOf` to the bare remote.
@@ -135,6 +136,20 @@ export async function startFakeGithub(machine: Machine) {
       }
       await machine.git(clone, "config", "remote.origin.url", url);
       const served: Served = { name, remote, permission: "WRITE", drafts: true, archived: false };
+      state.repositories.push(served);
+      return served;
+    },
+    async fork(upstream: Repository, name: string, remoteName: string) {
+      const [url, remote] = [`https://github.com/${name}.git`, join(machine.root, "forks", `${name}.git`)];
+      await machine.git(upstream.clone, "clone", "-q", "--bare", upstream.remote, remote);
+      for (const scope of ["--local", "--global"]) {
+        await machine.git(upstream.clone, "config", scope, `url.file://${remote}.insteadOf`, url);
+      }
+      await machine.git(upstream.clone, "config", `remote.${remoteName}.url`, url);
+      const refs = `+refs/heads/*:refs/remotes/${remoteName}/*`;
+      await machine.git(upstream.clone, "config", `remote.${remoteName}.fetch`, refs);
+      const parent = state.served(upstream.name);
+      const served: Served = { name, remote, parent, permission: "ADMIN", drafts: true, archived: false };
       state.repositories.push(served);
       return served;
     },

@@ -16,6 +16,8 @@ interface Paging {
 interface CreateInput {
   repositoryId: string;
   headRefName: string;
+  headRepositoryId?: string;
+  maintainerCanModify: boolean;
   baseRefName: string;
   title: string;
   body?: string;
@@ -70,7 +72,8 @@ function createRoot(state: State) {
     return {
       ...pr,
       __typename: "PullRequest",
-      isCrossRepository: pr.fork,
+      isCrossRepository: pr.fork !== false,
+      headRepository: { id: pr.fork === true ? "stranger/fork" : (pr.fork || pr.repository).name },
       headRefOid,
       async mergeable() {
         if (pr.state !== "OPEN" || pr.mergeable) return "UNKNOWN";
@@ -92,6 +95,7 @@ function createRoot(state: State) {
     const own = state.pullRequests.filter((pr) => pr.repository === repository);
     return {
       id: repository.name,
+      owner: { __typename: "User", login: repository.name.split("/")[0] },
       viewerPermission: repository.permission,
       isArchived: repository.archived,
       pullRequest: ({ number }: { number: number }) =>
@@ -119,20 +123,32 @@ function createRoot(state: State) {
         rollupNode(id),
       ].find((node) => node?.id === id),
     async createPullRequest({ input }: { input: CreateInput }) {
-      const { headRefName: head, baseRefName: base } = input;
+      const { baseRefName: base } = input;
       const repository = served(input.repositoryId);
+      const [head, owner] = input.headRefName.split(":").reverse();
+      const source = owner === undefined ? repository : served(input.headRepositoryId ?? "");
+      const fork = source !== repository && source;
+      if (fork && (fork.parent !== repository || !fork.name.startsWith(`${owner}/`))) {
+        refuse("UNPROCESSABLE", "Head sha can't be blank, Head ref must be a branch");
+      }
+      if (fork !== false && fork.ofOrganisation && input.maintainerCanModify) {
+        refuse("UNPROCESSABLE", "Fork collab Fork collab can't be granted by someone without permission");
+      }
       checkText(input.title, input.body ?? "");
-      if (["READ", "TRIAGE"].includes(repository.permission)) refuse("UNPROCESSABLE", "must be a collaborator");
+      if (["READ", "TRIAGE"].includes(source.permission)) refuse("UNPROCESSABLE", "must be a collaborator");
       if (input.draft && !repository.drafts) {
         refuse("UNPROCESSABLE", "Draft pull requests are not supported in this repository.");
       }
-      const ahead = await state.git(repository, "rev-list", "-1", `refs/heads/${base}..refs/heads/${head}`);
+      const commit = await state.bring(repository, source, head);
+      const ahead = await state.git(repository, "rev-list", "-1", `refs/heads/${base}..${commit}`);
       if (ahead.stdout === "") refuse("UNPROCESSABLE", `No commits between ${base} and ${head}`);
-      const open = state.pullRequests.filter((pr) => pr.repository === repository && pr.state === "OPEN" && !pr.fork);
+      const open = state.pullRequests.filter(
+        (pr) => pr.repository === repository && pr.state === "OPEN" && pr.fork === fork,
+      );
       if (open.some((pr) => pr.headRefName === head && pr.baseRefName === base)) {
-        refuse("UNPROCESSABLE", `A pull request already exists for ${repository.name.split("/")[0]}:${head}.`);
+        refuse("UNPROCESSABLE", `A pull request already exists for ${source.name.split("/")[0]}:${head}.`);
       }
-      const pr = await state.openPullRequest(repository, { ...input, isDraft: input.draft });
+      const pr = await state.openPullRequest(repository, { ...input, headRefName: head, fork, isDraft: input.draft });
       return { pullRequest: pullRequestNode(pr) };
     },
     updatePullRequest({ input }: { input: { pullRequestId: string; title?: string; body?: string } }) {

@@ -6,6 +6,10 @@ export interface Served {
   permission: "ADMIN" | "MAINTAIN" | "WRITE" | "TRIAGE" | "READ";
   drafts: boolean;
   archived: boolean;
+  /** What it is a fork of. */
+  parent?: Served;
+  /** An organisation's fork cannot let maintainers push. */
+  ofOrganisation?: boolean;
 }
 
 export interface RemarkInput {
@@ -45,7 +49,8 @@ export interface PullRequestInput {
   title?: string;
   body?: string;
   isDraft?: boolean;
-  fork?: boolean;
+  /** A served fork, or true for a stranger's. */
+  fork?: boolean | Served;
 }
 
 export interface FakePullRequest extends Required<PullRequestInput> {
@@ -89,8 +94,17 @@ export function createState(machine: Machine) {
     return result.exitCode === 0 ? result.stdout : undefined;
   }
 
+  /** The tip of the source's branch, which the repository then has too, as a fork's network does. */
+  async function bring(repository: Served, source: Served, branch: string) {
+    const commit = await tip(source, branch);
+    if (commit && source !== repository)
+      await git(repository, "fetch", "-q", "--no-write-fetch-head", source.remote, commit);
+    return commit;
+  }
+
   async function headOf(pr: FakePullRequest) {
-    if (pr.state === "OPEN" && !pr.fork) pr.head = (await tip(pr.repository, pr.headRefName)) ?? pr.head;
+    if (pr.state !== "OPEN" || pr.fork === true) return pr.head;
+    pr.head = (await bring(pr.repository, pr.fork || pr.repository, pr.headRefName)) ?? pr.head;
     return pr.head;
   }
 
@@ -105,7 +119,9 @@ export function createState(machine: Machine) {
     const repository = served(name);
     if (repository === undefined) throw new Error(`${name} is not served`);
     const { headRefName, baseRefName = "main", title = headRefName, body = "", isDraft = false, fork = false } = input;
-    const head = await tip(repository, fork ? baseRefName : headRefName);
+    const head = await (fork === true
+      ? tip(repository, baseRefName)
+      : bring(repository, fork || repository, headRefName));
     if (head === undefined) throw new Error(`${headRefName} was not pushed`);
     const number = pullRequests.filter((each) => each.repository === repository).length + 1;
     const pr: FakePullRequest = {
@@ -159,7 +175,8 @@ export function createState(machine: Machine) {
       await machine.git(remote, "update-ref", `refs/pull/${pr.number}/head`, pr.head);
       await machine.git(remote, "update-ref", base, commit);
       pr.state = "MERGED";
-      if (deleteBranch) await machine.git(remote, "update-ref", "-d", `refs/heads/${pr.headRefName}`);
+      const source = typeof pr.fork === "object" ? pr.fork.remote : remote;
+      if (deleteBranch) await machine.git(source, "update-ref", "-d", `refs/heads/${pr.headRefName}`);
       return commit;
     },
     async closePullRequest(pr: FakePullRequest) {
@@ -168,7 +185,7 @@ export function createState(machine: Machine) {
     },
   };
 
-  return { ...actions, actions, repositories, checks, served, git, tip, headOf, mergedTree };
+  return { ...actions, actions, repositories, checks, served, git, bring, headOf, mergedTree };
 }
 
 export type State = ReturnType<typeof createState>;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Check } from "../../../domain/check.ts";
 import { CrewError } from "../../../domain/errors.ts";
-import type { ForgeRepository } from "../../../domain/forge.ts";
+import type { ForgeRepository, ForgeTarget } from "../../../domain/forge.ts";
 import type { Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { groupBy } from "../../../os/group.ts";
@@ -23,19 +23,36 @@ export function repositoryField({ owner, name }: ForgeRepository): string {
   return `repository(owner: ${JSON.stringify(owner)}, name: ${JSON.stringify(name)})`;
 }
 
-function checkRepository(repository: ForgeRepository, found: unknown): Check {
+/** A repository, and what crew does there. */
+interface Use extends ForgeRepository {
+  pushes: boolean;
+}
+
+function usesOf(targets: readonly ForgeTarget[]): Use[] {
+  const all = targets.flatMap(({ head, ...repository }) => [
+    { ...repository, pushes: false },
+    { ...(head ?? repository), pushes: true },
+  ]);
+  return [...groupBy(all, (each) => `${each.host}/${fullName(each)}`).values()].map((same) => ({
+    ...same[0],
+    pushes: same.some(({ pushes }) => pushes),
+  }));
+}
+
+function checkRepository(repository: Use, found: unknown): Check {
   const name = `${repository.host}/${fullName(repository)}`;
   const remedy = accessRemedy(repository);
   const { data } = access.safeParse(found);
   if (data === undefined) return { name, result: "fail", detail: "not found, or hidden from this login", remedy };
   if (data.isArchived) return { name, result: "fail", detail: "archived", remedy: "Unarchive it in its settings." };
+  if (!repository.pushes) return { name, result: "pass", detail: "takes pull requests from your fork" };
   // GitHub names no permission for an app's token.
   if (data.viewerPermission === null) return { name, result: "warn", detail: "write access is unknown", remedy };
   if (!WRITERS.has(data.viewerPermission)) return { name, result: "fail", detail: "read-only for this login", remedy };
   return { name, result: "pass", detail: "writable" };
 }
 
-async function checkServer(host: Host, server: string, repositories: ForgeRepository[]): Promise<Check[]> {
+async function checkServer(host: Host, server: string, repositories: Use[]): Promise<Check[]> {
   const name = `${server} login`;
   const fields = repositories.map((each, at) => `r${at}: ${repositoryField(each)} { viewerPermission isArchived }`);
   let answer: Answer;
@@ -55,11 +72,7 @@ async function checkServer(host: Host, server: string, repositories: ForgeReposi
   ];
 }
 
-export async function checkAccess(
-  host: Host,
-  repositories: readonly ForgeRepository[],
-  offline = false,
-): Promise<Check[]> {
+export async function checkAccess(host: Host, repositories: readonly ForgeTarget[], offline = false): Promise<Check[]> {
   if (repositories.length === 0) return [];
   const version = await host.exec({ argv: ["gh", "--version"] });
   if (version.exitCode !== 0) {
@@ -67,8 +80,9 @@ export async function checkAccess(
     return [{ name: "gh", result: "fail", detail, remedy: INSTALL_REMEDY }];
   }
   if (offline) return [{ name: "gh", result: "pass", detail: "installed" }];
-  const distinct = [...new Map(repositories.map((each) => [`${each.host}/${fullName(each)}`, each])).values()];
-  const servers = [...groupBy(distinct, (each) => each.host)].map(([server, list]) => checkServer(host, server, list));
+  const servers = [...groupBy(usesOf(repositories), (each) => each.host)].map(([server, list]) =>
+    checkServer(host, server, list),
+  );
   return [
     { name: "gh", result: "pass", detail: version.stdout.split("\n")[0] ?? "" },
     ...(await Promise.all(servers)).flat(),
