@@ -1,5 +1,7 @@
-import { generateKeyPairSync } from "node:crypto";
+import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { readCopies } from "../../src/git/outgoing/copies.ts";
 import { readDiff } from "../../src/git/outgoing/diff.ts";
@@ -137,4 +139,48 @@ test("no attribute, setting or NUL hides a change from the diff, and a binary fi
   const start = await readDiff(clone, "origin/main", "HEAD", 300);
   expect([start.cut, text.startsWith(start.text), start.text.at(-1)]).toEqual([true, true, "\n"]);
   await expect(readDiff(clone, "f".repeat(40), "HEAD", 300)).rejects.toThrow("bad object");
+});
+
+test("a secret or a copied file is found inside archives, and one that cannot be opened is objected to", async () => {
+  const { sh, write, search } = await useClone({ ".gitignore": "store.jks\n" });
+  const padded = Buffer.from(`${"filler ".repeat(99)}${KEY}`);
+  const keystore = randomBytes(300);
+  write("store.jks", keystore);
+  write("trace.bin", zipSync({ "clean.txt": Buffer.from("clean"), "inner.jar": zipSync({ log: gzipSync(padded) }) }));
+  write("keys.zip", zipSync({ renamed: keystore }));
+  write("log.gz", gzipSync(padded));
+  write("clean.docx", zipSync({ "word/document.xml": Buffer.from("<w/>"), empty: Buffer.alloc(0) }));
+  write("cut.gz", gzipSync(padded).subarray(0, 30));
+  write("dump.xz", Buffer.from("fd377a585a000004", "hex"));
+  write("bomb.gz", Buffer.concat(Array(300).fill(gzipSync(Buffer.alloc(2 ** 20)))));
+  write(
+    "deep.gz",
+    Array.from({ length: 7 }).reduce<Buffer>((inner) => gzipSync(inner), padded),
+  );
+  await sh("tar czf backup.tgz .gitignore log.gz; tar czf clean.tgz .gitignore clean.docx; rm log.gz; save");
+
+  const objections = await search({ copy: ["store.jks"] });
+
+  const unsearched = ", which cannot be searched for secrets";
+  expect(Object.fromEntries(objections.map(({ place, what }) => [place, what]))).toEqual({
+    "trace.bin": "KEY",
+    "backup.tgz": "KEY",
+    "keys.zip": "the content of store.jks, which was copied from the clone",
+    "cut.gz": `a damaged or encrypted gzip archive${unsearched}`,
+    "dump.xz": `an archive in xz format${unsearched}`,
+    "bomb.gz": `a gzip archive of over 256 MB when unpacked${unsearched}`,
+    "deep.gz": `archives nested over 6 deep${unsearched}`,
+  });
+});
+
+test("settings are read whole, however many other files are copied with them", async () => {
+  const { sh, write, search } = await useClone({ ".gitignore": "local\n" });
+  for (let index = 0; index < 600; index++) write(`local/data/${index}.csv`, `row ${index}\n`);
+  write(
+    "local/zone/settings.json",
+    JSON.stringify({ notes: Array(30_000).fill("a note"), apiKey: `${KEY}z` }, null, 1),
+  );
+  await sh(`echo ${KEY}z >leak.txt; save`);
+
+  expect(places(await search({ value: "something-else", copy: ["local/**"] }))).toEqual(["leak.txt"]);
 });

@@ -86,14 +86,16 @@ function fileObjections(entries: Entry[], contents: Map<string, Content>, sought
   const copiedPaths = new Set(sought.files.map(({ path }) => path));
   const copiedContents = new Map(sought.files.flatMap(({ path, identity }) => (identity ? [[identity, path]] : [])));
   return entries.flatMap(({ commit, path, added, blob = "" }) => {
-    const { size = 0, identity = "" } = contents.get(blob) ?? {};
-    const source = added && copiedPaths.has(path) ? path : copiedContents.get(identity);
+    const { size = 0, identities = [], sealed } = contents.get(blob) ?? {};
+    const source =
+      added && copiedPaths.has(path) ? path : identities.map((each) => copiedContents.get(each)).find(Boolean);
     const where = { commit, place: path };
     const over = `${Math.ceil((size / MEGABYTE) * 10) / 10} MB, over the limit of ${sought.maximumMegabytes} MB`;
     return [
       ...(source === undefined
         ? []
         : [objection("secret", where, `the content of ${source}, which was copied from the clone`)]),
+      ...(sealed ? [objection("secret", where, `${sealed}, which cannot be searched for secrets`, blob)] : []),
       ...(size > sought.maximumMegabytes * MEGABYTE ? [objection("large", where, over, blob)] : []),
     ];
   });
