@@ -21,6 +21,8 @@ export interface Setback {
   reason: string;
   failures: number;
   until: number;
+  /** The plan no longer asks for the action. The setback stays a while, so that its backoff outlasts a gap. */
+  moot?: boolean;
 }
 
 /** Performs work in the background: runs side by side, each run's actions in order under its lock. */
@@ -42,9 +44,9 @@ export class Actions {
     this.onDone = onDone;
   }
 
-  /** Actions that failed when they were last tried. */
+  /** Actions that failed when they were last tried, and are still owed. */
   failures(): Setback[] {
-    return [...this.setbacks.values()].filter(({ failures }) => failures > 0);
+    return [...this.setbacks.values()].filter(({ failures, moot }) => failures > 0 && !moot);
   }
 
   /** By run name: why it is not to be started just yet. */
@@ -97,8 +99,13 @@ export class Actions {
     if (this.lockedUntil.size + this.setbacks.size === 0) return;
     const names = new Set(planned.map(({ name }) => name));
     for (const [name, until] of this.lockedUntil) if (until <= now && !names.has(name)) this.lockedUntil.delete(name);
-    for (const [key, { name, until }] of this.setbacks) {
-      if (until + MAX_PAUSE_MS < now && !names.has(name)) this.setbacks.delete(key);
+    const wanted = new Set(planned.flatMap(({ name, actions }) => actions.map(({ type }) => `${name} ${type}`)));
+    for (const [key, setback] of this.setbacks) {
+      const { action, until } = setback;
+      // A single pass reports all that failed in it. A start that is put off is in no plan, but is still owed.
+      if (!this.retries || (action === "start" && until > now)) continue;
+      setback.moot = !wanted.has(key);
+      if (setback.moot && until + MAX_PAUSE_MS < now) this.setbacks.delete(key);
     }
   }
 

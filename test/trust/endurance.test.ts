@@ -75,3 +75,19 @@ test("a watch whose state directory fills up says why it waits, and goes on by i
   writeFile(`${rig.probe}/go`, "");
   await expect.poll(() => [first, second].map(rig.linear.statusOf)).toEqual(["In Review", "In Review"]);
 });
+
+test("an action that failed is a problem only for as long as it is owed", async () => {
+  const rig = await useRig({ config: { orchestrator: { pollIntervalMilliseconds: 1000 } } });
+  const id = rig.addTicket();
+  rig.script(id, [`until [ -f ${rig.probe}/go ]; do sleep 0.1; done; ${turn()}`]);
+  rig.watch();
+  await expect.poll(() => rig.linear.statusOf(id)).toBe("In Progress");
+  rig.linear.inject({ kind: "fail", operation: "Write", times: 1000 });
+  writeFile(`${rig.probe}/go`, "");
+  const problems = async () => (await rig.status()).problems.join();
+  await expect.poll(problems).toContain(`${id}: move failed`);
+
+  rig.linear.setStatus(id, "Canceled");
+
+  await expect.poll(problems).not.toContain("move failed");
+});
