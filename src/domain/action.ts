@@ -27,6 +27,8 @@ export type Action =
   | { type: "halt" }
   | { type: "sync" }
   | { type: "measure" }
+  /** Copies what a launch has printed so far to the run's history. */
+  | { type: "copy-output"; activeAt: number | undefined }
   | { type: "deliver"; messageId: string }
   /** Imports the agent's commits and looks for work that it left uncommitted. */
   | { type: "inspect" }

@@ -20,6 +20,8 @@ const launch = z.object({
   nudgedAt: number.optional(),
   /** When this machine last woke from sleep, before which the agent could show no progress. */
   wokeAt: number.optional(),
+  /** When its output was last copied from a runner, and the sign of life that the copy is as new as. */
+  copied: z.object({ at: number, activeAt: number.optional() }).optional(),
 });
 export type Launch = z.infer<typeof launch>;
 

@@ -39,6 +39,8 @@ export interface LaunchObservation {
   generation: string | undefined;
   /** The terminal is on a runner, and this machine's window onto it went with its server. */
   windowLost?: boolean;
+  /** What it prints is held in its host's memory, where a restart would lose it. */
+  outputInMemory?: boolean;
   interactive: boolean;
   report: AgentReport | undefined;
   /** The last sign of life; undefined when neither agent nor terminal gives any. */

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { checkoutOf, isLaunched, type Run } from "../domain/run.ts";
 import type { Site } from "../domain/site.ts";
-import { launchFiles } from "../jobs/launch-script.ts";
+import { launchFiles, recordsInMemory } from "../jobs/launch-script.ts";
 import { type ReadParts, readRecording } from "../jobs/recording.ts";
 import { placeOf } from "../jobs/workspace.ts";
 import { listIfPresent, readIfPresent, replaceFile } from "../os/files.ts";
@@ -11,6 +11,7 @@ import { inert, lastLines } from "../os/text.ts";
 import type { Crew } from "./crew.ts";
 
 const SCREEN_LINES = 2000;
+const LOST = "[crew: the runner no longer has this launch's output, as after a restart, so it may have gone on]";
 
 /** What one launch printed, masked and safe to show. */
 export interface LaunchOutput {
@@ -66,9 +67,18 @@ async function readLaunch(crew: Crew, site: Site, run: Run, known?: ReadParts): 
   return { sequence, install: masked(crew, install), agent: masked(crew, await withoutLogin(site, run, agent)) };
 }
 
+async function isRecordingLost({ host }: Site, { name, attempt: { launch } }: Run): Promise<boolean> {
+  if (launch?.startedAt === undefined || launch.phase !== "ending" || !recordsInMemory(host)) return false;
+  return (await host.read(launchFiles(host, name, launch.sequence).recordings.agent.path, { limit: 1 })) === undefined;
+}
+
 /** Copies what the launch printed from its host to the run's history. */
 export async function keepOutput(crew: Crew, site: Site, run: Run): Promise<LaunchOutput> {
   const output = await readLaunch(crew, site, run);
+  if (output.agent === "" && (await isRecordingLost(site, run))) {
+    const copied = readKept(crew, run, "agent", output.sequence).replace(LOST, "");
+    output.agent = `${copied.trimEnd()}\n${LOST}`.trimStart();
+  }
   for (const part of ["install", "agent"] as const) {
     if (output[part] !== "") replaceFile(keptPath(crew, run, part, output.sequence), `${output[part]}\n`);
   }
@@ -89,6 +99,8 @@ export function outputReader(crew: Crew): (run: Run) => Promise<LaunchOutput[]> 
     }
     // Read last, since the launch may have been put away meanwhile.
     for (const sequence of keptSequences(crew, run).filter((each) => !settled.has(each))) {
+      // A copy that was made along the way is older than what was just read.
+      if (sequence === current && run.attempt.launch?.copied && launches.get(current)?.agent) continue;
       const kept = (part: Part): string => masked(crew, readKept(crew, run, part, sequence));
       launches.set(sequence, { sequence, install: kept("install"), agent: kept("agent") });
       if (sequence !== current) settled.add(sequence);

@@ -20,10 +20,14 @@ export interface LaunchFiles {
   steps: { install: string; agent: string };
 }
 
+/** A step may print its secrets, so where those are kept off the disk, its output is too. */
+export function recordsInMemory(host: Host): boolean {
+  return !host.secretDir.startsWith(`${host.stateDir}/`);
+}
+
 export function launchFiles(host: Host, run: string, sequence: number): LaunchFiles {
   const { control } = runPaths(host.stateDir, run);
-  // A step may print its secrets, so where those are kept off the disk, its output is too.
-  const stem = host.secretDir.startsWith(`${host.stateDir}/`) ? `${control}/` : `${host.secretDir}/${run}.`;
+  const stem = recordsInMemory(host) ? `${host.secretDir}/${run}.` : `${control}/`;
   return {
     script: `${control}/launch-${sequence}.sh`,
     notes: `${control}/launch-${sequence}.notes`,

@@ -14,8 +14,8 @@ import { type Rule, type Situation, withSlot } from "./situation.ts";
 import { closed, heedTicket } from "./standing.ts";
 import { supervise } from "./supervise.ts";
 import { ask, beginTurn, check, cleanUp, MERGED, relaunch } from "./transitions.ts";
+import { upkeep } from "./upkeep.ts";
 
-const MEASURE_INTERVAL_MS = 10_000;
 const TYPING_PATIENCE_MS = 60_000;
 
 const cleanUpWhenOver: Rule = ({ run, world: { source } }) => {
@@ -120,18 +120,6 @@ const RULES: readonly Rule[] = [
   verify,
   freeMemory,
 ];
-
-function upkeep({ run, seen, alarm }: Situation): Action[] {
-  const moved = seen?.fingerprint !== undefined && seen.fingerprint !== checkoutOf(run).fingerprint;
-  const spent = seen?.launch?.interactive === true && (seen.launch.report?.activeAt ?? 0) > (run.measuredAt ?? 0);
-  const measuredAt = run.measuredAt ?? run.attempt.launch?.startedAt ?? run.state.since;
-  const wanted = {
-    sync: moved,
-    measure: spent && (!isIn(run, "working") || alarm.hasCome(measuredAt + MEASURE_INTERVAL_MS)),
-    "reopen-window": seen?.launch?.windowLost,
-  };
-  return (["sync", "measure", "reopen-window"] as const).flatMap((type) => (wanted[type] ? { type } : []));
-}
 
 export function planRun(situation: Situation): Action[] {
   const { run } = situation;

@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { useRemoteRig } from "../remote/rig.ts";
@@ -65,6 +65,25 @@ test("a failure names the agent's last words, and output outlives a terminal tha
   const { launches, screen } = JSON.parse((await rig.crew("logs", id, "--json")).stdout);
   expect(launches).toMatchObject([{ sequence: 1 }, { sequence: 2 }]);
   expect(screen).toMatch(/^before the crash\n.*^1\n2\n.*such model$/ms);
+});
+
+test("a runner that restarts loses none of the output that was copied home, and the gap is marked", async () => {
+  const rig = await useRemoteRig("ssh");
+  const id = rig.addRemote();
+  rig.script(id, [`echo early; ${rig.until("more")}; echo later`, "echo resumed"]);
+  const watch = rig.watch();
+  const logs = async () => (await rig.crew("logs", id)).stdout;
+  await expect.poll(() => rig.record(id)?.launch?.copied).toBeDefined();
+  await watch.signal("SIGINT");
+  await rig.release("more");
+  await expect.poll(logs).toBe("--- Terminal\nearly\nlater");
+
+  const memory = rig.runner.env.XDG_RUNTIME_DIR;
+  for (const name of readdirSync(memory)) rmSync(join(memory, name), { recursive: true, force: true });
+  await rig.runner.tmux("kill-server");
+  await expect.poll(async () => (await rig.stateAfterPass(id)) && logs()).toContain("resumed");
+
+  expect(await logs()).toMatch(/^--- Terminal\nearly\n\[crew: the runner no longer has .*\]\n--- Terminal, launch 2/);
 });
 
 test("an install that floods takes bounded space on disk and in the terminal, and its two ends are kept", async () => {

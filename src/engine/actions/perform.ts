@@ -3,6 +3,7 @@ import type { RunHandle } from "../run-handle.ts";
 import { admit, start } from "./admit.ts";
 import { catchUp } from "./catch-up.ts";
 import { archive, cleanup, rollBackStart } from "./cleanup.ts";
+import { copyOutput } from "./copy-output.ts";
 import { deliver } from "./deliver.ts";
 import { halt } from "./halt.ts";
 import { inspect } from "./inspect.ts";
@@ -24,6 +25,7 @@ const PERFORMERS: Performers = {
   halt,
   sync,
   measure,
+  "copy-output": copyOutput,
   deliver,
   inspect,
   "catch-up": async (handle, { head }) => {

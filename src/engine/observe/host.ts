@@ -6,7 +6,7 @@ import { checkoutOf, isIn, isLaunched, type Run } from "../../domain/run.ts";
 import type { Site } from "../../domain/site.ts";
 import type { TerminalListing } from "../../domain/terminal.ts";
 import type { LaunchObservation, RunObservation } from "../../domain/world.ts";
-import { launchFiles, parseNotes } from "../../jobs/launch-script.ts";
+import { launchFiles, parseNotes, recordsInMemory } from "../../jobs/launch-script.ts";
 import { readRecording } from "../../jobs/recording.ts";
 import { hasEnded, jobFiles } from "../../jobs/script.ts";
 import { placeOf } from "../../jobs/workspace.ts";
@@ -80,6 +80,7 @@ async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Fr
     terminal,
     generation: listing?.generation,
     windowLost: own?.windowLost,
+    outputInMemory: recordsInMemory(site.host),
     interactive: agent?.interactive ?? false,
     report: endedSilently
       ? withClosingQuestion(report, (await readRecording(site.host, files.recordings.agent)) ?? (await screen()))
