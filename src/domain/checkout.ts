@@ -25,6 +25,18 @@ const settings = z.object({
   copy: z.array(text),
   /** Shell text by name, in order. */
   gates: z.record(text, text),
+  pullRequest: z
+    .object({
+      title: text,
+      branch: text,
+      labels: z.array(text),
+      reviewers: z.array(text),
+      ready: z.enum(["never", "when-green", "at-once"]),
+    })
+    .partial()
+    .optional(),
+  /** For pull requests. One that is long, or that was not read, has no text. */
+  template: z.object({ path: text, text: text.optional() }).optional(),
 });
 export type RepositorySettings = z.infer<typeof settings>;
 
@@ -61,6 +73,29 @@ const removal = z.object({
 });
 export type Removal = z.infer<typeof removal>;
 
+/** What a pull request's checks come to. `unknown` is for those that cannot be read, or that ended without a result. */
+const ci = z.enum(["green", "red", "pending", "unknown", "none"]);
+export type CiState = z.infer<typeof ci>;
+
+/** What crew owes one thread, or one comment outside any, from when the agent is sent it until the reply is posted. */
+const reply = z.object({
+  /** Of the last comment that it answers. */
+  id: text,
+  thread: text.optional(),
+  url: text,
+  /** What the agent calls it. */
+  number,
+  /** The id of the message that carried it. */
+  message: text,
+  /** The commit that was commented on. */
+  from: text,
+  /** Set, if only to nothing, when the agent's turn is over. */
+  answer: text.optional(),
+  /** Set when that turn's work is delivered, which makes the reply due. */
+  commit: text.optional(),
+});
+export type Reply = z.infer<typeof reply>;
+
 /** How far a checkout's commits have got. */
 export const deliverySchema = z.object({
   approved: text.optional(),
@@ -78,6 +113,17 @@ export const deliverySchema = z.object({
   pullRequest: z
     .object({ repository: z.object({ host: text, owner: text, name: text }), number, url: text })
     .optional(),
+  /** The agent's own text for the pull request, where it gave one apart from its summary. */
+  description: text.optional(),
+  /** Of the pushed commit, as last seen. Set only while there is a pull request. */
+  ci: ci.optional(),
+  /** Those whose comments on the pull request are not passed to the agent. */
+  unheard: z.array(text).optional(),
+  /** The pull request has been out of draft, so a person who makes it one again is not overruled. */
+  readied: flag.optional(),
+  /** The pushed commit's checks that get a second try. `askedAt` is set once the forge has answered. */
+  reruns: z.array(z.object({ id: text, failedTry: text, askedAt: number.optional() })).optional(),
+  replies: z.array(reply).optional(),
   /** The pull request's head when it last set off a look at the remote branch. */
   lookedAtHead: text.optional(),
   /** The ids of the checks, comments and conflicts that the agent has been sent. */
