@@ -4,6 +4,9 @@ import { deadlineRow, interleaved, type Row, timeRow } from "./row.ts";
 
 const SAMPLES = 3;
 const PATIENCE_MS = 1500;
+/** These take about as long whatever the size. */
+const FLAT = /^(send|pause|cleanup|usage|allow)\b/;
+const FLAT_LIMIT = 1.5;
 const SMALL = { live: 4, queued: 5, finished: 10, changedFiles: 2 };
 const LARGE = { live: 40, queued: 400, finished: 20_000, changedFiles: 2000 };
 
@@ -73,7 +76,8 @@ function timeCommands({ live, queued, finished, changedFiles }: typeof SMALL): P
 
 export async function commandRows(): Promise<Row[]> {
   const [small, large] = [await timeCommands(SMALL), await timeCommands(LARGE)];
-  return COMMANDS.map((command, index) =>
-    deadlineRow(`\`crew ${command}\`, large`, large[index], small[index], "small", PATIENCE_MS),
-  );
+  return COMMANDS.map((command, index) => {
+    const times = [`\`crew ${command}\`, large`, large[index], small[index], "small"] as const;
+    return FLAT.test(command) ? timeRow(...times, FLAT_LIMIT) : deadlineRow(...times, PATIENCE_MS);
+  });
 }

@@ -6,15 +6,20 @@ import type { Crew } from "./crew.ts";
 
 export { type LaunchOutput, outputReader, runOutput } from "../engine/output.ts";
 
+/** What can name a file. */
+const NAME = /^\w[\w.-]*$/;
+
 /** By the ticket's identifier now, or the one that it had when it started. */
 export function findRun(crew: Crew, identifier: string): Run | undefined {
   const name = runName(identifier);
+  const named = NAME.test(name) ? crew.runs.get(name) : undefined;
+  if (named && runName(named.ticket.identifier) === name) return named;
   const { runs } = crew.runs.list();
   return runs.find((run) => runName(run.ticket.identifier) === name) ?? runs.find((run) => run.name === name);
 }
 
 export function findFinishedRun(crew: Crew, identifier: string): Run | undefined {
-  if (!/^\w[\w.-]*$/.test(identifier)) return undefined;
+  if (!NAME.test(identifier)) return undefined;
   const name = runName(identifier);
   // All of the history is read only for a ticket that moved to another team, or a mistake.
   return (

@@ -1,7 +1,11 @@
 import type { Run } from "../domain/run.ts";
-import { costOf } from "../domain/usage.ts";
+import { type Spending, spendingOf } from "../domain/spending.ts";
+import { costOf, tokensUsed } from "../domain/usage.ts";
 import { groupBy } from "../os/group.ts";
 import { openRunStore } from "../store/runs.ts";
+import { readSpent } from "../store/usage-index.ts";
+
+const MAX_TICKETS = 50;
 
 export const USAGE_GROUPS = ["ticket", "model", "day", "role"] as const;
 export type UsageGroup = (typeof USAGE_GROUPS)[number];
@@ -16,8 +20,7 @@ export interface UsageRow {
   costUsd: number | undefined;
 }
 
-export function usageBy(runs: readonly Run[], group: UsageGroup, sinceDay = ""): UsageRow[] {
-  const all = runs.flatMap(({ ticket, usage }) => usage.map((each) => ({ ...each, ticket: ticket.identifier })));
+function rowsBy(all: readonly Spending[], group: UsageGroup, sinceDay: string): UsageRow[] {
   const recent = all.filter(({ day }) => day >= sinceDay);
   const groups = groupBy(recent, (usage) => usage[group]);
   const rows = [...groups].map(([key, members]) => {
@@ -30,8 +33,26 @@ export function usageBy(runs: readonly Run[], group: UsageGroup, sinceDay = ""):
   return rows.sort((first, second) => compare(first.key, second.key));
 }
 
-/** Read without the config, so that usage can be seen while that does not load. */
-export function everyRun(stateDir: string): Run[] {
-  const store = openRunStore(stateDir);
-  return [...store.finished(), ...store.list().runs];
+export function usageBy(runs: readonly Run[], group: UsageGroup, sinceDay = ""): UsageRow[] {
+  return rowsBy(runs.flatMap(spendingOf), group, sinceDay);
+}
+
+/**
+ * Read without the config, so that usage can be seen while that does not load. Unless `whole`, only the latest tickets
+ * have rows of their own, and `cut` says whether there are others.
+ */
+export function readUsage(
+  stateDir: string,
+  groups: readonly UsageGroup[],
+  { sinceDay = "", whole }: { sinceDay?: string; whole: boolean },
+): { tables: [UsageGroup, UsageRow[]][]; cut: boolean } {
+  const { totals, latest, all } = readSpent(stateDir, openRunStore(stateDir));
+  const isWanted = ({ day }: Spending): boolean => day >= sinceDay;
+  const tickets = new Set([...new Set(latest.filter(isWanted).map(({ ticket }) => ticket))].slice(0, MAX_TICKETS));
+  const listed = latest.filter((row) => isWanted(row) && tickets.has(row.ticket));
+  const rowsFor = (group: UsageGroup): Spending[] => (group !== "ticket" ? totals : whole ? all() : listed);
+  return {
+    tables: groups.map((group) => [group, rowsBy(rowsFor(group), group, sinceDay)]),
+    cut: !whole && tokensUsed(listed) < tokensUsed(totals.filter(isWanted)),
+  };
 }

@@ -101,8 +101,10 @@ export interface Details extends Pick<CrewView, "watching" | "expiring" | "probl
 
 export async function readDetails(crew: Crew, runs: readonly RunView[]): Promise<Details> {
   const overlapsOf = overlapFinder(crew.branches, runs);
+  const records = new Map(crew.runs.list().runs.map((run) => [run.name, run]));
   const ofRuns = runs.map(async (run) => {
-    const [deniedHosts, overlaps] = await Promise.all([deniedHostsOf(crew, run), overlapsOf(run)]);
+    const record = records.get(run.run) ?? crew.runs.finished(run.run).at(-1);
+    const [deniedHosts, overlaps] = await Promise.all([record ? deniedHostsOf(crew, record) : [], overlapsOf(run)]);
     return [run.run, { deniedHosts, overlaps }] as const;
   });
   const [watching, entries] = await Promise.all([isWatching(crew.stateDir), Promise.all(ofRuns)]);

@@ -41,7 +41,9 @@ export interface Crew {
 /** Journals an event. Unless it is routine, it is also a line for the person. */
 export function record(crew: Crew, event: CrewEvent, { routine = false } = {}): void {
   crew.journal.append(event);
-  const level = event.severity === "warning" ? "warn" : event.severity;
+  // A run that asks, waits or is ready is worth finding in the journal, but nothing has gone wrong with the command.
+  const warning = event.type === "run.state" ? "info" : "warn";
+  const level = event.severity === "warning" ? warning : event.severity;
   const line = event.ticket === undefined ? event.summary : `${event.ticket}: ${event.summary}`;
   crew.log[routine ? "debug" : level](line, { event: event.type, run: event.run });
 }

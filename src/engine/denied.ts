@@ -34,14 +34,12 @@ export function keptDenials(crew: Crew, run: Run): DeniedHost[] {
 }
 
 /** The hosts that a run's sandboxes could not reach. */
-export async function deniedHostsOf(crew: Crew, { host, run }: { host: string; run: string }): Promise<DeniedHost[]> {
-  const record = crew.runs.list().runs.find(({ name }) => name === run) ?? crew.runs.finished(run).at(-1);
-  if (record === undefined) return [];
+export async function deniedHostsOf(crew: Crew, record: Run): Promise<DeniedHost[]> {
   const live =
     checkoutOf(record).worktree &&
     (await crew
-      .site(host)
-      .then((site) => site.egress.denied(run))
+      .site(record.host)
+      .then((site) => site.egress.denied(record.name))
       .catch(() => undefined));
   const isCurrent = live !== undefined && (live.length > 0 || isLaunched(record) || record.attempt.jobs.length > 0);
   return isCurrent ? explained(live) : keptDenials(crew, record);

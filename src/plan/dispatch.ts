@@ -69,15 +69,14 @@ export function dispatch(
   if (noRoom !== undefined) return { reason: noRoom, held: false };
 
   if (!hasSlot) slots.take(host);
-  const notReady = whyNotReady(ticket);
-  const warnings = [...choice.warnings, ...(notReady ? [`started as asked, although: ${notReady}`] : [])];
   return {
     type: "start",
     ticket,
     agent: choice.agent,
     repository,
     host,
-    warnings,
+    warnings: choice.warnings,
+    despite: whyNotReady(ticket),
     slotLimit: byName ? undefined : slots.limit,
   };
 }

@@ -1,6 +1,6 @@
 import type { ResolvedConfig } from "../domain/config.ts";
 import { because, type Reason } from "../domain/reason.ts";
-import { holdsSlot, type Run } from "../domain/run.ts";
+import { holdsSlot, isIn, type Run } from "../domain/run.ts";
 import type { World } from "../domain/world.ts";
 import { capacityOf, type Loads } from "./placement.ts";
 
@@ -51,6 +51,11 @@ export function countSlots(world: World, { orchestrator }: ResolvedConfig): Slot
   };
   for (const run of world.runs) if (holdsSlot(run)) take(run.host);
   return { limit, loads, take, whyNone: () => (world.launchesHeld ? ON_HOLD : held < limit ? undefined : full) };
+}
+
+/** Whether a rule might ask for a slot for the run as it is. */
+export function mayWantSlot(run: Run): boolean {
+  return !holdsSlot(run) && !isIn(run, "paused", "cleaning-up", "done");
 }
 
 /** For the count that is made again under a lock, since another crew process may have seen the same free slot. */

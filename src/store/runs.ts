@@ -4,6 +4,7 @@ import { type DamagedRun, isIn, type Run, runSchema } from "../domain/run.ts";
 import { jumpWatch, readClock } from "../os/clock.ts";
 import { listIfPresent, readIfPresent, replaceFile } from "../os/files.ts";
 import { afterJumps } from "./clock-jumps.ts";
+import { historyNames, noteReopened, recordPaths } from "./history.ts";
 import { migrated, RUN_FORMAT } from "./migrations.ts";
 import { stampOf } from "./stamp.ts";
 
@@ -22,6 +23,8 @@ interface Listing {
 export interface RunStore {
   /** Oldest first. The same object for as long as no record changes. */
   list(): Listing;
+  /** Of the active runs, without reading a record. */
+  names(): string[];
   /** Undefined when the record is missing or damaged. */
   get(name: string): Run | undefined;
   /** The caller holds the run's lock. Gives the run as stored. */
@@ -69,6 +72,7 @@ export function openRunStore(stateDir: string): RunStore {
   const historyDir = join(stateDir, "history");
   const pathOf = (name: string): string => join(activeDir, `${name}.json`);
   const keepDir: RunStore["keepDir"] = ({ name, createdAt }) => join(historyDir, name, String(createdAt));
+  const listNames = (): string[] => listIfPresent(activeDir).flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []);
   const cache = new Map<string, { stamp: string | undefined; text: string; record: Run | DamagedRun | undefined }>();
   const hasJumped = jumpWatch();
   let listing: Listing = { runs: [], damaged: [] };
@@ -91,7 +95,7 @@ export function openRunStore(stateDir: string): RunStore {
   }
 
   function scan(): void {
-    const names = new Set(listIfPresent(activeDir).flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []));
+    const names = new Set(listNames());
     for (const name of cache.keys()) if (!names.has(name)) cache.delete(name);
     const records = [...names].flatMap((name) => read(name) ?? []);
     const listed = new Set([...listing.runs, ...listing.damaged]);
@@ -116,6 +120,7 @@ export function openRunStore(stateDir: string): RunStore {
       scan();
       return listing;
     },
+    names: listNames,
     get(name): Run | undefined {
       // This is what decides, under the lock, whether a plan still holds. If not, the next plan must see why.
       directory.scanAt = 0;
@@ -134,13 +139,12 @@ export function openRunStore(stateDir: string): RunStore {
     keepDir,
     archive(run): void {
       mkdirSync(keepDir(run), { recursive: true, mode: 0o700 });
+      if (listIfPresent(join(historyDir, run.name)).length > 1) noteReopened(stateDir);
       renameSync(pathOf(run.name), join(keepDir(run), "run.json"));
     },
     finished: (only) =>
-      (only === undefined ? listIfPresent(historyDir) : [only]).flatMap((name) =>
-        listIfPresent(join(historyDir, name))
-          .sort()
-          .map((created) => join(historyDir, name, created, "run.json"))
+      (only === undefined ? historyNames(stateDir) : [only]).flatMap((name) =>
+        recordPaths(stateDir, name)
           .map((path) => parse(name, path, readIfPresent(path)))
           .filter(isRun),
       ),

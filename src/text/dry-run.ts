@@ -24,7 +24,11 @@ function describe(action: Action): string | undefined {
   switch (action.type) {
     case "start": {
       const where = action.host === LOCAL_HOST ? "" : ` on ${action.host}`;
-      return [`start ${action.agent} in ${action.repository}${where}`, ...action.warnings].join("; ");
+      return [
+        `start ${action.agent} in ${action.repository}${where}`,
+        ...action.warnings,
+        ...(action.despite ? [`as asked, although: ${action.despite}`] : []),
+      ].join("; ");
     }
     case "admit":
     case "change":

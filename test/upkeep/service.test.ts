@@ -77,7 +77,7 @@ describe.runIf(process.platform === "linux")("crew service", () => {
     rig.machine.env.OPENAI_API_KEY = "agent-key";
     expect(await rig.crew("service", "install")).toMatchObject({
       exitCode: 0,
-      stderr: expect.stringContaining("lack this shell's OPENAI_API_KEY. "),
+      stdout: expect.stringContaining("lack this shell's OPENAI_API_KEY. "),
     });
     expect(existsSync(rig.secrets)).toBe(false);
   });

@@ -4,7 +4,7 @@ import { denialCause, describeDenial } from "../../domain/denial.ts";
 import { explain } from "../../domain/errors.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
 import { because } from "../../domain/reason.ts";
-import { checkoutOf } from "../../domain/run.ts";
+import { checkoutOf, type Run } from "../../domain/run.ts";
 import type { DeniedHost } from "../../domain/sandbox.ts";
 import { foreseeRefusal } from "../../egress/foresee.ts";
 import { isAllowed } from "../../egress/rules.ts";
@@ -37,10 +37,10 @@ async function shareAllowList(crew: Crew): Promise<string[]> {
   return (await Promise.all(told)).flat();
 }
 
-async function allDenials(crew: Crew): Promise<RunDenial[]> {
-  const lists = crew.runs.list().runs.map(async ({ host, name }) => {
-    const denials = await deniedHostsOf(crew, { host, run: name });
-    return denials.map((denial) => ({ ...denial, isHere: host === LOCAL_HOST }));
+async function allDenials(crew: Crew, runs: readonly Run[]): Promise<RunDenial[]> {
+  const lists = runs.map(async (run) => {
+    const denials = await deniedHostsOf(crew, run);
+    return denials.map((denial) => ({ ...denial, isHere: run.host === LOCAL_HOST }));
   });
   return (await Promise.all(lists)).flat();
 }
@@ -75,7 +75,7 @@ export async function allow(
     !dryRun && runs.some((run) => run.host !== LOCAL_HOST) ? open().then(shareAllowList) : [],
     runs.length > 0
       ? open()
-          .then(allDenials)
+          .then((crew) => allDenials(crew, runs))
           .catch(() => [])
       : [],
   ]);

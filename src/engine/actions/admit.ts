@@ -41,6 +41,7 @@ export async function start(handle: RunHandle, action: ActionOf<"start">): Promi
   });
   if (outcome === "stop") return outcome;
   handle.warn(...action.warnings);
+  if (action.despite) handle.event("run.warning", `started as asked, although: ${action.despite}`);
   if (stored?.attempt.started) {
     // The last attempt's comment is already settled, so no more than its wording is lost if this fails.
     commentOn(crew, { ...stored, state: { name: "done", since: Date.now(), reason: MOVED_BACK } }).catch(() => {});

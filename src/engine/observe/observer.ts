@@ -5,8 +5,10 @@ import { explain } from "../../domain/errors.ts";
 import type { PullRequest } from "../../domain/forge.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
 import { checkoutOf, deliveryOf, isIn, isMerged, type Run } from "../../domain/run.ts";
+import type { Reach } from "../../domain/tracker.ts";
 import type { AgentObservation, Resources, World } from "../../domain/world.ts";
 import { whyDiskIsFull, whyDiskIsLow } from "../../plan/disks.ts";
+import { mayWantSlot } from "../../plan/slots.ts";
 import type { Crew } from "../crew.ts";
 import { isInstalled } from "../launch/agent.ts";
 import { eagerIntervalMs, HOST_INTERVAL_MS, HostWatch } from "./host-watch.ts";
@@ -74,16 +76,15 @@ export class Observer {
   look(busy: ReadonlySet<string>, setbacks: World["setbacks"]): World {
     const { crew, policy } = this;
     const now = Date.now();
-    const { runs, damaged } = crew.runs.list();
+    const { runs, damaged, reach } = this.scope();
+    const own = runs.filter(({ name }) => (policy.only?.name ?? name) === name);
     if (policy.watching && runs.length > 0) this.watchRecords();
     if (this.options.tracker) {
-      this.source.askIfDue(runs, now, policy.watching);
-      this.askForgeIfDue(runs, now);
+      this.source.askIfDue(own, now, policy.watching, reach);
+      this.askForgeIfDue(own, now);
     }
     this.askForResourcesIfDue(now);
-    const observed = runs.filter(
-      (run) => checkoutOf(run).worktree && !busy.has(run.name) && (policy.only?.name ?? run.name) === run.name,
-    );
+    const observed = own.filter((run) => checkoutOf(run).worktree && !busy.has(run.name));
     for (const host of new Set(observed.map((run) => run.host))) {
       const onHost = observed.filter((run) => run.host === host);
       this.host(host).askIfDue(onHost, now);
@@ -129,6 +130,16 @@ export class Observer {
   close(): void {
     this.records?.close();
     for (const host of this.hosts.values()) host.close();
+  }
+
+  /** A command on one run reads of other runs and tickets only what says whether a slot is free, if it needs one. */
+  private scope(): Pick<World, "runs" | "damaged"> & { reach: Reach } {
+    const { runs, config } = this.crew;
+    const { only } = this.policy;
+    if (only === undefined || only.ticket || !this.options.tracker) return { ...runs.list(), reach: "board" };
+    const run = runs.get(only.name);
+    if (run === undefined || !mayWantSlot(run)) return { runs: run ? [run] : [], damaged: [], reach: "followed" };
+    return { ...runs.list(), reach: config.orchestrator.countOthers ? "in-progress" : "followed" };
   }
 
   /** Shows what another process writes at once. */

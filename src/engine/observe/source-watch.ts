@@ -1,7 +1,7 @@
 import { backoffMs } from "../../domain/backoff.ts";
 import type { Run } from "../../domain/run.ts";
 import type { Ticket } from "../../domain/ticket.ts";
-import type { Followed, TicketMessage, Tracker } from "../../domain/tracker.ts";
+import type { Followed, Reach, TicketMessage, Tracker } from "../../domain/tracker.ts";
 import type { SourceObservation } from "../../domain/world.ts";
 import { triage } from "../../plan/candidates.ts";
 import type { Crew } from "../crew.ts";
@@ -44,7 +44,7 @@ export class SourceWatch {
     return left > 0 ? left : undefined;
   }
 
-  askIfDue(runs: readonly Run[], now: number, again: boolean): void {
+  askIfDue(runs: readonly Run[], now: number, again: boolean, reach?: Reach): void {
     const { poll } = this;
     if (poll.pending || (poll.settledAt !== undefined && (!again || this.named))) return;
     if (poll.failures > 0) {
@@ -58,7 +58,7 @@ export class SourceWatch {
       now - last.askedAt >= this.crew.config.orchestrator.pollIntervalMilliseconds
     ) {
       this.woken = false;
-      poll.ask(() => this.read(runs));
+      poll.ask(() => this.read(runs, reach));
     } else if (this.untilProbeMs(now) === undefined) {
       poll.ask(() => this.probe(runs, last));
     }
@@ -71,12 +71,12 @@ export class SourceWatch {
     return changed ? this.read(runs) : last;
   }
 
-  private async read(runs: readonly Run[]): Promise<SourceObservation> {
+  private async read(runs: readonly Run[], reach?: Reach): Promise<SourceObservation> {
     const askedAt = Date.now();
     const { named, crew } = this;
     // A named ticket has just been read, and its start hangs on no other.
     const followed = named ? [] : followedBy(runs);
-    const { tickets, messages } = named ? { tickets: [named], messages: [] } : await this.list(followed);
+    const { tickets, messages } = named ? { tickets: [named], messages: [] } : await this.list(followed, reach);
     const byTicket = new Map<string, TicketMessage[]>();
     for (const message of messages)
       byTicket.set(message.ticketId, [...(byTicket.get(message.ticketId) ?? []), message]);
@@ -89,9 +89,9 @@ export class SourceWatch {
     };
   }
 
-  private async list(followed: readonly Followed[]): ReturnType<Tracker["list"]> {
+  private async list(followed: readonly Followed[], reach?: Reach): ReturnType<Tracker["list"]> {
     const tracker = await this.crew.tracker();
-    return tracker.list(followed).finally(() => {
+    return tracker.list(followed, reach).finally(() => {
       this.probeDelayMs = tracker.probeDelayMs();
     });
   }

@@ -28,7 +28,7 @@ export function table(rows: readonly (readonly Cell[])[], width = Number.POSITIV
   );
   const widths = (cells[0] ?? [])
     .slice(0, -1)
-    .map((_, column) => Math.max(...cells.map((row) => row[column]?.width ?? 0)));
+    .map((_, column) => cells.reduce((widest, row) => Math.max(widest, row[column]?.width ?? 0), 0));
   const room = Math.max(10, width - widths.reduce((sum, each) => sum + each + GAP.length, 0));
   return cells.map((row) =>
     row

@@ -76,6 +76,6 @@ export const newTicket = sending<
 }));
 
 export const allow: Handler<DryRun> = async ([host = ""], { dryRun }) => {
-  const open = (): Promise<Crew> => withCrew({ quiet: true }, async (crew) => crew);
+  const open = (): Promise<Crew> => withCrew({ quiet: true, onlyLooks: true }, async (crew) => crew);
   return show(await (await import("../../../app/commands/allow.ts")).allowWithoutCrew(open, host, dryRun));
 };

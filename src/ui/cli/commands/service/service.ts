@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { secretsFile } from "../../../../app/service/secrets-file.ts";
 import { type InstallOptions, openManager, prepareService, startService } from "../../../../app/service/service.ts";
 import type { ServiceManager, ServiceStatus } from "../../../../domain/service.ts";
-import { printJson, printLogLine, say } from "../../../terminal/output.ts";
+import { printJson, say } from "../../../terminal/output.ts";
 import { withProgress } from "../../../terminal/progress.ts";
 import type { Handler } from "../../command.ts";
 
@@ -19,13 +19,13 @@ function show(status: ServiceStatus, manager: ServiceManager): void {
   say(describe(status, manager));
   if (status.state === "not-installed") return;
   say(`  File:    ${manager.file}\n  Output:  ${manager.commands.output}\n  Restart: ${manager.commands.restart}`);
-  for (const note of status.notes) printLogLine("warn", note);
+  for (const note of status.notes) say(note);
 }
 
 export const install: Handler<InstallOptions> = async (_, options) => {
   const { manager, text, saved, notes } = await prepareService(options);
   if (saved) say(`${options.dryRun ? "Would save" : "Saved"} ${saved} in ${secretsFile()}, which only you can read.`);
-  for (const note of notes) printLogLine("warn", note);
+  for (const note of notes) say(note);
   if (options.dryRun) return void say(`Would write ${manager.file} and start it:\n\n${text.trimEnd()}`);
   const started = await withProgress("Starting the service", () => startService(manager, text));
   show(started, manager);
