@@ -17,7 +17,16 @@ export type Feedback = { id: string } & (
 
 export type Action =
   /** Begins an attempt at a ticket: takes a slot, then prepares. */
-  | ({ type: "start"; ticket: Ticket; agent: string; repository: string; host: string; warnings: string[] } & SlotLimit)
+  | ({
+      type: "start";
+      ticket: Ticket;
+      agent: string;
+      repository: string;
+      host: string;
+      warnings: string[];
+      /** What would have held it back, had a person not named it. */
+      despite?: string;
+    } & SlotLimit)
   /** Gives a slot back to a run that holds none. */
   | ({ type: "admit"; patch: RunPatch } & SlotLimit)
   /** Does whatever is left between a slot and an open terminal: claim, worktree, prompt, launch. */

@@ -26,6 +26,9 @@ export interface Board {
   messages: TicketMessage[];
 }
 
+/** How much is listed besides the followed tickets: nothing, the tickets in progress, or those and the queue. */
+export type Reach = "followed" | "in-progress" | "board";
+
 export interface Claimant {
   /** Stable for one crew state directory. */
   id: string;
@@ -74,7 +77,7 @@ export interface Subscription {
  */
 export interface Tracker {
   /** Complete or not at all: a partial board would look like tickets that went away. */
-  list(followed: readonly Followed[]): Promise<Board>;
+  list(followed: readonly Followed[], reach?: Reach): Promise<Board>;
   /** Whether `list` might now answer differently. Cheap enough to ask every few seconds. */
   changed(followed: readonly Followed[]): Promise<boolean>;
   /** How long to leave before the next `changed`, given what is left of the rate limit. */

@@ -23,6 +23,9 @@ describe.each([
       [wanted[1].id]: ["inProgress", ["agent-claude"]],
       [followed.id]: ["terminal", []],
     });
+    const reached = async (reach) => (await tracker.list(follow(followed), reach)).tickets.map(({ id }) => id).sort();
+    expect(await reached("followed")).toEqual([followed.id]);
+    expect(await reached("in-progress")).toEqual([followed.id, wanted[1].id].sort());
   });
 
   test("gets a ticket in any letter case, with its text, blockers and children", async () => {
@@ -55,6 +58,7 @@ describe.each([
       { identifier: epic.identifier, labels: ["repo:acme/shop"] },
     ];
     expect((await tracker.list([])).tickets).toMatchObject([{ ancestors }]);
+    expect((await tracker.list(follow(task), "followed")).tickets).toMatchObject([{ ancestors }]);
     expect([await tracker.get(task.identifier), await tracker.read(task)]).toMatchObject([
       { ancestors },
       { ancestors },

@@ -67,7 +67,7 @@ export function openHanded(stateDir: string, runs: RunStore, ownSecrets: () => r
   function current(): Finder {
     if (all !== undefined && isFresh) return all.find;
     const noted = new Set(listIfPresent(directory));
-    const names = noted.size === 0 ? [] : runs.list().runs.flatMap(({ name }) => (noted.has(name) ? name : []));
+    const names = noted.size === 0 ? [] : runs.names().filter((name) => noted.has(name));
     const version = names.map((run) => `${run} ${stats(run).size}`).join();
     if (all?.version !== version) all = { version, find: finderFor(names.map(pathOf).flatMap(entriesOf)) };
     isFresh = true;

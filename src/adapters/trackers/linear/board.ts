@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { agentLabels, type Ticket } from "../../../domain/ticket.ts";
-import type { Board, Followed } from "../../../domain/tracker.ts";
+import type { Board, Followed, Reach } from "../../../domain/tracker.ts";
 import { readClaimMarker } from "../common/claim.ts";
 import type { LinearClient } from "./client.ts";
 import { toMessages } from "./messages.ts";
@@ -15,10 +15,10 @@ import { blockersOf, toTicket, wholeIssues } from "./tickets.ts";
 const boardAnswer = z.object({
   ...recent.shape,
   ...projectAnswer.shape,
-  board: pageOf(issueNode),
+  board: pageOf(issueNode).optional(),
   followed: pageOf(issueNode).optional(),
   messages: pageOf(commentNode).optional(),
-  claims: pageOf(claimNode),
+  claims: pageOf(claimNode).optional(),
 });
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
@@ -54,24 +54,30 @@ export async function readBoard(
   client: LinearClient,
   config: LinearConfig,
   followed: readonly Followed[],
+  reach: Reach = "board",
 ): Promise<{ board: Board; listed: Listed; teamsByTicket: Map<string, Team> }> {
-  const filter = boardVariables(config);
+  const filter = { ...boardVariables(config), ...(reach === "in-progress" && { todo: config.statuses.inProgress }) };
   const ids = followed.map(({ ticketId }) => ticketId).filter(isLinearId);
   const oldest = followed.reduce((least, { since }) => Math.min(least, since), Date.now());
   const runs = { ids, since: new Date(oldest).toISOString() };
-  const answer = await client.request(BOARD, boardAnswer, { ...filter, ...runs, following: ids.length > 0 });
+  const answer = await client.request(BOARD, boardAnswer, {
+    ...filter,
+    ...runs,
+    following: ids.length > 0,
+    alone: reach === "followed",
+  });
 
   const { teams } = await configuredProject(client, config, answer);
   const withoutTodo = teams.filter((team) => !findState(team, config.statuses.todo));
   if (withoutTodo.length === teams.length) throw missingStatus(teams, "todo", config.statuses);
 
   const [labelled, ofRuns, comments, claims, stranded] = await Promise.all([
-    client.all(BOARD_PAGE, issueNode, filter, answer.board),
+    answer.board ? client.all(BOARD_PAGE, issueNode, filter, answer.board) : [],
     answer.followed ? client.all(FOLLOWED_PAGE, issueNode, { ids }, answer.followed) : [],
     answer.messages ? client.all(MESSAGES_PAGE, commentNode, runs, answer.messages) : [],
-    client.all(OTHERS_CLAIMS_PAGE, claimNode, { ...filter, ids }, answer.claims),
+    answer.claims ? client.all(OTHERS_CLAIMS_PAGE, claimNode, { ...filter, ids }, answer.claims) : [],
     // Such a team's tickets match no status by name. They are fetched to be shown as held, not passed over.
-    withoutTodo.length > 0
+    withoutTodo.length > 0 && reach === "board"
       ? client.all(UNSTARTED_PAGE, issueNode, { ...filter, teams: withoutTodo.map(({ id }) => id) })
       : [],
   ]);

@@ -32,13 +32,13 @@ function recent(issuesSince: string, commentsSince: string): string {
 recentComments:comments(first:${RECENT_COUNT},filter:{createdAt:{gte:${commentsSince}},${MAYBE_MESSAGE}})@include(if:$following){nodes{id issueId createdAt}}`;
 }
 
-export const BOARD = `query Board(${BOARD_VARIABLES},$following:Boolean!,$ids:[ID!],$since:DateTimeOrDuration){
+export const BOARD = `query Board(${BOARD_VARIABLES},$alone:Boolean=false,$following:Boolean!,$ids:[ID!],$since:DateTimeOrDuration){
   ${recent('"-P1D"', '"-P1D"')}
   ${PROJECTS}
-  board:issues(first:50,filter:{${ON_BOARD}}){${ISSUES}}
+  board:issues(first:50,filter:{${ON_BOARD}})@skip(if:$alone){${ISSUES}}
   followed:issues(first:50,includeArchived:true,filter:{id:{in:$ids}})@include(if:$following){${ISSUES}}
   messages:comments(first:50,filter:${MESSAGE_FILTER})@include(if:$following){${COMMENTS}}
-  claims:comments(first:50,filter:${OTHERS_CLAIMS}){${CLAIM_COMMENTS}}
+  claims:comments(first:50,filter:${OTHERS_CLAIMS})@skip(if:$alone){${CLAIM_COMMENTS}}
 }`;
 
 function probe(moreVariables: string, moreFields: string): string {

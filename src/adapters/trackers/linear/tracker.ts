@@ -97,8 +97,8 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
   }
 
   return {
-    async list(followed): Promise<Board> {
-      const reading = await readBoard(client, config, followed);
+    async list(followed, reach): Promise<Board> {
+      const reading = await readBoard(client, config, followed, reach);
       listed = reading.listed;
       knownTeams = reading.teamsByTicket;
       return reading.board;

@@ -2,7 +2,7 @@ import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { badInput, CrewError } from "../../../domain/errors.ts";
 import { agentLabels, type Ticket, type TicketRef } from "../../../domain/ticket.ts";
-import type { Board, Followed, NewTicket, TicketMessage, Tracker } from "../../../domain/tracker.ts";
+import type { Board, Followed, NewTicket, Reach, TicketMessage, Tracker } from "../../../domain/tracker.ts";
 import { replaceFile, unlessThrown } from "../../../os/files.ts";
 import { decodeText, oneLine } from "../../../os/text.ts";
 import { type ClaimStore, readClaimMarker, takeClaim, withClaimMarker } from "../common/claim.ts";
@@ -12,11 +12,13 @@ import { identifierOf, type ReadFile, readTicketFile, scan, type TicketFile } fr
 import { withStatus } from "./front-matter.ts";
 import { localImages } from "./local-images.ts";
 import { messagesIn } from "./messages.ts";
+import { readRelated } from "./related.ts";
 import { afterReturn, Returns } from "./returns.ts";
 import { createExclusively, SideFiles } from "./side-files.ts";
 import { idOfReference, toTickets } from "./tickets.ts";
 
 const STATUS_NAMES = { todo: "todo", inProgress: "in-progress", inReview: "in-review", done: "done" };
+const LISTED: Record<Reach, string[]> = { followed: [], "in-progress": ["inProgress"], board: ["todo", "inProgress"] };
 const PROBE_DELAY_MS = 1000;
 /** File times come from a coarser clock than `Date.now`. */
 const FILE_CLOCK_LAG_MS = 20;
@@ -119,14 +121,20 @@ export function markdownTracker(directory: string): Tracker {
   }
 
   return {
-    async list(followed): Promise<Board> {
-      const files = readAll();
+    async list(followed, reach = "board"): Promise<Board> {
+      const files =
+        reach === "followed"
+          ? readRelated(
+              directory,
+              followed.map(({ ticketId }) => ticketId),
+            )
+          : readAll();
       listedState = stateOf(files, followed);
       const runs = new Map(followed.map((run) => [run.ticketId, run]));
       const followedIds = new Set(runs.keys());
       const byId = new Map(files.map((file) => [file.id, file]));
       const isActive = (ticket: Ticket): boolean =>
-        (ticket.status === "todo" || ticket.status === "inProgress") && agentLabels(ticket).length > 0;
+        LISTED[reach].includes(ticket.status) && agentLabels(ticket).length > 0;
       const written = toTickets(files, followedIds).filter((ticket) => followedIds.has(ticket.id) || isActive(ticket));
       const claimed = side.ticketIds();
       const tickets: Ticket[] = [];
