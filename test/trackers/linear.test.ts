@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { LinearClient } from "../../src/adapters/trackers/linear/client.ts";
 import { ensureLabels, missingLabels } from "../../src/adapters/trackers/linear/labels.ts";
+import { readProject } from "../../src/adapters/trackers/linear/project.ts";
 import { listenForWebhooks } from "../../src/adapters/trackers/linear/webhook.ts";
+import { explain } from "../../src/domain/errors.ts";
 import { writeFile } from "../support/machine.ts";
 import { useMachine } from "../support/use-machine.ts";
 import { follow, linearRig, them, us } from "./rigs.ts";
@@ -258,10 +260,29 @@ test("a label in the agent group counts as there, and only the missing ones are 
   const { linear, add } = await linearRig();
   add({ labels: ["Agent/Claude"] });
   const client = new LinearClient({ apiUrl: linear.url }, { LINEAR_API_KEY: linear.apiKey });
-  expect(await missingLabels(client, ["claude"])).toEqual(["agent-any"]);
+  const { teams } = await readProject(client, { slugId: "5152195762f3" });
+  expect(await missingLabels(client, ["claude"], teams)).toEqual(["agent-any"]);
   const before = linear.labelNames();
-  await ensureLabels(client, ["agent-claude", "agent-any"]);
-  expect(linear.labelNames()).toEqual([...before, "agent-any"]);
+  await ensureLabels(client, ["agent-claude", "agent-any"], teams);
+  expect([linear.labelNames(), linear.labelTeams("agent-any")]).toEqual([[...before, "agent-any"], []]);
+});
+
+test("a label that the workspace refuses is made for each team, and the key is not blamed", async () => {
+  const { linear, tracker } = await linearRig();
+  linear.addTeam("OPS");
+  linear.restrictLabels("workspace");
+  const draft = { title: "A", description: "", labels: ["agent-any"] };
+  expect(await tracker.create(draft)).toMatchObject(draft);
+  expect(linear.labelTeams("agent-any")).toEqual(["ENG"]);
+  const client = new LinearClient({ apiUrl: linear.url }, { LINEAR_API_KEY: linear.apiKey });
+  const { teams } = await readProject(client, { slugId: "5152195762f3" });
+  await ensureLabels(client, await missingLabels(client, [], teams), teams);
+  expect([linear.labelTeams("agent-any"), await missingLabels(client, [], teams)]).toEqual([["ENG", "OPS"], []]);
+
+  linear.restrictLabels("workspace", "team");
+  const words = await tracker.create({ ...draft, labels: ["agent-codex"] }).catch(explain);
+  expect(words).toMatch(/Not allowed.*Ask an admin.* agent-codex/);
+  expect(words).not.toContain("key");
 });
 
 test.each([

@@ -4,6 +4,10 @@ export function inputError(message: string) {
   return new GraphQLError(message, { extensions: { type: "invalid input", code: "INPUT_ERROR", userError: true } });
 }
 
+export function forbidden(message: string) {
+  return new GraphQLError(message, { extensions: { type: "forbidden", code: "FORBIDDEN", userError: true } });
+}
+
 const COMPARATORS = {
   eq: (value, wanted) => value === wanted,
   in: (value, wanted) => wanted.includes(value),

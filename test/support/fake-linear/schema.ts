@@ -47,7 +47,7 @@ export const schema = buildSchema(`
   input CommentCreateInput { id: String issueId: String body: String }
   input CommentUpdateInput { body: String }
   input AttachmentCreateInput { issueId: String! url: String! title: String! }
-  input IssueLabelCreateInput { id: String name: String! }
+  input IssueLabelCreateInput { id: String name: String! teamId: String }
   type Mutation {
     issueUpdate(id: String!, input: IssueUpdateInput!): Payload!
     issueCreate(input: IssueCreateInput!): Payload!

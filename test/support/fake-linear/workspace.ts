@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { inputError } from "./lists.ts";
+import { forbidden, inputError } from "./lists.ts";
 
 export interface TicketFields {
   title?: string;
@@ -86,6 +86,7 @@ export function createWorkspace(clockSkewMs: number) {
   };
   const teams = [];
   const labels = [];
+  let restrictedLabels: string[] = [];
   const issues = new Map();
   const byIdentifier = new Map();
   const comments = new Map();
@@ -252,10 +253,14 @@ export function createWorkspace(clockSkewMs: number) {
     commentDelete: succeeding(({ id }) => deleteComment(id)),
     attachmentCreate: succeeding(({ input }) => issue(input.issueId).attachments.set(input.url, input.title)),
     issueLabelCreate: succeeding(({ input }) => {
-      if (labels.some(({ name }) => name.toLowerCase() === input.name.toLowerCase())) {
+      const { id, name, teamId } = input;
+      if (restrictedLabels.includes(teamId ? "team" : "workspace")) throw forbidden("Not allowed to create labels");
+      const clashes = (each) => !teamId || !each.team || each.team.id === teamId;
+      if (labels.some((each) => each.name.toLowerCase() === name.toLowerCase() && clashes(each))) {
         throw inputError("Duplicate label name");
       }
-      label(input.name, input.id);
+      const own = { team: teamId ? team(teamId) : null, createdAt: iso(1e12 - labels.length) };
+      labels.push({ id, path: name, name, isGroup: false, parent: null, ...own });
     }),
   };
 
@@ -277,6 +282,12 @@ export function createWorkspace(clockSkewMs: number) {
         .map(({ id, body, parentId }) => ({ id, body, parentId })),
     links: (ref: string) => [...issue(ref).attachments].map(([url, title]) => ({ url, title })),
     labelNames: (): string[] => labels.map(({ path }) => path),
+    /** The keys of the teams that have a label of this name of their own. */
+    labelTeams: (name: string): string[] => labels.flatMap((each) => (each.name === name && each.team?.key) || []),
+    /** As when only admins may manage these labels. */
+    restrictLabels(...scopes: ("workspace" | "team")[]) {
+      restrictedLabels = scopes;
+    },
     archive: (ref: string) => archive(ref),
     /** To the trash, as Linear's Delete does. */
     delete: (ref: string) => archive(ref, { trashed: true }),

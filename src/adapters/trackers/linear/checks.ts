@@ -35,9 +35,9 @@ async function checkProject(client: LinearClient, config: LinearConfig): Promise
   return [...checks, { name: "Linear statuses", result: "warn", detail, remedy: "Correct linear.statuses.terminal." }];
 }
 
-async function checkLabels(client: LinearClient, models: Models): Promise<Check> {
+async function checkLabels(client: LinearClient, config: LinearConfig, models: Models): Promise<Check> {
   const name = "Linear labels";
-  const missing = await missingLabels(client, await models());
+  const missing = await missingLabels(client, await models(), (await readProject(client, config)).teams);
   if (missing.length === 0) return { name, result: "pass", detail: "one for each installed agent" };
   return { name, result: "warn", detail: `${missing.join(", ")} missing`, remedy: "Run: crew doctor --fix" };
 }
@@ -64,7 +64,7 @@ export async function check(
     if (offline) return { name, result: "pass", detail: `found in ${client.key.source}` };
     const viewer = await readViewer(client);
     const project = await trying("Linear project", () => checkProject(client, options));
-    const labels = allPass(project) ? await trying("Linear labels", () => checkLabels(client, models)) : [];
+    const labels = allPass(project) ? await trying("Linear labels", () => checkLabels(client, options, models)) : [];
     const detail = `${viewer.name} in ${viewer.workspace}, from ${viewer.keySource}`;
     return [{ name, result: "pass", detail }, ...project, ...labels];
   });

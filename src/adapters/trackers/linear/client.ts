@@ -32,9 +32,11 @@ export class LinearClient {
   readonly url: URL;
   readonly key: ApiKey;
   readonly timeoutMs: number;
+  readonly env: NodeJS.ProcessEnv;
 
   constructor(config: Pick<LinearConfig, "apiUrl" | "apiKeyFile">, env: NodeJS.ProcessEnv) {
     this.url = new URL(config.apiUrl);
+    this.env = env;
     this.key = findApiKey(config.apiKeyFile, env);
     this.timeoutMs = Number(env.GROUNDCREW_TRACKER_TIMEOUT_MS) || DEFAULT_TIMEOUT_MS;
   }
@@ -76,7 +78,7 @@ export class LinearClient {
 
   async #post(body: string): Promise<HttpResponse> {
     const headers = { authorization: this.key.value, "content-type": "application/json" };
-    const request = { headers, body, timeoutMs: this.timeoutMs, byteLimit: ANSWER_BYTE_LIMIT };
+    const request = { headers, body, timeoutMs: this.timeoutMs, byteLimit: ANSWER_BYTE_LIMIT, env: this.env };
     try {
       return await exchange(this.url, request);
     } catch (error) {

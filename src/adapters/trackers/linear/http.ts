@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { CrewError } from "../../../domain/errors.ts";
+import { proxyFor, tunnelAgent } from "../../../os/proxy.ts";
 
 export interface HttpRequest {
   headers: Record<string, string>;
@@ -7,6 +8,8 @@ export interface HttpRequest {
   body?: string;
   timeoutMs: number;
   byteLimit: number;
+  /** Names the proxy, if there is one. */
+  env: NodeJS.ProcessEnv;
 }
 
 export interface HttpResponse {
@@ -17,20 +20,26 @@ export interface HttpResponse {
 
 /** Node's own client, whose default agent keeps connections alive: loading `fetch`, which the SDK uses, adds 25 ms. */
 export function exchange(url: URL, options: HttpRequest): Promise<HttpResponse> {
-  const { headers, body, timeoutMs, byteLimit } = options;
+  const { headers, body, timeoutMs, byteLimit, env } = options;
   // An `import` would read every lazy export of the module, and so load `fetch` after all.
   const transport =
     url.protocol === "http:" ? process.getBuiltinModule("node:http") : process.getBuiltinModule("node:https");
   return new Promise((resolve, reject) => {
-    const request = transport.request(url, { method: body === undefined ? "GET" : "POST", headers });
+    const proxy = proxyFor(url, env);
+    const agent = proxy && tunnelAgent(proxy, timeoutMs);
+    const route = proxy ? ` through the proxy ${proxy.host} (HTTPS_PROXY)` : "";
+    const request = transport.request(url, { method: body === undefined ? "GET" : "POST", headers, agent });
     const fail = (message: string, cause?: unknown): void => {
       clearTimeout(deadline);
       reject(new CrewError(message, { kind: "unavailable", cause }));
       request.destroy();
     };
     const broken = (error: NodeJS.ErrnoException): void =>
-      fail(`Could not reach ${url.host}: ${error.message || error.code}`, error);
-    const deadline = setTimeout(() => fail(`${url.host} did not answer within ${timeoutMs / 1000} s`), timeoutMs);
+      fail(`Could not reach ${url.host}${route}: ${error.message || error.code}`, error);
+    const deadline = setTimeout(
+      () => fail(`${url.host} did not answer${route} within ${timeoutMs / 1000} s`),
+      timeoutMs,
+    );
     request.on("error", broken).on("response", (response) => {
       const chunks: Buffer[] = [];
       let size = 0;

@@ -3,14 +3,14 @@ import { batched } from "../../../os/batch.ts";
 import type { LinearClient } from "./client.ts";
 import { Refusal } from "./errors.ts";
 
-/** Each `$name` is a variable: a string, but for `$labelIds`. */
+/** Each `$name` is a variable: a required string, unless `VARIABLE_TYPES` has it. */
 export const MUTATIONS = {
   move: "issueUpdate(id:$id,input:{stateId:$stateId})",
   createComment: "commentCreate(input:{id:$id,issueId:$issueId,body:$body})",
   updateComment: "commentUpdate(id:$id,input:{body:$body})",
   deleteComment: "commentDelete(id:$id)",
   link: "attachmentCreate(input:{issueId:$issueId,url:$url,title:$title})",
-  createLabel: "issueLabelCreate(input:{id:$id,name:$name})",
+  createLabel: "issueLabelCreate(input:{id:$id,name:$name,teamId:$teamId})",
   createIssue:
     "issueCreate(input:{id:$id,teamId:$teamId,projectId:$projectId,stateId:$stateId,title:$title,description:$description,labelIds:$labelIds,assigneeId:$assigneeId})",
 };
@@ -25,14 +25,18 @@ export type Write = (mutation: Mutation) => Promise<true>;
 
 const outcomes = z.record(z.string(), z.object({ success: z.boolean() }));
 
-const VARIABLE_TYPES: Record<string, string> = { labelIds: "[String!]", assigneeId: "String" };
+const VARIABLE_TYPES: Record<string, string> = {
+  "createIssue labelIds": "[String!]",
+  "createIssue assigneeId": "String",
+  "createLabel teamId": "String",
+};
 
 export function mutationDocument(mutations: Mutation[]): { query: string; variables: Record<string, unknown> } {
   const declarations: string[] = [];
   const variables: Record<string, unknown> = {};
   const fields = mutations.map(({ kind, values }, index) => {
     const call = MUTATIONS[kind].replace(/\$(\w+)/g, (_, name: string) => {
-      declarations.push(`$${name}${index}:${VARIABLE_TYPES[name] ?? "String!"}`);
+      declarations.push(`$${name}${index}:${VARIABLE_TYPES[`${kind} ${name}`] ?? "String!"}`);
       variables[`${name}${index}`] = values[name];
       return `$${name}${index}`;
     });

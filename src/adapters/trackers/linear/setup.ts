@@ -7,15 +7,17 @@ import { interview } from "./init/interview.ts";
 import { findApiKey } from "./key.ts";
 import { ensureLabels, missingLabels } from "./labels.ts";
 import { KEY_VARIABLE, type LinearConfig } from "./options.ts";
+import { readProject } from "./project.ts";
 
 export const linearSetup: TrackerSetup<LinearConfig> = {
   interview,
   check,
   fixes: async ({ options, env }, models) => {
     const client = new LinearClient(options, env);
-    const labels = await missingLabels(client, await models());
+    const { teams } = await readProject(client, options);
+    const labels = await missingLabels(client, await models(), teams);
     const action = `create the Linear labels ${labels.join(", ")}`;
-    return labels.length > 0 ? [{ action, apply: () => ensureLabels(client, labels) }] : [];
+    return labels.length > 0 ? [{ action, apply: () => ensureLabels(client, labels, teams) }] : [];
   },
   whoami: async ({ options, env }) => {
     const account = await readViewer(new LinearClient(options, env));

@@ -85,7 +85,7 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
       teamId: team.id,
       projectId: project.id,
       stateId: findState(team, statuses.todo)?.id,
-      labelIds: await ensureLabels(client, labels, team.id),
+      labelIds: await ensureLabels(client, labels, [team]),
       assigneeId: config.assignee === "me" ? (await readViewer(client)).id : undefined,
     };
     await unlessRefused("conflict", write({ kind: "createIssue", values }));

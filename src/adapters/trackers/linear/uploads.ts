@@ -17,6 +17,7 @@ export function linearUploads(client: LinearClient): ImageSource {
           headers: hop === 0 ? { authorization: client.key.value } : {},
           timeoutMs: client.timeoutMs,
           byteLimit: IMAGE_BYTE_LIMIT,
+          env: client.env,
         });
         if (status >= 300 && status < 400 && headers.location) {
           url = new URL(headers.location, url);

@@ -35,11 +35,11 @@ export async function interview(dialogue: Dialogue, flags: Flags): Promise<Track
       "},",
     ],
     finish: async ({ agent, models, repository }) => {
-      const missing = await missingLabels(login.account, models);
+      const missing = await missingLabels(login.account, models, project.teams);
       const labels = `the labels ${missing.join(", ")} in Linear`;
       const question = { message: `Create ${labels}?`, flag: "--labels or --no-labels", proposal: true };
       const wanted = missing.length > 0 && (flags.labels ?? (await dialogue.confirm(question)));
-      const step = { action: `create ${labels}`, apply: () => ensureLabels(login.account, missing) };
+      const step = { action: `create ${labels}`, apply: () => ensureLabels(login.account, missing, project.teams) };
       const advice = `A ticket in ${project.name} starts when it is in ${statuses.todo}, has the label ${AGENT_LABEL_PREFIX}${agent} and names ${repository}.`;
       return { files, afterwards: wanted ? [step] : [], advice: [advice] };
     },

@@ -34,7 +34,7 @@ export async function logIn(dialogue: Dialogue, options: KeyFlags, apiUrl: strin
   const inVariable = process.env[KEY_VARIABLE]?.trim();
 
   async function open({ key, file }: { key?: string; file?: string }): Promise<LinearClient> {
-    const account = new LinearClient({ apiUrl, apiKeyFile: file }, { [KEY_VARIABLE]: key });
+    const account = new LinearClient({ apiUrl, apiKeyFile: file }, { ...process.env, [KEY_VARIABLE]: key });
     const { name, workspace } = await readViewer(account);
     dialogue.tell({ event: "found", message: `Linear: ${name} in ${workspace}`, name, workspace });
     if (inVariable && inVariable !== account.key.value) {
