@@ -124,6 +124,8 @@ export const deliverySchema = z.object({
   /** The pushed commit's checks that get a second try. `askedAt` is set once the forge has answered. */
   reruns: z.array(z.object({ id: text, failedTry: text, askedAt: number.optional() })).optional(),
   replies: z.array(reply).optional(),
+  /** The branch's tip, if the pull request was merged before it had that commit. */
+  mergedWithout: text.optional(),
   /** The pull request's head when it last set off a look at the remote branch. */
   lookedAtHead: text.optional(),
   /** The ids of the checks, comments and conflicts that the agent has been sent. */

@@ -48,6 +48,8 @@ export interface NewPullRequest {
   /** The branch's tip. */
   commit: string;
   base: string;
+  /** The run's pull request so far. If that is no longer open it is given back, and no other is opened. */
+  continues?: PullRequestRef;
   title: string;
   body: string;
 }

@@ -19,11 +19,13 @@ export function caveatsOf(run: Run, round = standingRound(run)): string[] {
   const failing = (round.gates ?? []).filter(({ passed }) => !passed).map(({ name }) => name);
   const fails = `${failing.join(" and ")} ${failing.length === 1 ? "fails" : "fail"}`;
   const { base, change, delivery } = checkoutOf(run);
-  const { overruled } = delivery;
+  const { overruled, mergedWithout } = delivery;
   const sources = (change?.files ?? []).filter((file) => GATE_SOURCES.test(file)).slice(0, MAX_FILES_NAMED);
   const open = round.verdicts.filter(({ findings }) => findings.length > 0);
   return [
     failing.length > 0 && `unverified: ${fails} here, and on ${base?.branch ?? "the base"} too`,
+    mergedWithout !== undefined &&
+      `the pull request was merged without the later work up to ${mergedWithout.slice(0, 7)}, which is kept`,
     round.outcome === "no gates" && "no gates: the repository has none, so no test or build ran",
     overruled.length > 0 && `a person overruled this: ${describeObjections(overruled)}`,
     sources.length > 0 && `this changes files that can define checks: ${sources.join(", ")}`,

@@ -173,3 +173,25 @@ test("a worktree that a person removed is made and installed again for their com
   expect([await remoteTip(rig, id), (await rig.status(id)).outcome]).toEqual([mine, "passed"]);
   expect(existsSync(`${rig.worktree(id)}/mine.txt`)).toBe(true);
 });
+
+test("work that ends after its pull request was merged opens no other, is kept, and is said to be missing", async () => {
+  const rig = await useRig({ config: { orchestrator: { pullRequestPollSeconds: 3600 } } });
+  const github = await serveOnGithub(rig);
+  const id = rig.addTicket();
+  rig.script(id, [turn(), `until [ -f ${rig.probe}/go ]; do sleep 0.1; done; ${turn("later.txt")}`]);
+  rig.watch();
+  await expect.poll(() => rig.state(id)).toBe("in-review");
+  await rig.crew("send", id, "One more thing");
+  await expect.poll(() => rig.state(id)).toBe("working");
+  await github.merge(github.pullRequests[0]);
+  writeFile(`${rig.probe}/go`, "");
+
+  await expect.poll(() => rig.record(id)).toBeUndefined();
+
+  expect([github.pullRequests.length, rig.linear.statusOf(id)]).toEqual([1, "Done"]);
+  const later = /merged without the later work up to (\w+)/.exec(JSON.stringify(rig.linear.comments(id)))?.[1];
+  expect(await rig.machine.git(rig.repository.clone, "log", "--all", "--format=%h %s")).toContain(
+    `${later} Change later.txt`,
+  );
+  expect(await rig.machine.git(rig.repository.remote, "log", "--all", "--format=%s")).not.toContain("later.txt");
+});

@@ -6,6 +6,7 @@ import { isCleared, type Objection } from "../../domain/round.ts";
 import { baseOf, changeOf, commitOf, worktreeOf } from "../../domain/run.ts";
 import { History } from "../../git/history.ts";
 import { foreignCommits, pushBranch } from "../../git/remote-branch.ts";
+import { afterPullRequest } from "../../plan/rounds/ended.ts";
 import { afterDeliveryError, heedBeforePush, inReview, untilTicketIsRead } from "../../plan/rounds/hand-over.ts";
 import { askAboutObjections, notOverruled } from "../../plan/rounds/objections.ts";
 import { stop } from "../../plan/transitions.ts";
@@ -56,6 +57,13 @@ async function heedFreshTicket({ crew, run }: RunHandle): Promise<RunPatch | und
   }
 }
 
+/** The last look at the pull request may be from before a person merged or closed it. */
+async function heedFreshPullRequest({ crew, run, checkout }: RunHandle): Promise<RunPatch | undefined> {
+  const { pullRequest } = checkout.delivery;
+  const seen = pullRequest && (await (await crew.forge()).follow([pullRequest])).get(pullRequest.url);
+  return seen && afterPullRequest(run, seen);
+}
+
 /** Undefined once the remote has the commit. Otherwise what must happen first. */
 async function push(handle: RunHandle, commit: string): Promise<RunPatch | undefined> {
   const { host, place } = await branchAtHome(handle.crew, handle.run);
@@ -83,7 +91,7 @@ async function pushAndOpen(handle: RunHandle, commit: string): Promise<RunPatch>
     (each) => commitOf(handle.run, each) === commit && isCleared(each),
   );
   if (round === undefined) throw new CrewError(`${commit} has not passed its checks`);
-  const obstacle = await push(handle, commit);
+  const obstacle = (await heedFreshPullRequest(handle)) ?? (await push(handle, commit));
   if (obstacle !== undefined) return obstacle;
 
   const { crew, run, checkout } = handle;
@@ -98,6 +106,7 @@ async function pushAndOpen(handle: RunHandle, commit: string): Promise<RunPatch>
     branch,
     commit,
     base,
+    continues: checkout.delivery.pullRequest,
     title: crew.redact(title),
     body: crew.redact(body),
   });

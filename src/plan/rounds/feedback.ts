@@ -6,7 +6,8 @@ import { pullRequestOf, type World } from "../../domain/world.ts";
 import { change } from "../changes.ts";
 import { nextMessage } from "../messages.ts";
 import type { Rule } from "../situation.ts";
-import { deliver, merge, pause, stop } from "../transitions.ts";
+import { deliver, stop } from "../transitions.ts";
+import { afterPullRequest } from "./ended.ts";
 
 /** Checks and conflicts count only on the commit that was delivered. */
 function feedbackOn(run: Run, { head, failingChecks, comments, conflicting }: PullRequest): Feedback[] {
@@ -48,11 +49,7 @@ export const followPullRequest: Rule = ({ run, world, policy }) => {
   const seen = pullRequestOf(run, world);
   const { relayed, feedbackTries, delivered = "", pullRequest } = deliveryOf(run);
   if (seen === undefined || pullRequest === undefined) return [];
-  if (seen.state === "merged") return change(merge(run), "person");
-  if (seen.state === "closed") {
-    const paused = pause(run, "pull-request-closed", "its pull request was closed");
-    return change({ ...paused, pullRequest: undefined, approved: undefined }, "person");
-  }
+  if (seen.state !== "open") return change(afterPullRequest(run, seen), "person");
   const all = feedbackOn(run, seen);
   if (run.state.reason.code === "pull-request-red" && !all.some(isRed))
     return change(deliver(delivered, pullRequest.url), "person");

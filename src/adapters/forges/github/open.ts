@@ -90,6 +90,7 @@ export async function open(host: Host, repository: ForgeRepository, request: New
   if (landed !== undefined) return { repository, number: landed.number, url: landed.url };
   const adopted = await adopt(present);
   if (adopted) return adopted;
+  if (request.continues) return request.continues;
 
   const { head } = present;
   const input: Record<string, unknown> = {
