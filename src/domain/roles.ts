@@ -6,7 +6,7 @@ export type TeamRole = Exclude<Role, "developer">;
 export interface RoleSpec {
   /** A `verdict` judges a round's commits. The others are groundwork, done before the developer starts. */
   answer: "criteria" | "spec" | "verdict";
-  /** With `files` it can run the code, and has the developer's HOME for what was installed there. It cannot commit. */
+  /** With `files` it can run the code, in a clean checkout of the commit. It cannot commit. */
   worktree: "read" | "files";
   duty: string;
 }
@@ -32,7 +32,7 @@ export const TEAM = {
     worktree: "files",
     duty:
       "You are the tester. Check that the change does what the ticket and its acceptance criteria ask, by running the " +
-      "code and its tests. Report each unmet criterion and each wrong behaviour. Fix nothing, and leave no files behind.",
+      "code and its tests. Report each unmet criterion and each wrong behaviour. You are in a clean checkout. Fix nothing.",
   },
   reviewer: {
     answer: "verdict",

@@ -25,7 +25,7 @@ export interface Turn {
 
 /** With the hosts that the agent needs, which the workspace's owner must be granted. */
 export async function roleStep(
-  { site, owner, path }: Workspace,
+  { site, owner, path, home: installedIn }: Workspace,
   agent: Agent,
   turn: Turn,
 ): Promise<Step & { hosts: string[] }> {
@@ -40,8 +40,8 @@ export async function roleStep(
     confined,
     judging: isJudge(role),
   });
-  // The developer's HOME could plant a verdict, so only a role that needs what was installed there has it.
-  const home = worktree === "files" ? paths.home : `${paths.root}/${role}/home`;
+  // The developer's HOME could plant a verdict, so no role has it. One that runs the code has its clean checkout's.
+  const home = (worktree === "files" && installedIn) || `${paths.root}/${role}/home`;
   const grants = { readable: [place.inputDir, ...readable], writable: [place.stateDir, ...writable] };
   return {
     ...launch,

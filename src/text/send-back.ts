@@ -5,6 +5,7 @@ import { fenced } from "./fence.ts";
 
 const MAX_OUTPUT = 8000;
 const THEN = "Commit the fix on this branch, then end your turn. Do not push.";
+const CLEAN = "Gates run on a clean checkout of your commit, without the ignored files of your worktree or your HOME.";
 
 export function uncommittedMessage(status: readonly string[]): string {
   const ask =
@@ -20,7 +21,7 @@ export function gatesMessage(gates: readonly GateResult[], isInherited: (gate: G
       : "";
     return `The gate "${name}" failed (${ending}).${inherited}\n\n${fenced(`$ ${command}\n${output}`, MAX_OUTPUT + command.length + 3)}`;
   });
-  return [...sections, `Fix the cause; do not weaken the checks. ${THEN}`].join("\n\n");
+  return [...sections, `${CLEAN} Fix the cause; do not weaken the checks. ${THEN}`].join("\n\n");
 }
 
 export function findingsMessage(verdicts: readonly Verdict[]): string {

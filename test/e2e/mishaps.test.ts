@@ -42,11 +42,11 @@ test("a gate that signals its whole process group has a result, and is not run a
   await expect.poll(() => rig.record(id)?.reason, { timeout: 20_000 }).toContain("test failed after 1 round");
 });
 
-test("a gate that commits does not void its own round for ever", async () => {
+test("what a gate commits is neither delivered nor kept", async () => {
   const { rig, id } = await started([turn()], gated("git commit -q --allow-empty -m Again"));
   rig.watch();
-  await expect.poll(() => rig.record(id)?.reason).toContain("a new commit during each");
-  expect(rig.state(id)).toBe("needs-input");
+  await expect.poll(() => rig.state(id)).toBe("in-review");
+  expect(await rig.machine.git(rig.repository.clone, "log", "--all", "--format=%s")).not.toContain("Again");
 });
 
 test("a role that leaves the config while it is at work does not hold the run", async () => {

@@ -62,10 +62,10 @@ test.each([
   ["that are running are waited for", undefined, { jobs: [{ id: 1, kind: "gates", at: NOW }] }, starts()],
   ["that all pass clear the round", [passes("lint"), passes("test")], {}, cleared("passed")],
   [
-    "that fail are tried on the base, and only those",
+    "that fail are tried on the base, with those that they may depend on",
     [passes("lint"), fails("test")],
     {},
-    { actions: [{ kind: "base-gates", gates: expect.toSatisfy((gates) => Object.keys(gates).join() === "test") }] },
+    { actions: [{ kind: "base-gates", gates: GATES }] },
   ],
   ["that fail only here go back, and cost a round", [fails("test")], onBase({}), sentBack(/test output/, 1)],
   [
@@ -98,7 +98,18 @@ test.each([
     onBase({ fails: true, cannotRun: true }),
     stopped("broken-set-up"),
   ],
-  ["whose install step fails ask for a person", [fails(INSTALL_STEP, "exit code 1")], {}, stopped("broken-set-up")],
+  [
+    "whose install fails on the base too ask for a person",
+    [fails(INSTALL_STEP, "exit code 1")],
+    { baseGates: { [INSTALL_STEP]: { fails: false, shown: false, cannotRun: true } } },
+    stopped("broken-set-up"),
+  ],
+  [
+    "whose install the change has broken go back",
+    [fails(INSTALL_STEP, "exit code 1")],
+    { baseGates: { [INSTALL_STEP]: { fails: false, shown: false } } },
+    sentBack(/npm ci/, 1),
+  ],
   [
     "that fail in the last round ask for a person",
     [fails("test")],

@@ -121,7 +121,7 @@ describe.each(PROVIDERS)("on %s", (provider) => {
     await rig.release("go");
     await expect.poll(() => rig.probed("env")).toContain("CREW_TICKET");
     rmSync(join(rig.probe, "go"));
-    // The failed gate is tried on the base, after an install there.
+    // The gates' clean checkout has an install of its own.
     await expect.poll(() => rig.probed("installing")).toBe("");
     expect(await traces()).toEqual([]);
 

@@ -70,7 +70,8 @@ test("runs that the released crew left in every state go on, with no agent resta
 
   expect(active.map((id) => rig.prompts(id).length)).toEqual([1, 1, 1, 1, 2, 2, 0]);
   expect([claudeConversations(machine.stateDir).length, rig.prompts(reviewing, "reviewer").length]).toEqual([1, 1]);
-  expect(readFileSync(`${probe}/${gating}.gates`, "utf8")).toBe("\n");
+  // The gate that was under way in the agent's worktree runs once more, in a clean checkout.
+  expect(readFileSync(`${probe}/${gating}.gates`, "utf8")).toBe("\n\n");
   expect(active.map((id) => linear.comments(id).map((each) => each.id))).toEqual(comments);
   expect(active.map((id) => rig.record(id).attempt)).toEqual(active.map(() => 1));
   expect(github.pullRequests).toHaveLength(active.length);

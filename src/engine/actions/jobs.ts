@@ -55,7 +55,8 @@ export async function endJob(handle: RunHandle, { id, collect }: Omit<ActionOf<"
     orLater(handle, work.measure?.(handle)),
     keepDenials(handle.crew, running.workspace.site, handle.run),
   ]);
-  const collected = async (): Promise<RunPatch> => work.collect(handle, job, await running.results());
+  const collected = async (): Promise<RunPatch> =>
+    (await work.isSpoilt?.(handle)) ? {} : work.collect(handle, job, await running.results());
   const patch = collect ? await collected().catch((error: unknown) => stoppedBy(error, handle, job.kind)) : {};
   await work.clear?.(handle);
   handle.update({ ...patch, jobs: handle.attempt.jobs.filter((each) => each.id !== id) });

@@ -8,7 +8,9 @@ import { changeOf, lastRound, type Run } from "../../domain/run.ts";
 import { designerAnswer, leadAnswer, verdictAnswer } from "../../jobs/answers.ts";
 import type { Step } from "../../jobs/job.ts";
 import { readRoleAnswer, roleStep } from "../../jobs/role.ts";
+import { type FailedSetUp, failedSetUp, SET_UP_STEPS } from "../../jobs/temporary.ts";
 import { placeOf, type Workspace } from "../../jobs/workspace.ts";
+import { lastLines, oneLine } from "../../os/text.ts";
 import { withLastRound } from "../../plan/changes.ts";
 import { type Player, roleOf } from "../../plan/rounds/team.ts";
 import { waitForQuota } from "../../plan/transitions.ts";
@@ -18,9 +20,11 @@ import type { Crew } from "../crew.ts";
 import { requireAgent } from "../launch/agent.ts";
 import { readTask } from "../launch/brief.ts";
 import type { RunHandle } from "../run-handle.ts";
+import { cleanCheckout, withRunPaths } from "./clean-checkout.ts";
 import type { JobWork } from "./work.ts";
 
 const DIFF_IN_PROMPT_BYTES = 80_000;
+const SET_UP_TAIL_BYTES = 1000;
 
 /** What an answer changes, and what to tell the person. */
 type Taken = { patch: RunPatch; summary: string };
@@ -84,13 +88,23 @@ function playerOf({ crew, attempt }: RunHandle, role: TeamRole): Player {
   return player;
 }
 
+async function describeSetUp({ step, isInstall }: FailedSetUp, redact: (text: string) => string): Promise<string> {
+  const said = oneLine(lastLines(redact((await step?.output(SET_UP_TAIL_BYTES)) ?? ""), 3));
+  return `the ${isInstall ? "install" : "checkout"} of the commit failed (${step?.words})${said && `: ${said}`}`;
+}
+
 export function roleWork(role: TeamRole): JobWork {
+  const clean = TEAM[role].worktree === "files" ? cleanCheckout("tester") : undefined;
   return {
     doing: `the ${role} is at work`,
+    workspace: clean?.workspace,
+    isSpoilt: clean?.isSpoilt,
+    clear: clean?.clear,
     async steps(handle, { id: sequence }): Promise<Step[]> {
       const { crew, run, attempt, checkout } = handle;
       const player = playerOf(handle, role);
-      const workspace = await handle.workspace();
+      const setUp = (await clean?.make(handle)) ?? [];
+      const workspace = await (clean?.workspace(handle) ?? handle.workspace());
       const judged = isJudge(role) ? { ...changeOf(run), repository: checkout.repository } : undefined;
       const task = await readTask(workspace.site, run);
       const casting = { role, player, task, checking: attempt.checking, judged, sequence };
@@ -98,6 +112,7 @@ export function roleWork(role: TeamRole): JobWork {
       handle.update({ allowedHosts: [...new Set([...attempt.allowedHosts, ...hosts])] });
       handle.event("role.launched", `${player.agent} started as ${role}`, { routine: true, payload: { role, prompt } });
       return [
+        ...setUp,
         { ...step, files: [agentNameFile(placeOf(workspace.site, run, role), player.agent), ...(step.files ?? [])] },
       ];
     },
@@ -107,7 +122,12 @@ export function roleWork(role: TeamRole): JobWork {
       const { crew, run } = handle;
       const { agent } = playerOf(handle, role);
       const site = await handle.site();
-      const read = await readRoleAnswer(await site.agent(agent), results(0), ANSWERS[TEAM[role].answer], crew.redact);
+      const redact = (text: string): string => withRunPaths(handle, crew.redact(text));
+      const failed = clean && failedSetUp(results);
+      const step = results(clean ? SET_UP_STEPS : 0);
+      const read = failed
+        ? { failure: await describeSetUp(failed, redact), quotaStop: undefined }
+        : await readRoleAnswer(await site.agent(agent), step, ANSWERS[TEAM[role].answer], redact);
       if ("answer" in read) {
         const { patch, summary, answer } = read.answer(run, role);
         handle.event("role.ended", `the ${role} ${summary}`, { actor: "agent", payload: { role, answer } });

@@ -11,6 +11,8 @@ export interface JobWork {
   /** The run's own worktree unless given. */
   workspace?(handle: RunHandle): Promise<Workspace>;
   steps(handle: RunHandle, job: Job): Promise<Step[]>;
+  /** Its results say nothing, as when someone has removed its checkout, so it is to run again. */
+  isSpoilt?(handle: RunHandle): Promise<boolean>;
   collect(handle: RunHandle, job: Job, results: Results): Promise<RunPatch>;
   /** Adds what the job used to the run, however it ended. */
   measure?(handle: RunHandle): Promise<void>;

@@ -39,6 +39,12 @@ export const DETECTED_BY_NAME = [
   "go.mod",
 ];
 
+/** Whether a change to this file, in any folder, can give an install something new to do. */
+export function isInstallInput(path: string): boolean {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  return name === "package.json" || name === "pyproject.toml" || DETECTED_BY_NAME.includes(name);
+}
+
 interface Ecosystem {
   install?: string;
   gates: Gates;

@@ -8,7 +8,7 @@ import { stop } from "../transitions.ts";
 import { failRound, startJob } from "./round.ts";
 import { gatesOf } from "./team.ts";
 
-/** Stands among a round's gates for an install that had to run first, and failed. */
+/** Stands among a round's gates for the checkout or the install, when that failed and no gate ran. */
 export const INSTALL_STEP = "(install)";
 
 /** How shells and task runners say that what they were to run is not there. Several of them then exit with 1 or 2. */
@@ -36,7 +36,7 @@ export function whyGateCannotRun(exitCode: number | undefined, output: string): 
 
 function describeBroken(run: Run, { name, command, cannotRun }: GateResult): string {
   if (name === INSTALL_STEP) {
-    return `the gates cannot run, because \`${command}\` failed (${cannotRun}). Mend \`install\` in .crew.yaml`;
+    return `the gates cannot run, because \`${command}\` failed (${cannotRun}), here and on the base. Mend \`install\` in .crew.yaml`;
   }
   const remedy = checkoutOf(run).base?.settings.install
     ? "Install what it lacks, or correct the gate in .crew.yaml or gates.repositories"
@@ -51,16 +51,13 @@ export function checkGates(situation: Situation, round: Round): Action[] | undef
   if (round.gates === undefined) return Object.keys(gates).length === 0 ? undefined : startJob(run, "gates", gates);
   const { baseGates } = checkoutOf(run);
   const failing = round.gates.filter(({ passed }) => !passed);
-  const broken = failing.find(
-    ({ name, cannotRun }) => cannotRun && (name === INSTALL_STEP || baseGates[name]?.cannotRun),
-  );
+  const broken = failing.find(({ name, cannotRun }) => cannotRun && baseGates[name]?.cannotRun);
   if (broken) {
     const changes = { ...withLastRound(run, { outcome: "failed" }), baseGates: {}, setUpBroken: true };
     return change({ ...changes, ...stop(run, "broken-set-up", describeBroken(run, broken)) });
   }
-  const untried = failing.filter(({ name }) => baseGates[name] === undefined);
-  if (untried.length > 0)
-    return startJob(run, "base-gates", Object.fromEntries(untried.map(({ name, command }) => [name, command])));
+  // All of them run there, since one may need what an earlier one builds.
+  if (failing.some(({ name }) => baseGates[name] === undefined)) return startJob(run, "base-gates", gates);
 
   const isInherited = ({ name, cannotRun }: GateResult): boolean => !cannotRun && baseGates[name]?.fails === true;
   const blocking = failing.filter((gate) => !(isInherited(gate) && baseGates[gate.name]?.shown));

@@ -48,7 +48,7 @@ function checkVerdicts(situation: Situation, round: Round): Action[] | undefined
 function beginRound(run: Run, now: number): RunPatch {
   const earlier = run.attempt.checking.rounds.map((round): Round => ({ ...round, outcome: round.outcome ?? "void" }));
   if (earlier.filter(({ outcome, at }) => outcome === "void" && at >= run.state.since).length >= MAX_VOID_ROUNDS) {
-    const why = `the branch got a new commit during each of ${MAX_VOID_ROUNDS} rounds, as it does when a gate commits`;
+    const why = `the branch got a new commit during each of ${MAX_VOID_ROUNDS} rounds`;
     return stop(run, "void-rounds", why);
   }
   const commits = Object.fromEntries(run.checkouts.map(({ repository, head = "" }) => [repository, head]));
