@@ -54,7 +54,7 @@ export async function reviewBranch(
       throw new CrewError(`The reviewer gave no verdict: ${read.failure}`);
     } finally {
       await site.egress.revoke(name);
-      await discardCheckout(workspace, worktree, base);
+      await discardCheckout(site, worktree);
     }
   });
 }

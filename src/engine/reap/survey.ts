@@ -23,10 +23,10 @@ export interface Survey {
   litter: string[];
 }
 
-const NAME = /^\w[\w.-]*(\+base)?$/;
+const NAME = /^\w[\w.-]*(\+(base|gates|tester))?$/;
 
-/** The run that a second worktree belongs to. */
-const ownerOf = (name: string): string => name.replace(/\+base$/, "");
+/** The run that a job's checkout belongs to. */
+const ownerOf = (name: string): string => name.replace(/\+\w+$/, "");
 
 function namesIn(lines: string[], pattern: RegExp): string[] {
   return [...new Set(lines.flatMap((line) => pattern.exec(line)?.[1] ?? []))].filter((name) => NAME.test(name));
