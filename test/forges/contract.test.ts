@@ -48,6 +48,7 @@ describe.each(Object.entries(FORGE_SERVERS))("%s", (_, start) => {
     await server.merge(second);
     expect(await forge.open(located, request)).toEqual(second);
     expect((await forge.follow([second])).get(second.url)).toMatchObject({ state: "merged", head: request.commit });
+    expect(await forge.open(located, { ...request, commit: "f".repeat(40), continues: second })).toEqual(second);
   });
 
   test("gives the failing checks of the head's latest attempts, with their logs", async () => {
