@@ -40,7 +40,9 @@ export function openCrew(config: ResolvedConfig, options: CrewOptions): Crew {
   const handed = openHanded(host.stateDir, runs, () => secretsInVariables(variables, { declared, namedOnly: true }));
   const redact = redactor([], handed.find);
   const log = openLog({ file: logToFile ? config.logging.file : undefined, redact, print });
-  const tracker = pMemoize(() => trackerKind(source.kind).open(source.options, { env, log }));
+  const tracker = pMemoize(() =>
+    trackerKind(source.kind).open(source.options, { env, log, trustedBots: config.trustedBots }),
+  );
   const { runner, site } = openSites(() => crew, { host, env, alsoHidden: beside?.hidden, onlyLooks });
   const crew: Crew = {
     config,

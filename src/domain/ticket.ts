@@ -12,6 +12,8 @@ export interface TicketRef {
 }
 
 export interface Blocker {
+  /** Where the identifier is not enough to read it by. */
+  id?: string;
   identifier: string;
   statusName: string;
   terminal: boolean;
@@ -24,10 +26,13 @@ export interface TicketText {
   description: string;
   /** In lower case. A label `claude` in a group `agent` is given as `agent-claude`, and `shop` in `repo` as `repo:shop`. */
   labels: string[];
+  /** Lines such as `Base: release/1.2` that are kept apart from the description, as in front matter. */
+  header?: string | undefined;
 }
 
 /** Of an ancestor's labels, only those that name a repository are sure to be there. */
 export interface Ancestor extends TicketText {
+  id?: string;
   identifier: string;
 }
 
@@ -42,6 +47,13 @@ export interface Ticket extends TicketRef, TicketText {
   /** Its parent, then that one's, up to `MAX_ANCESTORS`. */
   ancestors?: Ancestor[];
   blockers: Blocker[];
+  /**
+   * For one in todo, oldest first: trusted comments that may say where and how to work it. Those that start `@crew`
+   * come without that word. Others are sure to be here only once it has been held, or if they have a line such as `Base:`.
+   */
+  replies?: string[] | undefined;
+  /** The description without its messages, where those are written in it. */
+  withoutMessages?: string;
   /** False for a ticket that is only followed: archived, deleted, outside the project or someone else's. */
   onBoard: boolean;
   /** In progress by its status, but the crew that last claimed it says that its run holds no slot. */

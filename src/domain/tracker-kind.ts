@@ -22,6 +22,12 @@ export interface InitFlag {
   neutral?: boolean;
 }
 
+export interface TrackerContext {
+  env: NodeJS.ProcessEnv;
+  log: Log;
+  trustedBots?: readonly string[];
+}
+
 /** All that crew knows of one tracker. Every command loads it, so what does the work is behind `open` and `setup`. */
 export interface TrackerKind<Options = unknown, Key extends string = string, Written = unknown> {
   kind: string;
@@ -36,7 +42,7 @@ export interface TrackerKind<Options = unknown, Key extends string = string, Wri
   init: { label: string; hint?: string; flags: readonly InitFlag[] };
   describe(options: Options): Partial<Omit<Source, "name" | "kind" | "options">>;
   /** Sends nothing. */
-  open(options: Options, context: { env: NodeJS.ProcessEnv; log: Log }): Promise<Tracker>;
+  open(options: Options, context: TrackerContext): Promise<Tracker>;
   setup(): Promise<TrackerSetup<Options>>;
 }
 

@@ -1,4 +1,5 @@
 import type { Attempt } from "./attempt.ts";
+import type { TicketContext } from "./context.ts";
 import type { TargetStatus, Ticket, TicketRef } from "./ticket.ts";
 
 /** A run whose ticket is read whatever has become of it. */
@@ -10,19 +11,21 @@ export interface Followed {
   since: number;
 }
 
-/** A workspace member's reply in the run's thread, or their comment starting `@crew` (given without that word). */
+/** A member's or a trusted bot's reply to one of crew's comments, or their comment starting `@crew` (given without that word). */
 export interface TicketMessage {
   id: string;
   ticketId: string;
   author: string;
   text: string;
   createdAt: number;
+  /** A person began it with `@crew`. */
+  mayCommand?: boolean;
 }
 
 export interface Board {
   /** Agent-labelled tickets in the todo or in-progress status, and each followed ticket that still exists. */
   tickets: Ticket[];
-  /** Oldest first. Never a bot's comment or one of crew's own. */
+  /** Oldest first. Never an outsider's comment or one of crew's own. */
   messages: TicketMessage[];
 }
 
@@ -50,6 +53,16 @@ export interface RunComment {
   over?: boolean;
   /** The run holds no slot, so its ticket takes none from another crew whatever its status. */
   idle?: boolean;
+}
+
+/** A comment of its own, which notifies people as an edit does not. */
+export interface Post {
+  /** Letters, digits and `-`. A ticket gets one comment for each key. */
+  key: string;
+  /** Markdown. */
+  body: string;
+  /** Opens it with a mention of the assignee, or else of whoever filed the ticket. */
+  mentions?: boolean;
 }
 
 export interface TicketImage {
@@ -101,10 +114,13 @@ export interface Tracker {
   claim(ticket: Ticket, claimant: Claimant, body: string, firstAttempt: number): Promise<ClaimResult>;
   /** Rewrites the run's comment. */
   comment(ticket: TicketRef, comment: RunComment): Promise<void>;
-  /** Keeps one comment that says why a ticket without a run is held; undefined removes it. */
+  /** Keeps one comment that says why a ticket without a run is held; undefined removes it, or if people have answered says that it is over. */
   noteHold(ticket: TicketRef, body: string | undefined): Promise<void>;
-  /** Images uploaded to the ticket. One that cannot be had is a warning, and the rest still come. */
-  images(ticket: Ticket): Promise<{ images: TicketImage[]; warnings: string[] }>;
+  post(ticket: TicketRef, post: Post): Promise<void>;
+  /** Reads made close together travel together. A file that cannot be had is a warning. */
+  context(ticket: Ticket): Promise<TicketContext>;
+  /** The uploaded images that a text shows. One that cannot be had is a warning, and the rest still come. */
+  images(text: Pick<Ticket, "description">): Promise<{ images: TicketImage[]; warnings: string[] }>;
   link(ticket: TicketRef, link: { url: string; title: string }): Promise<void>;
   /** Files a ticket in the todo status. */
   create(ticket: NewTicket): Promise<Ticket>;

@@ -36,8 +36,11 @@ describe.each([
     add({ parent: identifier });
     const ticket = await tracker.get(identifier.toLowerCase());
     expect(ticket).toMatchObject({ identifier, title: "A: #1", description, priority: 2, hasChildren: true });
-    expect(ticket.blockers).toContainEqual({ identifier: blockedBy[0], statusName: "Done", terminal: true });
-    expect(ticket.blockers).toContainEqual({ identifier: blockedBy[1], statusName: "Backlog", terminal: false });
+    expect(ticket.blockers).toHaveLength(2);
+    expect(blockedBy.map((name) => ticket.blockers.find((each) => each.identifier === name))).toMatchObject([
+      { statusName: "Done", terminal: true },
+      { statusName: "Backlog", terminal: false },
+    ]);
     expect(await tracker.get("ENG-99")).toBeUndefined();
     expect(await tracker.get("no such thing")).toBeUndefined();
   });
@@ -195,6 +198,56 @@ describe.each([
     const { images, warnings } = await tracker.images(await tracker.get(add({ description }).identifier));
     expect(images.map(({ name, content }) => [name, String(content)])).toEqual([["1-Shot-1.png", "pixels"]]);
     expect(warnings).toEqual([expect.stringContaining(`${url}x`)]);
+  });
+
+  test("gives the parents, how each blocker ended, and the files that the ticket and its parent name", async () => {
+    const { tracker, add, uploadFile } = await createRig();
+    const [log, wide, pdf] = ["\ufeffa log", Buffer.from("\ufeffwide", "utf16le"), "%PDF-1.7"].map(uploadFile);
+    const epic = add({ title: "Epic", description: "Why", status: "Backlog" });
+    const story = add({ title: "Story", description: `[w](${wide})`, parent: epic.identifier, status: "Backlog" });
+    const blocker = add({ title: "Schema", description: "Add a table", status: "Canceled" });
+    await tracker.link(blocker, { url: "https://github.com/acme/shop/pull/7", title: "Pull request" });
+    await tracker.post(blocker, { key: "answer-1", body: "Not needed" });
+    const description = `[a log.txt](<${log}>) again [a log.txt](${log}) [far](https://a.test/x) [code](src/a.ts)\n\n[p]: ${pdf}`;
+    const { identifier } = add({ description, parent: story.identifier, blockedBy: [blocker.identifier] });
+    const context = await tracker.context(await tracker.get(identifier));
+    expect(context).toMatchObject({
+      parents: [{ identifier: story.identifier }, { text: { title: "Epic", description: "Why" } }],
+      blockers: [
+        {
+          statusName: "Canceled",
+          text: { title: "Schema", description: "Add a table" },
+          links: [{ url: "https://github.com/acme/shop/pull/7" }],
+          comments: [{ author: "crew", text: "Not needed" }],
+        },
+      ],
+      files: [{ name: "file-1-a-log.txt", text: "a log" }, { text: undefined }, { text: "wide" }],
+      leftOut: 0,
+      warnings: [],
+    });
+  });
+
+  test("posts once for each key, mentions the assignee, and never hears itself", async () => {
+    const { tracker, open, ticket, comments, mention } = await withTicket({ assignee: "me" });
+    for (const each of [tracker, await open()]) await each.post(ticket, { key: "q-1", body: "Which?", mentions: true });
+    expect(comments(ticket)).toEqual([expect.stringContaining(`${mention} Which?`)]);
+    await tracker.post(ticket, { key: "q-2", body: "@crew approve" });
+    const { messages, tickets } = await tracker.list(follow(ticket));
+    expect([comments(ticket).length, messages, tickets[0].replies]).toEqual([2, [], undefined]);
+    expect((await tracker.context(ticket)).thread.map(({ author }) => author)).toEqual(["crew", "crew"]);
+  });
+
+  test("notices a reply to a hold, and keeps it once the hold is over", async () => {
+    const { tracker, open, ticket, say } = await withTicket({ description: "Text" });
+    await tracker.noteHold(ticket, "Which repository?");
+    await tracker.list([]);
+    expect(await tracker.changed([])).toBe(false);
+    say(ticket, "`@crew shop`");
+    expect(await tracker.changed([])).toBe(true);
+    await tracker.noteHold(ticket, undefined);
+    const [listed] = (await (await open()).list([])).tickets;
+    expect([listed.replies, (await tracker.get(ticket.identifier)).replies]).toEqual([["shop"], ["shop"]]);
+    expect((listed.withoutMessages ?? listed.description).trim()).toBe("Text");
   });
 
   test("links once", async () => {

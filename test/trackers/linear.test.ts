@@ -14,18 +14,18 @@ import { follow, linearRig, them, us } from "./rigs.ts";
 const times = <T>(length: number, make: (index: number) => T) => Array.from({ length }, (_, index) => make(index));
 const containing = (text: string) => expect.stringContaining(text);
 
-test("32 launches take three requests, and set the configured started state", async () => {
+test("32 launches take three round trips, and set the configured started state", async () => {
   const { linear, tracker, add } = await linearRig();
   times(600, () => add({ status: "Done" }));
   times(32, () => add());
   const { tickets } = await tracker.list([]);
   await Promise.all(
     tickets.map(async (ticket) => {
-      await tracker.claim(ticket, us, "", 1);
+      await Promise.all([tracker.claim(ticket, us, "", 1), tracker.context(ticket)]);
       await tracker.move(ticket, "inProgress");
     }),
   );
-  expect(linear.requests.map(({ operation }) => operation)).toEqual(["Board", "Write", "Write"]);
+  expect(linear.requests.map(({ operation }) => operation).sort()).toEqual(["Board", "Context", "Write", "Write"]);
   expect(tickets.map(({ id }) => linear.statusOf(id))).toEqual(times(32, () => "In Progress"));
 });
 
@@ -195,6 +195,67 @@ test("only members' replies in the run's thread are messages", async () => {
   await tracker.noteHold(ticket, "@crew held");
   const { messages } = await tracker.list(follow(ticket, claim.commentId));
   expect(messages.map(({ text }) => text)).toEqual(["me", "member"]);
+});
+
+test.each([
+  [[], ["me", "member"]],
+  [
+    ["github[bot]", "APP"],
+    ["me", "member", "app", "bot"],
+  ],
+])("with the bots %j trusted, only the words of %j are read", async (bots, heard) => {
+  const { linear, open, add } = await linearRig({ pageLimit: 3 });
+  const tracker = await open({}, {}, bots);
+  const authors = ["me", "member", "guest", "app", "bot", "external", "synced", "relayed"] as const;
+  const blockedBy = authors.map((author) => add({ author, title: `by-${author}`, status: "Done" }).id);
+  const ticket = await tracker.get(add({ blockedBy }).identifier);
+  const { commentId } = await tracker.claim(ticket, us, "status", 1);
+  for (const author of authors) {
+    linear.addComment(ticket.id, `@crew by-${author} [f](${linear.addUpload(`by-${author}`)})`, { author });
+  }
+  linear.addDocument("Plan", "by-member", { ticket: ticket.id });
+  linear.addDocument("by-guest", "by-guest", { ticket: ticket.id, author: "guest" });
+  linear.addComment(ticket.id, `See ${linear.addDocument("Spec", "by-guest", { editor: "guest" })}.`);
+  linear.attach(ticket.id, { title: "by-external", url: "https://a.test/by-external" }, "external");
+  linear.attach(ticket.id, { title: "Sketch", url: "https://a.test/sketch" });
+
+  const context = await tracker.context(ticket);
+  const { messages, tickets } = await tracker.list(follow(ticket, commentId));
+  const wordsIn = (value) => [...new Set(JSON.stringify(value).match(/(?<=by-)[a-z]+/g))].sort();
+  for (const part of [context.thread, context.blockers, context.files, context, messages, tickets[0].replies])
+    expect(wordsIn(part)).toEqual(heard.toSorted());
+  expect(context).toMatchObject({ leftOut: 2 * (authors.length - heard.length) + 3, links: [{ title: "Sketch" }] });
+  expect(context.files.map(({ title }) => title)).toContain("Plan.md");
+  expect([context.thread.length, linear.downloads.length]).toEqual([heard.length + 1, heard.length]);
+  expect(messages.filter(({ mayCommand }) => mayCommand).map(({ author }) => author)).toEqual(["Me", "Member"]);
+});
+
+test("a link to the API is no attachment, and a file that is gone is a warning", async () => {
+  const { linear, tracker, add } = await linearRig();
+  const description = `[q](${linear.url}?query=x) [gone](${linear.addUpload("x")}y)`;
+  const context = await tracker.context(await tracker.get(add({ description }).identifier));
+  expect(context).toMatchObject({ files: [], warnings: [containing("HTTP 404")] });
+  expect(linear.downloads).toHaveLength(1);
+});
+
+test("replies under a hold or a question are heard, and outlast the hold", async () => {
+  const { linear, tracker, add, comments } = await linearRig();
+  const ticket = add();
+  await tracker.list([]);
+  await tracker.noteHold(ticket, "held");
+  await tracker.list([]);
+  linear.addComment(ticket.id, "web");
+  expect(await tracker.changed([])).toBe(true);
+  linear.addComment(ticket.id, "shop", { parentId: linear.comments(ticket.id)[0].id });
+  await tracker.noteHold(ticket, undefined);
+  expect(comments(ticket)).toEqual([containing("no longer holds"), "web", "shop"]);
+  expect([(await tracker.list([])).tickets[0].replies, await tracker.changed([])]).toEqual([["web", "shop"], false]);
+
+  await tracker.post(ticket, { key: "q", body: "`crew claim 0123456789ab open x` Which?", mentions: true });
+  const question = linear.comments(ticket.id).at(-1);
+  expect(question.body).toMatch(/^https:..linear.app.acme.profiles.member (?!.*crew claim)/);
+  linear.addComment(ticket.id, "approve", { parentId: question.id });
+  expect((await tracker.list(follow(ticket))).messages).toMatchObject([{ text: "approve", mayCommand: false }]);
 });
 
 test.each([-3_600_000, 3_600_000])("the probe is small and exact with the clock off by %i", async (clockSkewMs) => {

@@ -28,7 +28,7 @@ export async function linearRig(options?: FakeLinearOptions) {
   });
   const open = (...given) => {
     const { options, env } = context(...given);
-    return linearKind.open(options, { env, log });
+    return linearKind.open(options, { env, log, trustedBots: given[2] });
   };
   return {
     linear,
@@ -42,6 +42,8 @@ export async function linearRig(options?: FakeLinearOptions) {
     deleteComment: linear.deleteComment,
     links: (ticket) => linear.links(ticket.id).map(({ url }) => url),
     upload: (content: string) => linear.addUpload(content),
+    uploadFile: (content: Uint8Array | string) => linear.addUpload(content, { type: "application/octet-stream" }),
+    mention: "https://linear.app/acme/profiles/me",
   };
 }
 
@@ -70,6 +72,12 @@ export async function markdownRig() {
     comments: (ticket) => listIfPresent(side(ticket)).map((name) => readFileSync(join(side(ticket), name), "utf8")),
     deleteComment: (commentId: string) => rmSync(join(directory, ".crew", commentId)),
     links: (ticket) => readFileSync(join(side(ticket), "links.md"), "utf8").match(/(?<=<).*(?=>)/g),
+    mention: "@me",
+    uploadFile(content: Uint8Array | string) {
+      const name = `files/${listIfPresent(join(directory, "files")).length}/a log.txt`;
+      writeFile(join(directory, name), content);
+      return encodeURI(name);
+    },
     upload(content: string) {
       writeFile(join(directory, "images/a shot.png"), content);
       return "images/a%20shot.png";

@@ -15,6 +15,7 @@ const COMPARATORS = {
   null: (value, wanted) => (value == null) === wanted,
   eqIgnoreCase: (value, wanted) => value?.toLowerCase() === wanted.toLowerCase(),
   contains: (value, wanted) => value?.includes(wanted),
+  notContains: (value, wanted) => !value?.includes(wanted),
   containsIgnoreCase: (value, wanted) => value?.toLowerCase().includes(wanted.toLowerCase()),
   startsWithIgnoreCase: (value, wanted) => value?.toLowerCase().startsWith(wanted.toLowerCase()),
   gte(value, wanted, now) {

@@ -2,9 +2,17 @@ import { buildSchema } from "graphql";
 
 const PAGING = "first: Int, after: String, orderBy: PaginationOrderBy, includeArchived: Boolean, filter: Filter";
 const list = (name: string, type: string) => `${name}(${PAGING}): ${type}Connection!`;
-const connections = ["Issue", "IssueLabel", "IssueRelation", "Comment", "Project", "Team", "WorkflowState"].map(
-  (type) => `type ${type}Connection { nodes: [${type}!]! pageInfo: PageInfo! }`,
-);
+const connections = [
+  "Issue",
+  "IssueLabel",
+  "IssueRelation",
+  "Comment",
+  "Attachment",
+  "Document",
+  "Project",
+  "Team",
+  "WorkflowState",
+].map((type) => `type ${type}Connection { nodes: [${type}!]! pageInfo: PageInfo! }`);
 
 /** The part of Linear's API that crew uses. Filters are untyped here; scripts/check-queries.ts checks their shape. */
 export const schema = buildSchema(`
@@ -15,8 +23,10 @@ export const schema = buildSchema(`
   type PageInfo { hasNextPage: Boolean! endCursor: String }
   ${connections.join("\n")}
   type Organization { name: String! }
-  type User { id: ID! name: String! email: String! guest: Boolean! app: Boolean! isMe: Boolean! organization: Organization! }
-  type ActorBot { type: String! }
+  type User { id: ID! name: String! email: String! guest: Boolean! app: Boolean! isMe: Boolean! active: Boolean! url: String! organization: Organization! }
+  type ActorBot { type: String! name: String userDisplayName: String }
+  type Attachment { title: String! url: String! creator: User externalUserCreator: ExternalUser }
+  type Document { slugId: String! title: String! content: String url: String! issue: Issue creator: User updatedBy: User }
   type ExternalUser { id: ID! }
   type WorkflowState { id: ID! name: String! type: String! }
   type Team { id: ID! key: String! ${list("states", "WorkflowState")} }
@@ -27,16 +37,17 @@ export const schema = buildSchema(`
     id: ID! identifier: String! title: String! description: String url: String! priority: Float!
     createdAt: String! updatedAt: String! archivedAt: String trashed: Boolean
     team: Team! state: WorkflowState! project: Project assignee: User parent: Issue
+    creator: User botActor: ActorBot externalUserCreator: ExternalUser ${list("comments", "Comment")} ${list("attachments", "Attachment")}
     ${list("children", "Issue")} ${list("labels", "IssueLabel")} ${list("inverseRelations", "IssueRelation")}
   }
   type Comment {
     id: ID! body: String! createdAt: String! updatedAt: String! issueId: String parentId: String
-    user: User botActor: ActorBot externalUser: ExternalUser
+    issue: Issue user: User botActor: ActorBot externalUser: ExternalUser
   }
   type Query {
     viewer: User! issue(id: String!): Issue! project(id: String!): Project! team(id: String!): Team!
     ${list("issues", "Issue")} ${list("comments", "Comment")} ${list("projects", "Project")}
-    ${list("issueLabels", "IssueLabel")}
+    ${list("issueLabels", "IssueLabel")} ${list("documents", "Document")}
   }
   type Payload { success: Boolean! }
   input IssueUpdateInput { stateId: String }

@@ -17,6 +17,8 @@ export interface TicketFields {
   /** False puts it outside the project. */
   inProject?: boolean;
   createdAt?: number;
+  /** Who filed it. Default: a member. */
+  author?: Author;
 }
 
 export interface Move {
@@ -26,7 +28,7 @@ export interface Move {
   to: string;
 }
 
-export type Author = "me" | "member" | "guest" | "app" | "bot" | "external" | "synced";
+export type Author = "me" | "member" | "guest" | "app" | "bot" | "external" | "synced" | "relayed";
 
 /** In Review comes first so that code which takes the first `started` state is caught. */
 const DEFAULT_STATES = {
@@ -70,6 +72,8 @@ export function createWorkspace(clockSkewMs: number) {
     guest: false,
     app: false,
     isMe: false,
+    active: true,
+    url: `https://linear.app/acme/profiles/${name.toLowerCase()}`,
     organization: { name: "Acme" },
     ...traits,
   });
@@ -80,10 +84,16 @@ export function createWorkspace(clockSkewMs: number) {
     member: { user: member },
     guest: { user: user("Guest", { guest: true }) },
     app: { user: user("App", { app: true }) },
-    bot: { botActor: { type: "github" } },
+    bot: { botActor: { type: "github", name: "GitHub" } },
+    relayed: { botActor: { type: "github", name: "GitHub", userDisplayName: "Stranger" } },
     external: { externalUser: { id: randomUUID() } },
-    synced: { user: member, botActor: { type: "slack" } },
+    synced: { user: member, botActor: { type: "slack", name: "Slack" } },
   };
+  const createdBy = (author: Author = "member") => {
+    const { user: creator, botActor, externalUser: externalUserCreator } = authors[author];
+    return { creator, botActor, externalUserCreator };
+  };
+  const documents = [];
   const teams = [];
   const labels = [];
   let restrictedLabels: string[] = [];
@@ -130,7 +140,18 @@ export function createWorkspace(clockSkewMs: number) {
   }
 
   function update(ref: string, fields: TicketFields, by: Move["by"] = "person") {
-    const { labels: names, status, blockedBy, relatedTo, parent, assignee, inProject, createdAt, ...plain } = fields;
+    const {
+      labels: names,
+      status,
+      blockedBy,
+      relatedTo,
+      parent,
+      assignee,
+      inProject,
+      createdAt,
+      author,
+      ...plain
+    } = fields;
     const target = Object.assign(issue(ref), plain, { updatedAt: updateTime() });
     if (names) target.labels = names.map((name) => label(name));
     if (status) {
@@ -178,7 +199,9 @@ export function createWorkspace(clockSkewMs: number) {
       moves: [],
       children: [],
       inverseRelations: [],
-      attachments: new Map(),
+      attachments: [],
+      comments: [],
+      ...createdBy(fields.author),
       createdAt: updateTime(),
     });
     issues.set(id, added);
@@ -197,11 +220,37 @@ export function createWorkspace(clockSkewMs: number) {
     usedCommentIds.add(id);
     const comment = { id, body, issue: target, issueId: target.id, parent, parentId, user: null, ...authors[author] };
     comments.set(id, { ...comment, createdAt: creationTime(), updatedAt: updateTime() });
+    target.comments.push(comments.get(id));
     return { id };
   }
 
   function deleteComment(id: string) {
-    found(comments.delete(id), "Comment");
+    const { issue: target } = found(comments.get(id), "Comment");
+    // A thread goes with its first comment.
+    for (const each of target.comments) if (each.id === id || each.parentId === id) comments.delete(each.id);
+    target.comments = target.comments.filter((each) => comments.has(each.id));
+  }
+
+  function attach(ref: string, { url, title }: { url: string; title: string }, author?: Author) {
+    const { attachments } = issue(ref);
+    const known = attachments.find((each) => each.url === url);
+    if (known) known.title = title;
+    else attachments.push({ id: randomUUID(), url, title, createdAt: updateTime(), ...createdBy(author) });
+  }
+
+  /** Gives its URL. With `ticket`, it is one of that ticket's own. */
+  function addDocument(
+    title: string,
+    content: string,
+    options: { ticket?: string; author?: Author; editor?: Author } = {},
+  ) {
+    const id = randomUUID();
+    const slugId = id.slice(-12);
+    const address = `https://linear.app/acme/document/notes-${slugId}`;
+    const people = { ...createdBy(options.author), updatedBy: createdBy(options.editor ?? options.author).creator };
+    const owner = options.ticket ? issue(options.ticket) : null;
+    documents.push({ id, slugId, title, content, url: address, issue: owner, createdAt: updateTime(), ...people });
+    return address;
   }
 
   const archive = (ref: string, more = {}) => {
@@ -219,6 +268,7 @@ export function createWorkspace(clockSkewMs: number) {
     project: ({ id }) => found(id === project.id && project, "Project"),
     issues: () => [...issues.values()],
     comments: () => [...comments.values()],
+    documents: () => documents,
     projects: () => [project],
     issueLabels: () => labels,
     issueUpdate: succeeding(({ id, input }) => {
@@ -251,7 +301,7 @@ export function createWorkspace(clockSkewMs: number) {
       Object.assign(found(comments.get(id), "Comment"), { body: rewritten(input.body), updatedAt: updateTime() });
     }),
     commentDelete: succeeding(({ id }) => deleteComment(id)),
-    attachmentCreate: succeeding(({ input }) => issue(input.issueId).attachments.set(input.url, input.title)),
+    attachmentCreate: succeeding(({ input }) => attach(input.issueId, input, "me")),
     issueLabelCreate: succeeding(({ input }) => {
       const { id, name, teamId } = input;
       if (restrictedLabels.includes(teamId ? "team" : "workspace")) throw forbidden("Not allowed to create labels");
@@ -271,6 +321,8 @@ export function createWorkspace(clockSkewMs: number) {
     update,
     addComment,
     deleteComment,
+    attach,
+    addDocument,
     setStatus: (ref: string, status: string) => update(ref, { status }),
     statusOf: (ref: string): string => issue(ref).state.name,
     /** Every change of status since it was filed, oldest first. */
@@ -280,7 +332,7 @@ export function createWorkspace(clockSkewMs: number) {
       [...comments.values()]
         .filter((comment) => comment.issue === issue(ref))
         .map(({ id, body, parentId }) => ({ id, body, parentId })),
-    links: (ref: string) => [...issue(ref).attachments].map(([url, title]) => ({ url, title })),
+    links: (ref: string) => issue(ref).attachments.map(({ url, title }) => ({ url, title })),
     labelNames: (): string[] => labels.map(({ path }) => path),
     /** The keys of the teams that have a label of this name of their own. */
     labelTeams: (name: string): string[] => labels.flatMap((each) => (each.name === name && each.team?.key) || []),

@@ -39,6 +39,11 @@ export function withClaimMarker(
   return `${body}\n\n\`crew claim ${fingerprint(claimant)} ${state} ${name}${idle && !over ? " idle" : ""}\``;
 }
 
+/** For a comment that may quote an agent, and must not pass for a claim or a hold. */
+export function withoutMarkers(body: string): string {
+  return body.replace(/crew (?=(claim|hold) )/g, "crew\u00a0");
+}
+
 export function readClaimMarker(text: string): ClaimMarker | undefined {
   // The last one counts: the body above it may quote an agent.
   const [, owner, state = "", name = "", idle] = [...text.matchAll(MARKER)].at(-1) ?? [];

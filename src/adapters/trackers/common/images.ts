@@ -1,7 +1,6 @@
 import { explain } from "../../../domain/errors.ts";
 import type { TicketImage } from "../../../domain/tracker.ts";
 
-export const IMAGE_BYTE_LIMIT = 25 * 1024 * 1024;
 const IMAGE_COUNT_LIMIT = 20;
 
 export interface LoadedImage {

@@ -2,12 +2,22 @@ import * as z from "zod";
 import { agentLabels, type Ticket } from "../../../domain/ticket.ts";
 import type { Board, Followed, Reach } from "../../../domain/tracker.ts";
 import { readClaimMarker } from "../common/claim.ts";
+import type { Trust } from "./authors.ts";
 import type { LinearClient } from "./client.ts";
-import { toMessages } from "./messages.ts";
+import { HOLD_MARKER, RELEASED_MARKER } from "./holds.ts";
+import { toMessages, toReplies } from "./messages.ts";
 import type { LinearConfig } from "./options.ts";
 import type { Listed } from "./probe.ts";
 import { configuredProject } from "./project.ts";
-import { BOARD, BOARD_PAGE, FOLLOWED_PAGE, MESSAGES_PAGE, OTHERS_CLAIMS_PAGE, UNSTARTED_PAGE } from "./queries.ts";
+import {
+  BOARD,
+  BOARD_PAGE,
+  FOLLOWED_PAGE,
+  MESSAGES_PAGE,
+  OTHERS_CLAIMS_PAGE,
+  REPLIES_PAGE,
+  UNSTARTED_PAGE,
+} from "./queries.ts";
 import { claimNode, commentNode, issueNode, pageOf, projectAnswer, recent } from "./shapes.ts";
 import { findState, missingStatus, type Team } from "./statuses.ts";
 import { blockersOf, toTicket, wholeIssues } from "./tickets.ts";
@@ -18,8 +28,12 @@ const boardAnswer = z.object({
   board: pageOf(issueNode).optional(),
   followed: pageOf(issueNode).optional(),
   messages: pageOf(commentNode).optional(),
+  replies: pageOf(commentNode).optional(),
   claims: pageOf(claimNode).optional(),
 });
+
+/** A list that was asked for and is missing must not pass for an empty one. */
+const wholeAnswer = boardAnswer.required({ board: true, claims: true });
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
@@ -53,6 +67,7 @@ export function boardVariables({ slugId, assignee, statuses }: LinearConfig): Re
 export async function readBoard(
   client: LinearClient,
   config: LinearConfig,
+  trust: Trust,
   followed: readonly Followed[],
   reach: Reach = "board",
 ): Promise<{ board: Board; listed: Listed; teamsByTicket: Map<string, Team> }> {
@@ -60,21 +75,24 @@ export async function readBoard(
   const ids = followed.map(({ ticketId }) => ticketId).filter(isLinearId);
   const oldest = followed.reduce((least, { since }) => Math.min(least, since), Date.now());
   const runs = { ids, since: new Date(oldest).toISOString() };
-  const answer = await client.request(BOARD, boardAnswer, {
+  const shape: z.ZodType<z.output<typeof boardAnswer>> = reach === "followed" ? boardAnswer : wholeAnswer;
+  const answer = await client.request(BOARD, shape, {
     ...filter,
     ...runs,
     following: ids.length > 0,
     alone: reach === "followed",
+    whole: reach === "board",
   });
 
   const { teams } = await configuredProject(client, config, answer);
   const withoutTodo = teams.filter((team) => !findState(team, config.statuses.todo));
   if (withoutTodo.length === teams.length) throw missingStatus(teams, "todo", config.statuses);
 
-  const [labelled, ofRuns, comments, claims, stranded] = await Promise.all([
+  const [labelled, ofRuns, comments, remarks, claims, stranded] = await Promise.all([
     answer.board ? client.all(BOARD_PAGE, issueNode, filter, answer.board) : [],
     answer.followed ? client.all(FOLLOWED_PAGE, issueNode, { ids }, answer.followed) : [],
     answer.messages ? client.all(MESSAGES_PAGE, commentNode, runs, answer.messages) : [],
+    answer.replies ? client.all(REPLIES_PAGE, commentNode, filter, answer.replies) : [],
     answer.claims ? client.all(OTHERS_CLAIMS_PAGE, claimNode, { ...filter, ids }, answer.claims) : [],
     // Such a team's tickets match no status by name. They are fetched to be shown as held, not passed over.
     withoutTodo.length > 0 && reach === "board"
@@ -88,11 +106,14 @@ export async function readBoard(
   const strandedIds = new Set(stranded.map(({ id }) => id).filter((id) => !followedIds.has(id)));
   const teamsByTicket = new Map<string, Team>();
   const idle = idleByTicket(claims);
+  const replies = toReplies(remarks, trust);
+  const holds = remarks.filter(({ body }) => HOLD_MARKER.test(body) && !body.includes(RELEASED_MARKER));
   const tickets = issues.map((issue): Ticket => {
     const team = teams.find(({ id }) => id === issue.team.id);
     if (team) teamsByTicket.set(issue.id, team);
     return {
       ...toTicket(issue, team, config),
+      replies: replies.get(issue.id),
       ...(strandedIds.has(issue.id) && { status: "todo" }),
       ...(idle.get(issue.id) && { idle: true }),
     };
@@ -100,12 +121,13 @@ export async function readBoard(
   const read = [...issues.flatMap(blockersOf), ...issues.flatMap(({ ancestors }) => ancestors), ...issues, ...claims];
   const listed = {
     versions: new Map(read.map(({ id, updatedAt }) => [id, updatedAt])),
-    commentIds: new Set(comments.map(({ id }) => id)),
+    commentIds: new Set([...comments, ...remarks, ...(answer.recentComments?.nodes ?? [])].map(({ id }) => id)),
+    heldIds: new Set(holds.map(({ issueId }) => issueId)),
     followedIds,
     inProgressIds: tickets
       .filter((each) => each.status === "inProgress" && each.onBoard && agentLabels(each).length > 0)
       .map(({ id }) => id),
     recent: { recentIssues: answer.recentIssues, recentComments: answer.recentComments },
   };
-  return { board: { tickets, messages: toMessages(comments, followed) }, listed, teamsByTicket };
+  return { board: { tickets, messages: toMessages(comments, followed, trust) }, listed, teamsByTicket };
 }

@@ -6,7 +6,6 @@ import { classify, graphqlError, isRateLimit } from "./errors.ts";
 import { exchange, type HttpResponse } from "./http.ts";
 import { type ApiKey, findApiKey } from "./key.ts";
 import type { LinearConfig } from "./options.ts";
-import { PROBE, PROBE_WITH_CLAIMS } from "./queries.ts";
 import { type Page, pageOf } from "./shapes.ts";
 
 type Variables = Record<string, unknown>;
@@ -45,7 +44,7 @@ export class LinearClient {
   async request<Data>(query: string, shape: z.ZodType<Data>, variables: Variables = {}): Promise<Data> {
     this.budget.refuseWhileBlocked();
     const { status, headers, body } = await this.#post(JSON.stringify({ query, variables }));
-    this.budget.record(headers, query === PROBE || query === PROBE_WITH_CLAIMS);
+    this.budget.record(headers, query.startsWith("query Probe("));
     const answer = unlessThrown(() => envelope.parse(JSON.parse(body.toString()), { jitless: true })) ?? {};
     const errors = answer.errors ?? [];
     if (status === 200 && answer.data && errors.length === 0) return validated(shape, answer.data);

@@ -16,3 +16,15 @@ export function claimCommentId(ticketId: string, attempt: number): string {
 export function withReplacements(commentId: string): string[] {
   return [commentId, ...Array.from({ length: REPLACEMENTS }, (_, index) => derivedId("replacement", commentId, index))];
 }
+
+const POST_PREFIX_LENGTH = 18;
+
+/** All of a ticket's posts start alike, so any crew knows them, and replies to them, with no marker in the text. */
+export function postId(ticketId: string, key: string): string {
+  const prefix = derivedId("post", ticketId).slice(0, POST_PREFIX_LENGTH);
+  return prefix + derivedId("post", ticketId, key).slice(POST_PREFIX_LENGTH);
+}
+
+export function isPost(ticketId: string, commentId: string): boolean {
+  return commentId.startsWith(derivedId("post", ticketId).slice(0, POST_PREFIX_LENGTH));
+}

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Followed } from "../../../domain/tracker.ts";
 import type { LinearClient } from "./client.ts";
-import { PROBE, PROBE_WITH_CLAIMS, RECENT_COUNT } from "./queries.ts";
+import { probe, RECENT_COUNT } from "./queries.ts";
 import { listOf, type Recent, recent, type Version, version } from "./shapes.ts";
 
 /** What one `list` saw. */
@@ -10,6 +10,8 @@ export interface Listed {
   versions: Map<string, string>;
   commentIds: Set<string>;
   followedIds: Set<string>;
+  /** Any comment on one of these may release it. */
+  heldIds: Set<unknown>;
   /** Whether they take a slot depends on their claims, unless they are followed. */
   inProgressIds: string[];
   recent: Recent;
@@ -51,10 +53,11 @@ export async function hasChanged(
   // The claims of a ticket that was followed until now have not been read.
   if (others.some((id) => listed.followedIds.has(id))) return true;
   const last = listed.recent;
-  const now = await client.request(others.length > 0 ? PROBE_WITH_CLAIMS : PROBE, probeAnswer, {
+  const holds = listed.heldIds.size > 0;
+  const now = await client.request(probe({ claims: others.length > 0, holds }), probeAnswer, {
     ...boardVariables,
     ...(others.length > 0 && { others }),
-    following: followed.length > 0,
+    following: followed.length > 0 || holds,
     i: since(last.recentIssues.nodes),
     c: since(commentVersions(last)),
   });
@@ -66,11 +69,13 @@ export async function hasChanged(
     (now.recentComments?.nodes ?? []).some(
       ({ id, issueId, createdAt }) =>
         !listed.commentIds.has(id) &&
-        followed.some((run) => run.ticketId === issueId && Date.parse(createdAt) >= run.since),
+        (listed.heldIds.has(issueId) ||
+          followed.some((run) => run.ticketId === issueId && Date.parse(createdAt) >= run.since)),
     ) ||
     overflowed(now.recentIssues.nodes, last.recentIssues.nodes) ||
     overflowed(commentVersions(now), commentVersions(last));
   // A change stays in view until a list has taken it in.
-  if (!changed) listed.recent = now;
+  if (!changed)
+    listed.recent = now.recentComments?.nodes.length ? now : { ...now, recentComments: last.recentComments };
   return changed;
 }

@@ -56,13 +56,17 @@ export const issueNode = z.object({
 
 export const noteNode = z.object({ id: text, issueId: text.nullable(), body: text });
 export const claimNode = z.object({ ...noteNode.shape, createdAt: time, updatedAt: time });
+export const userNode = z.object({ name: text, guest: z.boolean(), app: z.boolean() });
+export const authorNode = z.object({
+  user: userNode.nullable(),
+  botActor: z.object({ name: text.nullable(), userDisplayName: text.nullable() }).nullish(),
+  externalUser: reference.nullish(),
+});
 export const commentNode = z.object({
   ...noteNode.shape,
+  ...authorNode.shape,
   createdAt: time,
   parentId: text.nullable(),
-  user: z.object({ name: text, guest: z.boolean(), app: z.boolean() }).nullable(),
-  botActor: z.object({}).nullable(),
-  externalUser: reference.nullable(),
 });
 
 /** The most recently changed issues and written comments in the workspace, newest first. */
@@ -75,5 +79,6 @@ export type StateNode = z.output<typeof stateNode>;
 export type LabelNode = z.output<typeof labelNode>;
 export type Version = z.output<typeof version>;
 export type IssueNode = z.output<typeof issueNode>;
+export type Author = z.output<typeof authorNode>;
 export type CommentNode = z.output<typeof commentNode>;
 export type Recent = z.output<typeof recent>;

@@ -71,13 +71,15 @@ export function toTicket(issue: WholeIssue, team: Team | undefined, config: Line
     priority: issue.priority,
     createdAt: Date.parse(issue.createdAt),
     hasChildren: issue.children.nodes.length > 0,
-    ancestors: issue.ancestors.map(({ identifier, title, description, labels }) => ({
+    ancestors: issue.ancestors.map(({ id, identifier, title, description, labels }) => ({
+      id,
       identifier,
       title,
       description: description ?? "",
       labels: labels.nodes.map(labelName),
     })),
-    blockers: blockersOf(issue).map(({ identifier, state }) => ({
+    blockers: blockersOf(issue).map(({ id, identifier, state }) => ({
+      id,
       identifier,
       statusName: state.name,
       terminal: statusOf(state, config.statuses) === "terminal",

@@ -1,44 +1,51 @@
 import { randomUUID } from "node:crypto";
 import { CrewError } from "../../../domain/errors.ts";
-import type { Log } from "../../../domain/log.ts";
 import type { TargetStatus, Ticket, TicketRef } from "../../../domain/ticket.ts";
 import type { Board, NewTicket, Tracker } from "../../../domain/tracker.ts";
+import type { TrackerContext } from "../../../domain/tracker-kind.ts";
 import { batched } from "../../../os/batch.ts";
 import { collectImages } from "../common/images.ts";
 import { readViewer } from "./account.ts";
+import { trusting } from "./authors.ts";
 import { boardVariables, isLinearId, readBoard } from "./board.ts";
 import { runComments } from "./claims.ts";
 import { LinearClient } from "./client.ts";
+import { contextReader } from "./context.ts";
 import { Refusal, unlessRefused } from "./errors.ts";
 import { holdNotes } from "./holds.ts";
 import { ensureLabels } from "./labels.ts";
+import { toReplies } from "./messages.ts";
 import { batchedWrites } from "./mutations.ts";
 import { type LinearConfig, WEBHOOK_VARIABLE } from "./options.ts";
 import { placeReader } from "./places.ts";
+import { posts } from "./posts.ts";
 import { hasChanged, type Listed } from "./probe.ts";
 import { configuredProject, readProject } from "./project.ts";
 import { FOLLOWED_PAGE, TICKET, TICKETS, TICKETS_COUNT } from "./queries.ts";
-import { issueNode, pageOf, projectAnswer } from "./shapes.ts";
+import { commentNode, issueNode, pageOf, projectAnswer } from "./shapes.ts";
 import { findState, missingStatus, type Team } from "./statuses.ts";
 import { toTicket, type WholeIssue, wholeIssues } from "./tickets.ts";
 import { linearUploads } from "./uploads.ts";
 
-export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.ProcessEnv; log: Log }): Tracker {
+export function linearTracker(config: LinearConfig, { env, log, trustedBots = [] }: TrackerContext): Tracker {
   const { statuses, slugId: slug, webhookPort: port } = config;
   const client = new LinearClient(config, env);
   const write = batchedWrites(client);
+  const trust = trusting(trustedBots);
+  const noteHold = holdNotes(client, write);
   const readPlace = placeReader(client);
   /** By ticket id, as last listed: what lets a move go without a read. */
   let knownTeams = new Map<string, Team>();
   let listed: Listed | undefined;
 
   async function readTicket(id: string): Promise<Ticket> {
-    const answer = await client.request(TICKET, projectAnswer.extend({ issue: issueNode }), { id, slug });
+    const shape = projectAnswer.extend({ issue: issueNode.extend({ comments: pageOf(commentNode) }) });
+    const answer = await client.request(TICKET, shape, { id, slug });
     const { teams } = await configuredProject(client, config, answer);
     const [issue] = (await wholeIssues(client, [answer.issue])) as [WholeIssue];
     const team = teams.find((each) => each.id === issue.team.id) ?? (await readPlace(issue.id))?.team;
     if (team) knownTeams.set(issue.id, team);
-    return toTicket(issue, team, config);
+    return { ...toTicket(issue, team, config), replies: toReplies(answer.issue.comments.nodes, trust).get(issue.id) };
   }
 
   async function readTickets(ids: string[]): Promise<(Ticket | undefined)[]> {
@@ -98,7 +105,7 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
 
   return {
     async list(followed, reach): Promise<Board> {
-      const reading = await readBoard(client, config, followed, reach);
+      const reading = await readBoard(client, config, trust, followed, reach);
       listed = reading.listed;
       knownTeams = reading.teamsByTicket;
       return reading.board;
@@ -111,7 +118,12 @@ export function linearTracker(config: LinearConfig, { env, log }: { env: NodeJS.
     statusName: (status) => statuses[status],
     move,
     ...runComments(client, write, readPlace, log),
-    noteHold: holdNotes(client, write),
+    async noteHold(ticket, body): Promise<void> {
+      await noteHold(ticket, body);
+      if (body !== undefined) listed?.heldIds.add(ticket.id);
+    },
+    post: posts(client, write, trust),
+    context: contextReader(client, trust),
     images: ({ description }) => collectImages(description, linearUploads(client)),
     async link({ id }, { url, title }): Promise<void> {
       await write({ kind: "link", values: { issueId: id, url, title } });

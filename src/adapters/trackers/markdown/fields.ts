@@ -15,6 +15,8 @@ export interface Fields {
   /** As written. */
   blockers: string[];
   parents: string[];
+  header?: string | undefined;
+  assignee?: string | undefined;
 }
 
 const STATUS_WORDS: [TicketStatus, RegExp][] = [
@@ -102,5 +104,11 @@ export function readFields(text: string): Fields {
     createdAt: Date.parse(/^\d{4}-\d\d-\d\d.*/.exec(single("created"))?.[0] ?? "") || undefined,
     blockers: list(/[,;]/, ...BLOCKER_KEYS),
     parents: list(/[,;]/, "parent"),
+    header: [
+      ...values("base", "basebranch", "targetbranch").map((branch) => `Base: ${branch}`),
+      ...values("deliver").map((what) => `Deliver: ${what}`),
+    ].join("\n"),
+    // Other tools keep more than a name here, and that is no reason to hold a ticket.
+    assignee: [fields.get("assignee"), fields.get("assignees")].flat().find((each) => typeof each === "string"),
   };
 }

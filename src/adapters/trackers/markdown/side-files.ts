@@ -40,10 +40,13 @@ export class SideFiles {
     return new Set(listIfPresent(this.#root));
   }
 
+  names(ticketId: string): string[] {
+    return listIfPresent(join(this.#root, ticketId));
+  }
+
   /** The highest attempt that has a comment, or 0. */
   lastAttempt(ticketId: string): number {
-    const names = listIfPresent(join(this.#root, ticketId));
-    return Math.max(0, ...names.map((name) => Number(/^run-(\d+)\.md$/.exec(name)?.[1] ?? 0)));
+    return Math.max(0, ...this.names(ticketId).map((name) => Number(/^run-(\d+)\.md$/.exec(name)?.[1] ?? 0)));
   }
 
   create(name: string, content: string): boolean {

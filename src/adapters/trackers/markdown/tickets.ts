@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { type Ancestor, type Blocker, MAX_ANCESTORS, type Ticket, type TicketStatus } from "../../../domain/ticket.ts";
 import { statusNamed } from "./fields.ts";
 import { identifierOf, type ReadFile } from "./folder.ts";
+import { splitMessages } from "./messages.ts";
 
 /** A ticket may be named by its identifier, its file, or a link to that. */
 export function idOfReference(reference: string): string {
@@ -43,12 +44,13 @@ export function toTickets(files: ReadFile[], followedIds: ReadonlySet<string>): 
   function ancestorsOf({ fields: { parents: references } }: ReadFile, depth = 0): Ancestor[] {
     const parent = references.length === 1 ? byId.get(idOfReference(references[0] ?? "")) : undefined;
     if (parent === undefined || parent.problem || depth === MAX_ANCESTORS) return [];
-    const { title = "", description, labels } = parent.fields;
-    return [{ identifier: parent.identifier, title, description, labels }, ...ancestorsOf(parent, depth + 1)];
+    const { title = "", description, labels, header } = parent.fields;
+    return [{ identifier: parent.identifier, title, description, labels, header }, ...ancestorsOf(parent, depth + 1)];
   }
 
   return [...byId.values()].map((file) => {
     const { id, identifier, path, stats, fields, problem } = file;
+    const { messages, rest } = splitMessages(fields.description);
     return {
       id,
       identifier,
@@ -58,11 +60,13 @@ export function toTickets(files: ReadFile[], followedIds: ReadonlySet<string>): 
       status: trustedStatus(file, followedIds.has(id)),
       statusName: fields.statusName,
       labels: fields.labels,
+      header: fields.header,
       priority: fields.priority,
       createdAt: fields.createdAt ?? Math.floor(stats?.birthtimeMs || stats?.mtimeMs || 0),
       hasChildren: parents.has(id),
       ancestors: ancestorsOf(file),
       blockers: fields.blockers.flatMap(blockersNamed),
+      ...(messages.length > 0 && { replies: messages, withoutMessages: rest }),
       onBoard: true,
       ...(problem && { problem }),
     };

@@ -7,10 +7,11 @@ import { replaceFile, unlessThrown } from "../../../os/files.ts";
 import { decodeText, oneLine } from "../../../os/text.ts";
 import { type ClaimStore, readClaimMarker, takeClaim, withClaimMarker } from "../common/claim.ts";
 import { collectImages } from "../common/images.ts";
+import { howToReply, readContext } from "./context.ts";
 import { readFields } from "./fields.ts";
 import { identifierOf, type ReadFile, readTicketFile, scan, type TicketFile } from "./folder.ts";
 import { withStatus } from "./front-matter.ts";
-import { localImages } from "./local-images.ts";
+import { localImages } from "./local-files.ts";
 import { messagesIn } from "./messages.ts";
 import { readRelated } from "./related.ts";
 import { afterReturn, Returns } from "./returns.ts";
@@ -57,7 +58,7 @@ export function markdownTracker(directory: string): Tracker {
     return [...parsed.values()];
   }
 
-  function readOne({ id }: TicketRef): ReadFile | undefined {
+  function readOne({ id }: Pick<TicketRef, "id">): ReadFile | undefined {
     return scan(directory, id).map(readTicketFile)[0];
   }
 
@@ -170,7 +171,10 @@ export function markdownTracker(directory: string): Tracker {
     claim: (ticket, claimant, body, firstAttempt) =>
       takeClaim(claimStore(ticket), ticket, claimant, body, firstAttempt),
     async comment(ticket, { claim, claimant, body, ...state }): Promise<void> {
-      side.write(claim.commentId, withClaimMarker(body, claimant, state));
+      side.write(
+        claim.commentId,
+        withClaimMarker(state.over ? body : body + howToReply(ticket.identifier), claimant, state),
+      );
       const file = state.settled ? readOne(ticket) : undefined;
       if (file === undefined) return;
       // Each message changes the comment, so the status that came with it is mended here, and a list writes nothing.
@@ -180,10 +184,22 @@ export function markdownTracker(directory: string): Tracker {
     },
     async noteHold(ticket, body): Promise<void> {
       if (body === undefined) side.remove(`${ticket.id}/held.md`);
-      else side.write(`${ticket.id}/held.md`, `${body}\n`);
+      else side.write(`${ticket.id}/held.md`, `${body}${howToReply(ticket.identifier)}\n`);
       const file = side.lastAttempt(ticket.id) > 0 ? readOne(ticket) : undefined;
       if (file) returns.note(file, (await returns.explain(file))?.cause === "git");
     },
+    async post(ticket, { key, body, mentions }): Promise<void> {
+      const assignee = mentions && readOne(ticket)?.fields.assignee;
+      const mention = assignee ? `@${oneLine(assignee).replace(/^@/, "")} ` : "";
+      side.create(`${ticket.id}/${key}.md`, `${mention}${body}${howToReply(ticket.identifier)}\n`);
+    },
+    context: (ticket) =>
+      readContext(
+        directory,
+        side,
+        ticket,
+        (id) => [...parsed.values()].find((file) => file.id === id) ?? readOne({ id }),
+      ),
     images: ({ description }) => collectImages(description, localImages(directory)),
     async link({ id }, { url, title }): Promise<void> {
       const lines = side.read(`${id}/links.md`)?.split("\n") ?? [];
