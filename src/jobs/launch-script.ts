@@ -2,6 +2,7 @@ import type { Command, FileWrite, Host } from "../domain/host.ts";
 import { runPaths } from "../domain/run-paths.ts";
 import type { Terminal } from "../domain/terminal.ts";
 import type { Progress } from "../domain/world.ts";
+import { markText } from "../os/processes.ts";
 import { execScript, quote, type ScriptInputs, scriptText, shellLine } from "../os/shell.ts";
 import { AGENT_PART_BYTES, INSTALL_PART_BYTES, MARKS, type Recording } from "./recording.ts";
 import agent from "./sh/agent.sh";
@@ -54,8 +55,8 @@ export interface LaunchSteps {
   record: Terminal["record"];
 }
 
-export function stepFile(path: string, command: Command): FileWrite {
-  return { path, content: `/bin/rm -f "$0"\n${execScript(command)}` };
+export function stepFile(host: Host, path: string, command: Command): FileWrite {
+  return { path, content: `/bin/rm -f "$0"\n${markText(host, command.env?.CREW_RUN, "group")}${execScript(command)}` };
 }
 
 export function runStep(path: string): string {
@@ -102,8 +103,8 @@ export function launchScript(host: Host, files: LaunchFiles, steps: LaunchSteps)
     end_mark: MARKS.end,
   });
   return [
-    ...(steps.install ? [stepFile(files.steps.install, steps.install)] : []),
-    stepFile(files.steps.agent, steps.agent),
+    ...(steps.install ? [stepFile(host, files.steps.install, steps.install)] : []),
+    stepFile(host, files.steps.agent, steps.agent),
     { path: files.recorder, content: recorderScript.text },
     { path: files.agentScript, content: agentScript },
     { path: files.script, content: `#!/bin/sh\n${script}`, mode: 0o700 },

@@ -1,5 +1,6 @@
 import type { Command, FileWrite, Host } from "../domain/host.ts";
 import { runPaths } from "../domain/run-paths.ts";
+import { markText } from "../os/processes.ts";
 import { quote, scriptCommand, scriptText, shellLine } from "../os/shell.ts";
 import { openingInputs, runStep, stepFile } from "./launch-script.ts";
 import job from "./sh/job.sh";
@@ -58,9 +59,10 @@ export function jobScript(
     clean_up: shellLine(["rm", "-f", ...steps.map((_, index) => files.step(index))]),
     max_bytes: MAX_OUTPUT_MEGABYTES * 1024 * 1024,
   });
+  const mark = markText(host, steps.find(({ command }) => command.env?.CREW_RUN)?.command.env?.CREW_RUN, "shell");
   return [
-    ...steps.map(({ command }, index) => stepFile(files.step(index), command)),
-    { path: files.script, content: `${beginning}${lines.join("")}finish\n` },
+    ...steps.map(({ command }, index) => stepFile(host, files.step(index), command)),
+    { path: files.script, content: `${mark}${beginning}${lines.join("")}finish\n` },
   ];
 }
 

@@ -1,6 +1,8 @@
+import { randomBytes } from "node:crypto";
 import { readFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { shellCommand, shellLine } from "../../src/os/shell.ts";
+import { writeFile } from "../support/machine.ts";
 import { useMachine } from "../support/use-machine.ts";
 import { inTerminal, open, PROVIDERS } from "./runners.ts";
 
@@ -20,6 +22,26 @@ test("creates a Sprite only when it is missing", async () => {
   const [create] = runner.provision;
   expect([await create.perform(), await create.perform()]).toEqual(["Created.", undefined]);
   expect((await runner.connect()).home).toBe(remote.sprites.get("new")?.home);
+});
+
+test("where large output loses bytes, a file still comes whole, and a command's output is never taken for whole", async () => {
+  const { remote, runner } = await setUp();
+  remote.quirks.dropsOutput = true;
+  const content = randomBytes(900_000);
+  const path = writeFile(`${remote.home}/large`, content);
+  const host = await runner.connect();
+  for (const [options, from, to] of [
+    [{}, 0, 900_000],
+    [{ offset: 7, limit: 600_000 }, 7, 600_007],
+    [{ offset: -700_000 }, 200_000, 900_000],
+  ] as const) {
+    expect((await host.read(path, options))?.content.equals(content.subarray(from, to))).toBe(true);
+  }
+  await expect(host.exec({ argv: ["base64", path] })).rejects.toMatchObject({
+    kind: "unavailable",
+    message: expect.stringContaining("part of its answer was lost"),
+  });
+  expect((await host.exec({ argv: ["echo", "next"] })).stdout).toBe("next\n");
 });
 
 test("says so when the CLI is missing", async () => {

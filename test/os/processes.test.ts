@@ -1,7 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { expect, test, vi } from "vitest";
+import { detached } from "../../src/jobs/script.ts";
 import { readIfPresent } from "../../src/os/files.ts";
-import { endProcesses, processesAlive } from "../../src/os/processes.ts";
+import { endProcesses, markText, processesAlive } from "../../src/os/processes.ts";
+import { quote } from "../../src/os/shell.ts";
+import { writeFile } from "../support/machine.ts";
+import { installMacPs } from "../support/stand-ins/mac.ts";
 import { useMachine } from "../support/use-machine.ts";
 
 function setUp() {
@@ -58,16 +62,36 @@ test("a process gets the chance to tidy up, and many runs take one command", asy
   expect(exec).toHaveBeenCalledTimes(1);
 });
 
-test("the scan written for macOS works with this machine's ps", async () => {
+test("on macOS, where ps hides the environment of shells, a step and its orphans end and its terminal's script stays", async () => {
   const { machine, host, token, start, isAlive } = setUp();
-  // procps spells -E as e.
-  if (host.platform === "linux") {
-    machine.program("ps", '#!/bin/sh\n[ "$1" = -AEww ] && { shift; set -- axeww "$@"; }\nexec /bin/ps "$@"\n');
-  }
-  const doomed = await start(`env -i ${DETACHED}; wait`, { CREW_RUN: token });
-  const mention = await start(`: CREW_RUN=${token} ; ${DETACHED}; wait`, {});
-  await endProcesses({ ...host, platform: "darwin" }, token);
-  expect([await isAlive(doomed), await isAlive(mention)]).toEqual([false, true]);
+  installMacPs(machine);
+  const mac = { ...host, platform: "darwin" as const };
+  const step = (script: string, own = token) => `/bin/sh -c ${quote(markText(mac, own, "group") + script)}; sleep 20`;
+  const node = `${process.execPath} -e "setTimeout(() => {}, 3e5)" & echo $! > "$PID"`;
+  const doomed = await Promise.all([
+    start(step(`${DETACHED}; wait`), {}),
+    start(step(`(${DETACHED})`), {}),
+    start(node, { CREW_RUN: token }),
+  ]);
+  const others = await Promise.all([
+    start(`: CREW_RUN=${token} ; ${DETACHED}; wait`, {}),
+    start(`${DETACHED}; ${step("sleep 300")}`, {}),
+    start(step(`(${DETACHED})`, `${token}0`), {}),
+  ]);
+  await expect.poll(() => processesAlive(mac, [token, `${token}0`])).toEqual(new Set([token, `${token}0`]));
+  await endProcesses(mac, token);
+  expect(await Promise.all(doomed.map(isAlive))).toEqual([false, false, false]);
+  expect(await Promise.all(others.map(isAlive))).toEqual([true, true, true]);
+  await endProcesses(mac, `${token}0`);
+});
+
+test("a job starts, and outlives a hang-up, with no setsid and a nohup that gives up", async () => {
+  const { machine, token } = setUp();
+  const script = writeFile(`${machine.home}/job.sh`, 'kill -HUP $$; echo alive >"$HOME/job"');
+  machine.program("nohup", "#!/bin/sh\nexit 127\n");
+  const [, ...args] = detached(script, token).argv;
+  await machine.run(["/bin/bash", ...args], { env: { PATH: `${machine.root}/bin` } });
+  await expect.poll(() => readIfPresent(`${machine.home}/job`)).toBe("alive\n");
 });
 
 test("a scan that sees nothing, or an empty token, is an error", async () => {

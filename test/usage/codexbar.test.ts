@@ -42,6 +42,37 @@ test("models on one account share a reading for a minute", async () => {
   expect(await meter.sessionUse("claude")).toBe(20);
 });
 
+test("a first reading gets the 84 s that codexbar allows itself, and is not asked for twice", async () => {
+  const { codexbar, meter } = setUp();
+  codexbar.setSessionUse("claude", 95);
+  const finish = codexbar.beSlow();
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const first = meter.sessionUse("claude");
+  while (codexbar.calls().length === 0) await new Promise(setImmediate);
+  vi.advanceTimersByTime(90_000);
+  const second = meter.sessionUse("opus");
+  finish();
+  expect([await first, await second, await meter.sessionUse("claude")]).toEqual([95, 95, 95]);
+  expect(codexbar.calls()).toHaveLength(1);
+});
+
+test("the last figure stands in for a slow or failed reading, for a quarter of an hour", async () => {
+  const { codexbar, meter } = setUp();
+  codexbar.setSessionUse("claude", 95);
+  await meter.sessionUse("claude");
+  const start = performance.now();
+  const clock = vi.spyOn(performance, "now").mockReturnValue(start + 61_000);
+  onTestFinished(() => clock.mockRestore());
+  const finish = codexbar.beSlow();
+  codexbar.answer("claude", [{ provider: "claude", error: { code: 4, message: "Timed out" } }], 4);
+  expect(await meter.sessionUse("claude")).toBe(95);
+  finish();
+  expect(await meter.sessionUse("claude")).toBe(95);
+  clock.mockReturnValue(start + 16 * 60_000);
+  expect(await meter.sessionUse("claude")).toBeUndefined();
+});
+
 test("a failure is a warning that never names the account", async () => {
   const { codexbar, meter } = setUp();
   codexbar.answer("claude", [{ provider: "claude", error: { message: "Token of a@example.com expired" } }], 3);

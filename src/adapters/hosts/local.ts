@@ -110,10 +110,21 @@ function read(path: string, { offset = 0, limit = DEFAULT_READ_LIMIT, within }: 
   }
 }
 
+/**
+ * cmux puts wrappers of `claude` and other agents first on PATH. They lead into its application, which no sandbox
+ * can read, and add hooks of their own. Its `bin` also holds `cmux` itself, so that one only goes last.
+ */
+function pastCmuxShims(path: string): string {
+  const kept = path.split(":").filter((directory) => !/\/(cmux-cli-shims|\.cmuxterm)(\/|$)/.test(directory));
+  const isBundled = (directory: string): number => Number(/\/cmux[^/]*\.app\/Contents\//i.test(directory));
+  return kept.sort((one, other) => isBundled(one) - isBundled(other)).join(":");
+}
+
 export function localHost(variables: NodeJS.ProcessEnv = process.env): Host {
   const env = Object.fromEntries(
     Object.entries(variables).filter((entry): entry is [string, string] => !WITHHELD.has(entry[0])),
   );
+  if (env.PATH) env.PATH = pastCmuxShims(env.PATH);
   // A uid need not have an account, as in a container started with `--user`.
   const account = unlessThrown(() => userInfo());
   return {

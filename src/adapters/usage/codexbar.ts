@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import type { QuotaMeter } from "../../domain/agent.ts";
 import type { Check } from "../../domain/check.ts";
@@ -9,8 +10,13 @@ import { unlessThrown } from "../../os/files.ts";
 import { isOnPath } from "../../os/on-path.ts";
 import { oneLine } from "../../os/text.ts";
 
-const TIMEOUT_MS = 20_000;
+/** Its probe of Claude allows itself 24 s, and then 60 s for a second try. */
+const TIMEOUT_MS = 100_000;
 const FRESH_MS = 60_000;
+/** For this long a figure stands in for a newer one that is slow or fails. */
+const USABLE_MS = 15 * 60_000;
+/** How long tickets wait for a newer figure when there is such a one. */
+const PATIENCE_MS = 3000;
 const MAX_SESSION_MINUTES = 24 * 60;
 
 type Account = NonNullable<ModelDefinition["usage"]>["codexbar"];
@@ -62,15 +68,29 @@ async function measure(host: Host, { provider, source }: Account): Promise<Readi
 }
 
 export function codexbarMeter(host: Host, models: Record<string, ModelDefinition>): QuotaMeter {
-  const readings = new Map<string, { reading: Promise<Reading>; takenAt: number }>();
+  const readings = new Map<string, { reading: Promise<Reading>; staleAt: number }>();
+  const figures = new Map<string, { use: number; takenAt: number }>();
+  const keyOf = ({ provider, source }: Account): string => `${provider} ${source}`;
 
   function read(account: Account): Promise<Reading> {
-    const key = `${account.provider} ${account.source}`;
+    const key = keyOf(account);
     const known = readings.get(key);
-    if (known !== undefined && performance.now() - known.takenAt < FRESH_MS) return known.reading;
-    const reading = measure(host, account);
-    readings.set(key, { reading, takenAt: performance.now() });
+    if (known !== undefined && performance.now() < known.staleAt) return known.reading;
+    const reading = measure(host, account).then((answer) => {
+      const takenAt = performance.now();
+      readings.set(key, { reading, staleAt: takenAt + FRESH_MS });
+      if (answer.use !== undefined) figures.set(key, { use: answer.use, takenAt });
+      return answer;
+    });
+    readings.set(key, { reading, staleAt: Number.POSITIVE_INFINITY });
     return reading;
+  }
+
+  async function useOf(account: Account): Promise<number | undefined> {
+    const reading = read(account);
+    const last = figures.get(keyOf(account));
+    if (last === undefined || performance.now() - last.takenAt > USABLE_MS) return (await reading).use;
+    return (await Promise.race([reading, sleep(PATIENCE_MS, last, { ref: false })])).use ?? last.use;
   }
 
   async function check(model: string, account: Account): Promise<Check> {
@@ -84,7 +104,7 @@ export function codexbarMeter(host: Host, models: Record<string, ModelDefinition
   return {
     async sessionUse(model): Promise<number | undefined> {
       const account = models[model]?.usage?.codexbar;
-      return account && (await read(account)).use;
+      return account && useOf(account);
     },
     check: () =>
       Promise.all(Object.entries(models).flatMap(([model, { usage }]) => (usage ? check(model, usage.codexbar) : []))),

@@ -18,7 +18,7 @@ export async function tearDown(
   worktree: Worktree | undefined,
   keepDir: string,
 ): Promise<Removal | undefined> {
-  await endProcesses(site.host, processToken(site, handle.name));
+  await endProcesses(site.host, processToken(site, handle.name), worktree?.path);
   await Promise.all([site.terminal.close(handle.name), site.egress.revoke(handle.name)]);
   if (worktree === undefined) return undefined;
 

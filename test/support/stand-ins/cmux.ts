@@ -37,6 +37,15 @@ export function installCmux(machine: Machine, initial: Settings = {}) {
   writeFile(socket, "");
   machine.env.CMUX_SOCKET_PATH = socket;
   machine.program("cmux", `#!/bin/sh\nexec ${shellLine([process.execPath, program, directory])} "$@"\n`);
+  // Its wrappers come first on PATH, and lead into the application, which no sandbox can read.
+  for (const shims of ["cmux.app/Contents/Resources/bin", "cmux-cli-shims/SURFACE-1"]) {
+    writeFile(
+      join(directory, shims, "claude"),
+      "#!/bin/sh\necho 'cmux-claude-wrapper: Operation not permitted'\nexit 126\n",
+      0o755,
+    );
+    machine.env.PATH = `${join(directory, shims)}:${machine.env.PATH}`;
+  }
   machine.onDispose(() => tmux("kill-server"));
 
   return {

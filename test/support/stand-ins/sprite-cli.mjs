@@ -58,7 +58,7 @@ if (verb === "api") {
 } else if (verb === "exec") {
   if (!values["no-port-forward"]) fail("this would open the command's ports on the local machine");
   const query = new URLSearchParams([...rest.map((word) => ["cmd", word]), ["tty", `${values.tty === true}`]]);
-  const { id, env, terminals } = await call("POST", `${sprite}/exec?${query}`);
+  const { id, env, terminals, dropsOutput } = await call("POST", `${sprite}/exec?${query}`);
   if (values.tty) {
     // A tmux server of the stand-in's own is what lets a terminal session outlive its client.
     const session = [
@@ -81,7 +81,16 @@ if (verb === "api") {
   const child = spawn(rest[0], rest.slice(1), { cwd: env.HOME, env, detached: true });
   child.stdin.on("error", () => {});
   process.stdin.pipe(child.stdin);
-  child.stdout.pipe(process.stdout, { end: false });
+  // As reported of the real one: of more than 512 KB for one request, some is dropped without a word.
+  let burst = 0;
+  process.stdin.on("data", () => {
+    burst = 0;
+  });
+  child.stdout.on("data", (chunk) => {
+    const [from, to] = [512 * 1024 - burst, 522 * 1024 - burst].map((at) => Math.max(0, at));
+    burst += chunk.length;
+    process.stdout.write(dropsOutput ? Buffer.concat([chunk.subarray(0, from), chunk.subarray(to)]) : chunk);
+  });
   child.stderr.pipe(process.stderr, { end: false });
   child.on("error", () => process.exit(127));
   child.on("close", (code) => process.stdout.write("", () => process.exit(code ?? 128)));

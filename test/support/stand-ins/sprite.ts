@@ -41,6 +41,7 @@ exec /usr/bin/curl "$@"
     tasks,
     /** For `openRunner`. */
     config: { name, provider: "sprite" as const },
+    quirks: { dropsOutput: false },
     policy: { rules: [] as object[] },
     /** Directories, each a copy of the disk. */
     checkpoints: [] as string[],
@@ -80,7 +81,7 @@ export async function startSprites(machine: Machine) {
         const session = { id: 400 + sprite.sessions.length, command, tty, connected: true };
         sprite.sessions.push(session);
         response.on("close", () => Object.assign(session, { connected: false }));
-        return response.write(JSON.stringify({ id: `${session.id}`, ...inside }));
+        return response.write(JSON.stringify({ id: `${session.id}`, ...inside, ...sprite.quirks }));
       }
       case "GET /exec": {
         const open = (await machine.run([...sprite.terminals, "list-sessions", "-F", "#S"])).stdout.split("\n");

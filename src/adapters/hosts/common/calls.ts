@@ -39,10 +39,10 @@ export async function runScript(
   return { exitCode: answer.timedOut ? 124 : Number(status), stdout, stderr, timedOut: answer.timedOut };
 }
 
-export async function readFile(
+async function readPiece(
   shell: RemoteShell,
   path: string,
-  { offset = 0, limit = DEFAULT_READ_LIMIT, within = "" }: ReadOptions = {},
+  { offset, limit, within = "" }: ReadOptions & { offset: number; limit: number },
 ): Promise<FileSlice | undefined> {
   // BSD head refuses to copy no bytes.
   const values = shellLine([path, offset < 0 ? `${-offset}` : `+${offset + 1}`, `${Math.max(1, limit)}`, within]);
@@ -51,6 +51,29 @@ export async function readFile(
   if (start === 0) return undefined;
   const [size = 0, seconds = 0] = stdout.toString("utf8", 0, start).split(" ").map(Number);
   return { content: stdout.subarray(start, start + limit), size, modifiedAt: seconds * 1000 };
+}
+
+export async function readFile(
+  shell: RemoteShell,
+  path: string,
+  { offset = 0, limit = DEFAULT_READ_LIMIT, within }: ReadOptions = {},
+  pieceBytes = Number.POSITIVE_INFINITY,
+): Promise<FileSlice | undefined> {
+  const first = await readPiece(shell, path, { offset, limit: Math.min(limit, pieceBytes), within });
+  if (first === undefined || first.content.length < pieceBytes) return first;
+  const start = offset < 0 ? Math.max(0, first.size + offset) : offset;
+  const end = Math.min(first.size, start + limit);
+  // Counted from the end, the first piece lies further on if the file grew while it was being read.
+  const pieces = offset < 0 ? [] : [first.content];
+  for (let at = start + pieces.length * pieceBytes; at < end; at += pieceBytes) {
+    const wanted = Math.min(pieceBytes, end - at);
+    const piece = await readPiece(shell, path, { offset: at, limit: wanted, within });
+    if (piece?.content.length !== wanted) {
+      throw new CrewError(`${path} changed while it was being read`, { kind: "unavailable" });
+    }
+    pieces.push(piece.content);
+  }
+  return { ...first, content: Buffer.concat(pieces) };
 }
 
 /** Shell text that fails unless the directory is the user's: once a restart has removed it, anyone could make it. */

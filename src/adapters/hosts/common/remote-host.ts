@@ -54,7 +54,7 @@ export function reachThrough(
       ...facts,
       exec: (command, options) => runScript(shell, scriptFor(facts, command), options),
       interactive: (command) => interactive(transport, facts, command),
-      read: (path, options) => readFile(shell, path, options),
+      read: (path, options) => readFile(shell, path, options, transport.maxReadBytes),
       write: (files) => writeFiles(shell, facts, files),
     };
   });

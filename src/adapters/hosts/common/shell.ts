@@ -22,7 +22,7 @@ export interface Answer {
 }
 
 interface Call {
-  receive(kind: string, data: string): void;
+  receive(kind: string, data: string, length: number): void;
   fail(error: Error): void;
 }
 
@@ -57,6 +57,7 @@ export class RemoteShell {
     return new Promise((resolve, reject) => {
       const output = { o: [] as Buffer[], e: [] as Buffer[] };
       let received = 0;
+      let missing = 0;
       let halves = 0;
       let pid: number | undefined;
       let timedOut = false;
@@ -77,8 +78,9 @@ export class RemoteShell {
         finish();
         reject(error);
       };
-      const receive = (kind: string, data: string): void => {
+      const receive = (kind: string, data: string, length: number): void => {
         received += data.length;
+        missing += kind === "o" || kind === "e" ? -data.length : length;
         if (received > MAX_OUTPUT) {
           endCommand();
           fail(new CrewError(`A command on ${this.#transport.name} wrote more than 100 MB`));
@@ -88,6 +90,8 @@ export class RemoteShell {
           pid = Number(data);
           if (timedOut) endCommand();
         } else if (kind === "x" || ++halves === 2) {
+          // Once it has failed, resolving does nothing.
+          if (missing !== 0) fail(this.#unavailable(new Error("part of its answer was lost on the way")));
           finish();
           resolve({ status: Number(data), stdout: Buffer.concat(output.o), stderr: Buffer.concat(output.e), timedOut });
         }
@@ -147,8 +151,8 @@ export class RemoteShell {
     if (!this.#answered) return;
     this.#silentPulses = Math.min(0, this.#silentPulses);
     if (line === "0 x 1") this.#silentPulses = 0;
-    const [id, kind = "", data = ""] = line.split(" ");
-    this.#calls.get(Number(id))?.receive(kind, data);
+    const [id, kind = "", data = "", length = 0] = line.split(" ");
+    this.#calls.get(Number(id))?.receive(kind, data, Number(length));
   }
 
   #checkPulse(): void {

@@ -22,6 +22,8 @@ export interface Transport {
   remedy: string;
   /** How long an unused link stays open; for good unless given. */
   idleMs?: number;
+  /** How much of a file may be asked for at once; any amount unless given. */
+  maxReadBytes?: number;
   /** Starts `script` in the runner's `sh`. */
   open(script: string): Promise<Link>;
   /** What to run on this machine for the same. Plain words added at the end become `$1` and so on. */

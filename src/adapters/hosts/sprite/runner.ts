@@ -36,6 +36,8 @@ export function spriteRunner({ name }: RunnerConfig, local: Host): Runner {
     remedy,
     // An open session may keep the Sprite from pausing.
     idleMs: 15_000,
+    // `sprite exec` is reported to drop output when more than about 512 KB comes at once.
+    maxReadBytes: 192 * 1024,
     open: async (script) => processLink(transport.argv(script, { terminal: false }), local.env),
     argv: (script, { terminal }) => [
       ...["sprite", "exec", "-s", name, "--no-port-forward", ...(terminal ? ["--tty"] : []), "--"],

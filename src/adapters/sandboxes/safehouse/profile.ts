@@ -1,5 +1,9 @@
 import { dirname, resolve } from "node:path/posix";
 import type { SandboxPolicy } from "../../../domain/sandbox.ts";
+import { isWithin } from "../common/access.ts";
+
+/** A rule that names an operation beats one with a wildcard, wherever it stands. */
+const READ = "file-read-data file-read-metadata file-read*";
 
 /** Under HOME. Safehouse grants these by default, and they hold logins. */
 const LOGINS = [
@@ -17,17 +21,33 @@ const AGENT_SETTINGS = [
   ...[".local/bin/claude", ".local/share/claude"],
 ];
 
+function ancestors(path: string): string[] {
+  return path === dirname(path) ? [] : [dirname(path), ...ancestors(dirname(path))];
+}
+
+/** Safehouse lets the directories above a granted path be listed, which Bun needs. A later `deny` would undo that. */
+function listAncestors(granted: readonly string[], denied: readonly string[]): string[] {
+  return [...new Set(granted.flatMap(ancestors))]
+    .filter((path) => denied.some((directory) => isWithin(path, directory)))
+    .map((path) => `(allow ${READ} (literal ${pathText(path)}))`);
+}
+
 /** Renaming a directory would take the files in it out from under their rules. */
 function pinDirectories(paths: readonly string[], home: string): string[] {
-  const above = (path: string): string[] =>
-    dirname(path).length <= home.length ? [] : [dirname(path), ...above(dirname(path))];
-  return [...new Set(paths.flatMap(above))].map((path) => `(deny file-write-unlink (literal ${pathText(path)}))`);
+  const above = [...new Set(paths.flatMap(ancestors))].filter((path) => path.length > home.length);
+  return above.map((path) => `(deny file-write-unlink (literal ${pathText(path)}))`);
 }
 
 function pathText(path: string): string {
   // Rules are matched against resolved paths, and these three are links on macOS.
   const real = resolve(path).replace(/^\/(tmp|var|etc)(?=\/|$)/, "/private/$1");
   return `"${real.replace(/["\\]/g, "\\$&")}"`;
+}
+
+/** The ports on the loopback that a command may reach, whoever listens there. */
+export function openPorts({ network }: SandboxPolicy, loopbackPorts: readonly number[]): number[] {
+  const block = Array.from({ length: network?.ports?.count ?? 0 }, (_, index) => (network?.ports?.first ?? 0) + index);
+  return network ? [network.proxyPort, ...block, ...loopbackPorts] : [];
 }
 
 /** Rules that follow Safehouse's own. The last rule that matches decides, so deeper paths come later. */
@@ -38,24 +58,25 @@ export function appendedProfile(
   const rule = (text: string, paths: readonly string[]): { path: string; text: string }[] =>
     paths.map((path) => ({ path, text: `(${text} (subpath ${pathText(path)}))` }));
   const inHome = (paths: string[]): string[] => paths.map((path) => `${home}/${path}`);
+  const closed = hidden.filter((path) => path !== home);
   const files = [
     // Metadata stays readable, since resolving a path below needs it.
-    ...rule("deny file-read-data file-write*", [...hidden.filter((path) => path !== home), ...inHome(LOGINS)]),
+    ...rule("deny file-read-data file-write*", closed),
+    // These must not even be seen: Yarn 1 stops at an .npmrc that is there and cannot be read.
+    ...rule(`deny ${READ} file-write*`, inHome(LOGINS)),
     ...rule("deny file-write*", inHome(AGENT_SETTINGS)),
-    ...rule("allow file-read-data file-read*", policy.readable),
+    ...rule(`allow ${READ}`, policy.readable),
     ...rule("deny file-write*", policy.readable),
-    ...rule("allow file-read-data file-read* file-write*", policy.writable),
+    ...rule(`allow ${READ} file-write*`, policy.writable),
     ...rule("deny file-write*", policy.protected),
   ].sort((one, other) => one.path.length - other.path.length);
 
-  const { network } = policy;
-  const block = Array.from({ length: network?.ports?.count ?? 0 }, (_, index) => (network?.ports?.first ?? 0) + index);
-  const ports = network ? [network.proxyPort, ...block, ...loopbackPorts] : [];
   return [
     ...files.map(({ text }) => text),
+    ...listAncestors([...policy.readable, ...policy.writable], [...closed, ...inHome(LOGINS)]),
     ...pinDirectories(inHome(LOGINS), resolve(home)),
     "(deny network-outbound)",
-    ...ports.map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`),
+    ...openPorts(policy, loopbackPorts).map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`),
     "",
   ].join("\n");
 }

@@ -9,12 +9,23 @@ import { scriptText, shellCommand } from "../../../os/shell.ts";
 import { takeLease, withConfiguredPaths } from "../common/access.ts";
 import { baseEnvironment, proxyEnvironment } from "../common/environment.ts";
 import { readNpmSettings } from "../common/npm-settings.ts";
-import { appendedProfile } from "./profile.ts";
+import { appendedProfile, openPorts } from "./profile.ts";
 import enter from "./sh/enter.sh";
 
 const STARTS_WITH_SAFEHOUSE = /^\s*(\S*\/)?safehouse(\s|$)/;
 /** The keys that signing needs are out of reach. */
 const NO_SIGNING = "'commit.gpgsign=false' 'tag.gpgsign=false'";
+/** Closed even if nothing listens there at launch, since it may later. */
+const SERVICE_PORTS = [
+  // SQL Server, Oracle, MySQL, PostgreSQL and its pooler, CockroachDB, Supabase, ClickHouse
+  ...[1433, 1521, 3306, 33060, 5432, 5433, 6432, 26257, 54321, 54322, 8123],
+  // Redis, Memcached, MongoDB, CouchDB, Cassandra, Elasticsearch, Neo4j, InfluxDB, etcd, RabbitMQ, Kafka
+  ...[6379, 11211, 27017, 5984, 9042, 9200, 9300, 7474, 7687, 8086, 2379, 5672, 9092],
+  // Docker, Kubernetes
+  ...[2375, 2376, 2377, 6443],
+  // The debuggers of Chrome, Node, Bun, Java, Python, Go and PHP, and Android's
+  ...[9222, 9229, 9230, 6499, 5005, 5678, 2345, 9003, 5037],
+];
 
 /** Named after its content, since a run's commands share the directory and may start together. */
 function controlFile(policy: SandboxPolicy, extension: string, content: string): FileWrite {
@@ -42,7 +53,11 @@ export async function openSafehouse(host: Host, config: SandboxConfig, hidden: r
       "sb",
       appendedProfile(access, { home: host.home, hidden, loopbackPorts: npm.loopbackPorts }),
     );
+    const loopbackRules = network && `${profile.path}.loopback`;
     const script = scriptText(enter, {
+      loopback_rules: loopbackRules,
+      open_ports: openPorts(policy, npm.loopbackPorts).join(" "),
+      service_ports: SERVICE_PORTS.join(" "),
       proxy_ready: network && grantPaths(network.directory).ready,
       proxy_port: network?.proxyPort,
       writable: listOf(access.writable),
@@ -54,6 +69,7 @@ export async function openSafehouse(host: Host, config: SandboxConfig, hidden: r
       "safehouse",
       `--workdir=${command.cwd !== undefined && policy.writable.includes(command.cwd) ? command.cwd : ""}`,
       `--append-profile=${profile.path}`,
+      ...(loopbackRules ? [`--append-profile=${loopbackRules}`] : []),
       // Safehouse picks an agent's grants by the program's name, which here is a shell's.
       ...(policy.agentCommand === undefined ? [] : ["--enable=all-agents"]),
       "--",

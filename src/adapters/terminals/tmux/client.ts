@@ -16,15 +16,41 @@ export function tmuxEnvironment(host: Host): Environment {
 }
 
 /** Without `-u`, a locale that is not UTF-8 turns tabs and pane titles into underscores. */
-export function tmux(host: Host, args: readonly string[], input?: string): Promise<ExecResult> {
+export function tmux(
+  host: Host,
+  args: readonly string[],
+  input?: string,
+  launcher: readonly string[] = [],
+): Promise<ExecResult> {
   return host.exec(
-    { argv: ["tmux", "-u", ...args], cwd: "/", env: tmuxEnvironment(host), cleanEnv: true },
+    { argv: [...launcher, "tmux", "-u", ...args], cwd: "/", env: tmuxEnvironment(host), cleanEnv: true },
     { input, timeoutMs: TIMEOUT_MS },
   );
 }
 
 /** Commands read from stdin have no 16 KB limit, and a line that fails does not stop the next. */
 export const READ_COMMANDS = ["source-file", "-"];
+
+/** With Delegate, one process that runs out of memory does not end the whole scope. */
+const IN_OWN_SCOPE = [
+  ...["systemd-run", "--user", "--scope", "--quiet", "--collect", "--description=tmux server started by groundcrew"],
+  ...["--property=Delegate=yes", "--property=TasksMax=infinity", "--"],
+];
+
+/**
+ * Performs the commands, on a new server if there is none. tmux 3.7 makes each pane part of the systemd unit that its
+ * server is in, so a server that crew's service started would lose them all when that service stops.
+ */
+export async function tmuxWithServer(host: Host, commands: string): Promise<ExecResult> {
+  const starting = ["start-server", ";", ...READ_COMMANDS];
+  // systemd sets this for whatever it starts.
+  if (host.env.INVOCATION_ID === undefined) return tmux(host, starting, commands);
+  const present = await tmux(host, READ_COMMANDS, commands);
+  if (!isServerGone(present)) return present;
+  const scoped = await tmux(host, starting, commands, IN_OWN_SCOPE);
+  // A server prints something. With no user manager to make the scope, tmux cannot tie its panes to a unit either.
+  return scoped.stdout === "" ? tmux(host, starting, commands) : scoped;
+}
 
 export function isServerGone(result: ExecResult): boolean {
   return !result.timedOut && NO_SERVER.test(result.stderr);

@@ -1,5 +1,5 @@
 import type { ExecResult, Host } from "../../../domain/host.ts";
-import { READ_COMMANDS, tmux, tmuxFailure } from "./client.ts";
+import { tmuxFailure, tmuxWithServer } from "./client.ts";
 import { adoptWindow, createUnlessPresent, HOLD_SERVER, type Opening, removePanes, respawn } from "./commands.ts";
 import { type Pane, parseSurvey, SURVEY_COMMANDS } from "./panes.ts";
 
@@ -19,7 +19,7 @@ function remainingCommands(opening: Opening, panes: Pane[]): string[] {
 /** Gives the generation, or an error, for each opening. One tmux invocation makes all the new windows. */
 export async function openAll(host: Host, openings: Opening[]): Promise<(string | Error)[]> {
   const perform = (commands: string[]): Promise<ExecResult> =>
-    tmux(host, ["start-server", ";", ...READ_COMMANDS], `${[...commands, SURVEY_COMMANDS].join("\n")}\n`);
+    tmuxWithServer(host, `${[...commands, SURVEY_COMMANDS].join("\n")}\n`);
 
   const create = [HOLD_SERVER, ...openings.map((opening) => createUnlessPresent(opening, host.home))];
   let result = await perform(create);

@@ -1,7 +1,8 @@
 # The runner's side of the link: one POSIX shell that reads calls from its input and answers in lines of
 # `<call> <kind> <data>`, where the kind is `o` or `e` (base64 output), `p` (process id), `x` (finished) or
-# `h` (half finished: one of a command's two outputs has ended). Values reach programs only through the builtin
-# `printf`: arguments show in the process list, and some shells keep here-documents on disk.
+# `h` (half finished: one of a command's two outputs has ended). The last two are followed by the length of the
+# base64 that was sent, as a Sprite may drop some. Values reach programs only through the builtin `printf`:
+# arguments show in the process list, and some shells keep here-documents on disk.
 # shellcheck disable=SC2086 # Lists of options and of ids.
 . ../../../../os/sh/process-tree.sh
 
@@ -19,12 +20,16 @@ fi
 crew_signals=--default-signal=INT,QUIT
 env $crew_signals true 2>/dev/null || crew_signals=
 
-crew_send() { base64 $crew_wrap | awk -v call="$1 $2 " '{ print call $0; fflush() }' >&9; }
+# call, kind of output, kind and data of the last line
+crew_send() {
+  base64 $crew_wrap | awk -v call="$1" -v kind="$2" -v last="$3" '
+    { sent += length($0); print call, kind, $0; fflush() }
+    END { printf "%s %s %d\n", call, last, sent }' >&9
+}
 
 # Stops at the mark, since a daemon may hold the pipe open, then goes on reading so that the daemon can still write.
 crew_relay() {
-  LC_ALL=C sed "/^$3/q" | crew_send "$1" "$2"
-  echo "$1 h 0" >&9
+  LC_ALL=C sed "/^$3/q" | crew_send "$1" "$2" 'h 0'
   trap '' TERM
   exec cat >/dev/null 2>&1 4>&- 9>&-
 }
@@ -42,15 +47,15 @@ crew_exec() {
 
 # call, path, start for tail, limit, directory to stay within
 crew_read() {
-  [ -f "$2" ] && (
+  [ -f "$2" ] || { echo "$1 x 0 0"; return; }
+  (
     exec 3<"$2"
     if [ -n "$5" ]; then
       within=$(cd -P "$5" && pwd -P) || exit
       case $(crew_opened "$2") in "$within"/*) ;; *) exit ;; esac
     fi
-    [ -f /dev/fd/3 ] && { crew_stat && tail -c "$3" <&3 | head -c "$4"; } | crew_send "$1" o
-  ) 2>/dev/null
-  echo "$1 x 0"
+    [ -f /dev/fd/3 ] && crew_stat && tail -c "$3" <&3 | head -c "$4"
+  ) 2>/dev/null | crew_send "$1" o 'x 0'
 }
 
 # directory, path, mode, content
@@ -67,8 +72,7 @@ crew_put() {
 crew_change() {
   crew_said=$(exec 2>&1 </dev/null; umask 077; eval "$2")
   set -- "$1" $?
-  [ "$2" = 0 ] || printf %s "$crew_said" | crew_send "$1" e
-  echo "$1 x $2"
+  if [ "$2" = 0 ]; then echo "$1 x 0 0"; else printf %s "$crew_said" | crew_send "$1" e "x $2"; fi
 }
 
 # process. It is stopped first, or a script would answer the end of one command by starting its next.
