@@ -63,6 +63,30 @@ describe.runIf(process.platform === "linux")("crew service", () => {
     expect(await rig.windows()).toEqual([id]);
   });
 
+  test("a restart ends no agent, although tmux 3.7 ties panes to the unit that started their server", async () => {
+    const rig = await serviceRig();
+    rig.standIn.set("runs");
+    const ids = [rig.addTicket()];
+    rig.script("any", [`until [ -e ${rig.probe}/ask ]; do sleep 0.1; done; touch ${rig.probe}/$CREW_TICKET.alive`]);
+    await rig.crew("service", "install", "--save-secrets");
+    await expect.poll(() => rig.state(ids[0])).toBe("working");
+    ids.push(rig.addTicket());
+    await rig.machine.run(["systemctl", "--user", "restart", "groundcrew.service"]);
+    await expect.poll(() => rig.state(ids[1])).toBe("working");
+    await rig.crew("service", "uninstall");
+
+    writeFile(`${rig.probe}/ask`, "");
+    await expect.poll(() => ids.map((id) => rig.probed(`${id}.alive`))).toEqual(["", ""]);
+    expect(ids.map((id) => rig.prompts(id).length)).toEqual([1, 1]);
+    expect(rig.standIn.calls().match(/--scope/g)).toHaveLength(1);
+  });
+
+  test("under a unit with no user manager, as in CI, an agent starts all the same", async () => {
+    const rig = await useRig();
+    Object.assign(rig.machine.env, { INVOCATION_ID: "1", XDG_RUNTIME_DIR: rig.machine.root });
+    expect(await rig.stateAfterPass(rig.addTicket())).toBe("working");
+  });
+
   test("a key that is only in the shell is refused with both remedies, and other secrets are named", async () => {
     const rig = await serviceRig();
     expect(await rig.crew("service", "install")).toMatchObject({
