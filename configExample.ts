@@ -26,5 +26,5 @@ export default {
   // sandbox: { kind: "auto", readable: [], writable: [], env: [], allowHosts: [] },
   // For tickets labelled agent-remote; see docs/remote-runners.md.
   // remote: { provider: "sprite", runnerName: "crew-claude-1" },
-  // notifications: { desktop: true },
+  // notifications: { desktop: true, webhook: "https://ntfy.sh/<a topic that nobody can guess>" },
 } satisfies Config;

@@ -49,13 +49,3 @@ export interface Terminal {
   attach(run: string): Promise<Command>;
   check(): Promise<Check[]>;
 }
-
-export interface Notice {
-  run: string;
-  ticket: string;
-  state: RunState;
-  message: string;
-}
-
-/** Tells a person that they are needed. */
-export type Notifier = (notice: Notice) => Promise<void>;

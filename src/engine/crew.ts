@@ -5,9 +5,9 @@ import type { ResolvedConfig } from "../domain/config.ts";
 import type { CrewEvent, Journal } from "../domain/event.ts";
 import type { Forge } from "../domain/forge.ts";
 import type { Log } from "../domain/log.ts";
+import type { Notifier, Webhook } from "../domain/notice.ts";
 import type { Runner } from "../domain/runner.ts";
 import type { Site } from "../domain/site.ts";
-import type { Notifier } from "../domain/terminal.ts";
 import type { Tracker } from "../domain/tracker.ts";
 import type { Install } from "../jobs/install.ts";
 import type { QueueStore } from "../store/queue.ts";
@@ -27,6 +27,7 @@ export interface Crew {
   branches: Branches;
   meter: QuotaMeter;
   notify: Notifier;
+  webhook: Webhook | undefined;
   /** Those of `remote.secretNames` that are set. */
   buildSecrets: Readonly<Record<string, string>>;
   handed: Handed;

@@ -1,12 +1,14 @@
 import type { Action, Needs, Plan, Policy, Wait, Work } from "../domain/action.ts";
 import type { Reason } from "../domain/reason.ts";
 import { checkoutOf, isIn, type Run, runName } from "../domain/run.ts";
+import type { TicketRef } from "../domain/ticket.ts";
 import type { World } from "../domain/world.ts";
 import { withCommands } from "../text/remedies.ts";
 import { Alarm } from "./alarm.ts";
 import { asCandidate, hold, type Refusal } from "./candidates.ts";
 import { ownDisks, whyDiskIsFull } from "./disks.ts";
 import { dispatch, isDueAgain } from "./dispatch.ts";
+import { holdNotices } from "./notices.ts";
 import { hostsToAsk } from "./placement.ts";
 import { planRun } from "./run-plan.ts";
 import type { Planning } from "./situation.ts";
@@ -18,6 +20,11 @@ function workOn(run: Run, actions: Action[]): Work {
   return { ticket: run.ticket, name: run.name, revision: run.revision, actions };
 }
 
+function workOnTicket(ticket: TicketRef, actions: Action[], world: World): Work {
+  const run = world.runs.find(({ name, ticket: { id } }) => id === ticket.id || name === runName(ticket.identifier));
+  return { ticket, name: run?.name ?? runName(ticket.identifier), revision: run?.revision, actions };
+}
+
 /** Keeps a comment on each ticket that only a person can release, and on no other. */
 function noteHolds(waits: readonly Wait[], world: World): Work[] {
   const holds = waits
@@ -26,15 +33,9 @@ function noteHolds(waits: readonly Wait[], world: World): Work[] {
   const held = new Set(holds.map(({ ticket }) => ticket.id));
   const stale = [...world.notedHolds.values()].filter(({ ticket }) => !held.has(ticket.id));
   const fresh = holds.filter(({ ticket, reason }) => world.notedHolds.get(ticket.id)?.reason !== reason);
-  return [...fresh, ...stale.map(({ ticket }) => ({ ticket, reason: undefined }))].map(({ ticket, reason }) => {
-    const run = world.runs.find(({ name, ticket: { id } }) => id === ticket.id || name === runName(ticket.identifier));
-    return {
-      ticket,
-      name: run?.name ?? runName(ticket.identifier),
-      revision: run?.revision,
-      actions: [{ type: "note-hold", reason }],
-    };
-  });
+  return [...fresh, ...stale.map(({ ticket }) => ({ ticket, reason: undefined }))].map(({ ticket, reason }) =>
+    workOnTicket(ticket, [{ type: "note-hold", reason }], world),
+  );
 }
 
 function whyNameIsTaken(name: string, names: ReadonlySet<string>, world: World): Refusal | undefined {
@@ -93,7 +94,12 @@ export function plan(world: World, policy: Policy): Plan {
     for (const host of outcome.needs?.hosts ?? []) needs.hosts.add(host);
   }
 
-  const notes = world.source && !only && !whyDiskIsFull(ownDisks(world)) ? noteHolds(waits, world) : [];
+  const mayNote = world.source && !only && !whyDiskIsFull(ownDisks(world));
+  const notices = mayNote ? holdNotices(waits, planning) : [];
+  const notes = [
+    ...(mayNote ? noteHolds(waits, world) : []),
+    ...notices.map(({ ticket, actions }) => workOnTicket(ticket, actions, world)),
+  ];
   const all = [...work.values(), ...notes.filter(({ name }) => !work.has(name))];
   const now = cleanupsGiveWay(all, needs, planning) ? all.filter((each) => !does(each, "cleanup")) : all;
   return { work: now, waits, needs, wakeAt: planning.alarm.wakeAt };

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Wait } from "../domain/action.ts";
+import type { OwedPost } from "../domain/notice.ts";
 import { because } from "../domain/reason.ts";
 import type { TicketRef } from "../domain/ticket.ts";
 import type { World } from "../domain/world.ts";
@@ -15,6 +16,8 @@ export interface LastQueue {
   problems: string[];
 }
 
+type Told = { code: string; post: OwedPost | undefined };
+
 /** What crew knows about tickets that have no run. The next pass rebuilds all of it but the hold on launches. */
 export interface QueueStore {
   /** The same object for as long as it has not changed. */
@@ -22,6 +25,8 @@ export interface QueueStore {
   saveLast(queue: LastQueue): void;
   notedHolds(): World["notedHolds"];
   noteHold(ticket: TicketRef, reason: string | undefined): void;
+  toldHolds(): World["toldHolds"];
+  tellHold(ticket: TicketRef, told: Told | undefined): void;
   launchesHeld(): boolean;
   holdLaunches(held: boolean): void;
 }
@@ -36,12 +41,37 @@ export function readOr<T>(path: string, empty: T): T {
   }
 }
 
+/** A file with one entry for each of some tickets. `read` gives the same map for as long as that has not changed. */
+function byTicket<Entry extends object>(
+  path: string,
+): {
+  read(): ReadonlyMap<string, Entry & { ticket: TicketRef }>;
+  write(ticket: TicketRef, entry: Entry | undefined): void;
+} {
+  const list = (): (Entry & { ticket: TicketRef })[] => readOr(path, []);
+  let stamp: string | undefined;
+  let entries = new Map<string, Entry & { ticket: TicketRef }>();
+  return {
+    read(): typeof entries {
+      const current = stampOf(path);
+      if (current !== stamp) entries = new Map(list().map((entry) => [entry.ticket.id, entry]));
+      stamp = current;
+      return entries;
+    },
+    write({ id, identifier }, entry): void {
+      const others = list().filter(({ ticket }) => ticket.id !== id);
+      replaceFile(path, JSON.stringify(entry ? [...others, { ticket: { id, identifier }, ...entry }] : others));
+      // Two writes in one tick of the file system's clock can leave the same stamp.
+      stamp = "";
+    },
+  };
+}
+
 export function openQueueStore(stateDir: string): QueueStore {
   const queuePath = join(stateDir, "queue.json");
-  const holdsPath = join(stateDir, "holds.json");
   const heldPath = join(stateDir, "launches-held");
-  const readHolds = (): { ticket: TicketRef; reason: string }[] => readOr(holdsPath, []);
-  let noted: { stamp: string | undefined; holds: World["notedHolds"] } = { stamp: undefined, holds: new Map() };
+  const noted = byTicket<{ reason: string }>(join(stateDir, "holds.json"));
+  const told = byTicket<Told>(join(stateDir, "told-holds.json"));
   let last: { stamp: string | undefined; queue: LastQueue } = { stamp: undefined, queue: NO_QUEUE };
   return {
     last(): LastQueue {
@@ -60,16 +90,10 @@ export function openQueueStore(stateDir: string): QueueStore {
       }));
       replaceFile(queuePath, JSON.stringify({ at, waits: slim, problems }));
     },
-    notedHolds(): World["notedHolds"] {
-      const stamp = stampOf(holdsPath);
-      if (stamp !== noted.stamp) noted = { stamp, holds: new Map(readHolds().map((hold) => [hold.ticket.id, hold])) };
-      return noted.holds;
-    },
-    noteHold({ id, identifier }, reason): void {
-      const others = readHolds().filter(({ ticket }) => ticket.id !== id);
-      const holds = reason === undefined ? others : [...others, { ticket: { id, identifier }, reason }];
-      replaceFile(holdsPath, JSON.stringify(holds));
-    },
+    notedHolds: noted.read,
+    noteHold: (ticket, reason) => noted.write(ticket, reason === undefined ? undefined : { reason }),
+    toldHolds: told.read,
+    tellHold: told.write,
     launchesHeld: () => existsSync(heldPath),
     holdLaunches: (held) => (held ? replaceFile(heldPath, "") : rmSync(heldPath, { force: true })),
   };

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { openNotifier } from "../../src/adapters/notifiers/registry.ts";
-import type { Notice } from "../../src/domain/terminal.ts";
+import type { Notice } from "../../src/domain/notice.ts";
 import { readIfPresent } from "../../src/os/files.ts";
 import { useMachine } from "../support/use-machine.ts";
 
 const message = `-e "$(false)" 'a' <b>&\\n\nnext`;
-const notice: Notice = { run: "eng-1", ticket: "ENG-1", state: "needs-input", message };
+const notice: Notice = { ticket: "ENG-1", title: "A", url: "", state: "needs-input", message };
 
 function setUp(exitCode = 0) {
   const machine = useMachine();

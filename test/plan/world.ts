@@ -176,6 +176,7 @@ export function world(
     launchesHeld: false,
     setbacks: new Map(),
     notedHolds: new Map(),
+    toldHolds: new Map(),
     ...changes,
   };
 }

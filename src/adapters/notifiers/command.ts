@@ -1,5 +1,5 @@
 import type { Host } from "../../domain/host.ts";
-import type { Notice } from "../../domain/terminal.ts";
+import type { Notice } from "../../domain/notice.ts";
 import { execOrThrow } from "../../os/exec.ts";
 import { shellCommand } from "../../os/shell.ts";
 import { inert } from "../../os/text.ts";

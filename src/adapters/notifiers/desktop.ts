@@ -1,5 +1,5 @@
 import type { Host } from "../../domain/host.ts";
-import type { Notice } from "../../domain/terminal.ts";
+import type { Notice } from "../../domain/notice.ts";
 import { oneLine } from "../../os/text.ts";
 
 const TIMEOUT_MS = 5_000;

@@ -1,9 +1,12 @@
 import type { NotificationsConfig } from "../../domain/config.ts";
 import type { Host } from "../../domain/host.ts";
-import type { Notifier } from "../../domain/terminal.ts";
+import type { Notifier } from "../../domain/notice.ts";
 import { notifyByCommand } from "./command.ts";
 import { notifyDesktop } from "./desktop.ts";
 
+export { openWebhook } from "./webhook/webhook.ts";
+
+/** Those on this machine. */
 export function openNotifier(host: Host, config: NotificationsConfig, terminalKind: string): Notifier {
   return async (notice) => {
     const outcomes = await Promise.allSettled([

@@ -58,6 +58,7 @@ export async function crewChecks(crew: Crew, { offline = false }: CheckOptions =
     modelChecks(config, agents, offline),
     offline ? [] : trying("usage", () => crew.meter.check()),
     offline ? [] : trying("runners", () => runnerChecks(crew)),
+    crew.webhook?.check() ?? [],
     trying("run records", () => recordChecks(crew)),
   ]);
   return checks.flat().map((check) => ({ ...check, detail: crew.redact(check.detail) }));

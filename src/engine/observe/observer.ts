@@ -111,6 +111,7 @@ export class Observer {
       launchesHeld: crew.queue.launchesHeld(),
       setbacks,
       notedHolds: crew.queue.notedHolds(),
+      toldHolds: crew.queue.toldHolds(),
     };
   }
 
