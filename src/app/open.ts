@@ -12,7 +12,15 @@ import { redactor } from "../os/secrets.ts";
 import { openJournal } from "../store/journal/journal.ts";
 import { openQueueStore } from "../store/queue.ts";
 import { openRunStore } from "../store/runs.ts";
-import { codexbarMeter, localHost, openForge, openNotifier, TRACKER_SECRETS, trackerKind } from "../wiring.ts";
+import {
+  codexbarMeter,
+  localHost,
+  openForge,
+  openNotifier,
+  openWebhook,
+  TRACKER_SECRETS,
+  trackerKind,
+} from "../wiring.ts";
 import { openSites } from "./sites.ts";
 
 export { loadConfig } from "../config/load.ts";
@@ -34,11 +42,16 @@ export function openCrew(config: ResolvedConfig, options: CrewOptions): Crew {
   const host = { ...localHost(env), ...(beside && { secretDir: beside.secretDir }) };
   const { source } = config;
   const { secretNames } = config.remote;
-  const variables = { ...env, KEY_FILE_SECRET: source.secretFiles.map(readIfPresent).join("\n") };
+  const { webhook } = config.notifications;
+  const variables = {
+    ...env,
+    KEY_FILE_SECRET: source.secretFiles.map(readIfPresent).join("\n"),
+    WEBHOOK: webhook?.url,
+  };
   const declared = [...secretNames, ...TRACKER_SECRETS];
   const runs = openRunStore(host.stateDir);
   const handed = openHanded(host.stateDir, runs, () => secretsInVariables(variables, { declared, namedOnly: true }));
-  const redact = redactor([], handed.find);
+  const redact = redactor(webhook ? [webhook.url] : [], handed.find);
   const log = openLog({ file: logToFile ? config.logging.file : undefined, redact, print });
   const tracker = pMemoize(() =>
     trackerKind(source.kind).open(source.options, { env, log, trustedBots: config.trustedBots }),
@@ -56,6 +69,7 @@ export function openCrew(config: ResolvedConfig, options: CrewOptions): Crew {
     forge: pMemoize(() => openForge(host)),
     meter: codexbarMeter(host, config.models.definitions),
     notify: async (notice) => openNotifier(host, config.notifications, (await site(LOCAL_HOST)).terminal.kind)(notice),
+    webhook: webhook && openWebhook(webhook, env),
     buildSecrets: Object.fromEntries(secretNames.flatMap((name) => (env[name] ? [[name, env[name]]] : []))),
     handed,
     redact,

@@ -60,7 +60,11 @@ export type Action =
   | { type: "label" }
   /** Opens this machine's window onto a terminal that is on a runner. */
   | { type: "reopen-window" }
-  | { type: "notify" }
+  /** Tells a person of the run's state, or of the ticket's hold, on this machine. */
+  | { type: "notify"; hold?: Wait }
+  /** Offers the same to the webhook. */
+  | { type: "post"; hold?: Wait }
+  | { type: "forget-hold" }
   | { type: "note-hold"; reason: string | undefined };
 
 export type ActionOf<Type extends Action["type"]> = Extract<Action, { type: Type }>;

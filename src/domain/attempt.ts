@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { owedPostSchema } from "./notice.ts";
 import { checkingSchema, freshChecking, jobSchema, type TeamRequest } from "./round.ts";
 import { RUN_STATES } from "./state.ts";
 
@@ -49,6 +50,10 @@ const reported = z.object({
   label: z.enum(RUN_STATES).optional(),
   /** The `since` of the last state that a person was notified of. */
   notified: number.optional(),
+  /** The last commit that a person was told is ready for review. */
+  ready: text.optional(),
+  /** Set while the webhook is owed the notice of `notified`. */
+  post: owedPostSchema.optional(),
 });
 export type Reported = z.infer<typeof reported>;
 

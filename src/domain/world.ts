@@ -1,5 +1,6 @@
 import type { AgentReport } from "./agent.ts";
 import type { PullRequest } from "./forge.ts";
+import type { OwedPost } from "./notice.ts";
 import type { Reason } from "./reason.ts";
 import { type DamagedRun, deliveryOf, type Run } from "./run.ts";
 import type { Ticket, TicketRef } from "./ticket.ts";
@@ -97,6 +98,8 @@ export interface World {
   setbacks: ReadonlyMap<string, string>;
   /** By ticket id: the holds that have been written on tickets. */
   notedHolds: ReadonlyMap<string, { ticket: TicketRef; reason: string }>;
+  /** By ticket id: the holds that a person has been notified of, by their reason's code. */
+  toldHolds: ReadonlyMap<string, { ticket: TicketRef; code: string; post: OwedPost | undefined }>;
 }
 
 export function pullRequestOf(run: Run, world: World): PullRequest | undefined {

@@ -1,7 +1,8 @@
 import type { Action } from "../domain/action.ts";
-import { checkoutOf, deliveryOf, isIn, needsPerson, type Run, targetStatusOf } from "../domain/run.ts";
+import { checkoutOf, deliveryOf, isIn, type Run, targetStatusOf } from "../domain/run.ts";
 import { renderComment } from "../text/comment.ts";
 import { change } from "./changes.ts";
+import { hasNews, owedPost } from "./notices.ts";
 import type { Rule, Situation } from "./situation.ts";
 
 const LAST_COMMENT_PATIENCE_MS = 24 * 60 * 60_000;
@@ -35,18 +36,16 @@ const tellTracker: Rule = (situation) => {
 };
 
 function tellPerson(run: Run): Action[] {
-  const { launch, reported, started, retries } = run.attempt;
+  const { launch, reported } = run.attempt;
   const hasTerminal = launch !== undefined && checkoutOf(run).worktree !== undefined && !isIn(run, "preparing");
   const actions: Action[] = hasTerminal && reported.label !== run.state.name ? [{ type: "label" }] : [];
-  // Of the endless retries of a start, only the first is news.
-  const isNews = reported.notified !== run.state.since && (started || retries <= 1);
-  return needsPerson(run) && isNews ? [...actions, { type: "notify" }] : actions;
+  return hasNews(run) ? [...actions, { type: "notify" }] : actions;
 }
 
 /** Brings the ticket, the terminal's label and the person up to date with the run. */
 export const reflect: Rule = (situation) => {
   const { run, world, alarm } = situation;
-  if (!isIn(run, "done")) return [...tellPerson(run), ...tellTracker(situation)];
+  if (!isIn(run, "done")) return [...tellPerson(run), ...tellTracker(situation), ...owedPost(situation)];
   const ticketGone = world.source?.followed.has(run.ticket.id) && !world.source.tickets.has(run.ticket.id);
   const givenUp = ticketGone || alarm.hasCome(run.state.since + LAST_COMMENT_PATIENCE_MS);
   return givenUp || !owesComment(situation) ? [{ type: "archive" }] : tellTracker(situation);

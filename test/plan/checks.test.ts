@@ -274,7 +274,8 @@ test.each([
     { state: "paused", pullRequest: undefined, approved: undefined },
   ],
 ])("a pull request %s", (_, seen, step, expected) => {
-  const delivered = stepped(inRound({ outcome: "passed" }), [deliver("a", "u"), { pushed: "a", pullRequest }, step]);
+  const told = ({ attempt }) => ({ pushed: "a", pullRequest, reported: { ...attempt.reported, ready: "a" } });
+  const delivered = stepped(inRound({ outcome: "passed" }), [deliver("a", "u"), told, step]);
   const green = { state: "open", head: "a", conflicting: false, failingChecks: [], comments: [] };
   const pullRequests = new Map(seen ? [["u", { ...green, ...seen }]] : []);
   expect(outcomeFor(delivered, { team: { maxFeedbackTries: 2 } }, { pullRequests })).toMatchObject(expected);

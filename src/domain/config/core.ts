@@ -3,6 +3,7 @@ import * as z from "zod";
 import { DEFAULT_PROMPT } from "./default-prompt.ts";
 import { duration, type PathField, section, template, text, variableName } from "./fields.ts";
 import { models } from "./models.ts";
+import { notifications } from "./notifications.ts";
 import { orchestrator } from "./orchestrator.ts";
 import { type RunnerProviders, remoteSection } from "./remote.ts";
 import { gates, team } from "./team.ts";
@@ -82,11 +83,7 @@ export function coreShape(path: PathField, providers: RunnerProviders, logFile: 
     /** Where tickets labelled `agent-remote` are worked. */
     remote: remoteSection(providers).prefault({}),
     /** How crew says that a person is needed. */
-    notifications: section({
-      desktop: z.boolean().default(true),
-      /** Shell text, given `CREW_TICKET`, `CREW_STATE` and `CREW_MESSAGE`. */
-      command: text.optional(),
-    }).prefault({}),
+    notifications: notifications.prefault({}),
     logging: section({
       /** Default: `groundcrew.log` in crew's state folder. */
       file: path.default(logFile),

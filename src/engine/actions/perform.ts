@@ -9,10 +9,11 @@ import { halt } from "./halt.ts";
 import { inspect } from "./inspect.ts";
 import { endJob, startJob } from "./jobs.ts";
 import { measure } from "./measure.ts";
+import { forgetHold, notify, post } from "./notify.ts";
 import { prepare } from "./prepare.ts";
 import { publish } from "./publish.ts";
 import { relay } from "./relay.ts";
-import { comment, label, link, move, noteHold, notify, reopenWindow } from "./report.ts";
+import { comment, label, link, move, noteHold, reopenWindow } from "./report.ts";
 import { sync } from "./sync.ts";
 
 type Performers = { [Type in Action["type"]]: (handle: RunHandle, action: ActionOf<Type>) => unknown };
@@ -45,6 +46,8 @@ const PERFORMERS: Performers = {
   label,
   "reopen-window": reopenWindow,
   notify,
+  post,
+  "forget-hold": forgetHold,
   "note-hold": noteHold,
 };
 

@@ -1,15 +1,13 @@
 import type { ActionOf } from "../../domain/action.ts";
 import type { Reported } from "../../domain/attempt.ts";
 import { CrewError } from "../../domain/errors.ts";
-import { holdsSlot, isIn, questionOf, type Run } from "../../domain/run.ts";
+import { holdsSlot, isIn, type Run } from "../../domain/run.ts";
 import { shownState } from "../../domain/state.ts";
 import type { Claimant } from "../../domain/tracker.ts";
 import { isSettled } from "../../plan/reflect.ts";
 import { mayMove } from "../../plan/standing.ts";
 import { claimantId } from "../../store/claimant.ts";
-import { caveatsOf } from "../../text/caveats.ts";
 import { renderComment, renderHold } from "../../text/comment.ts";
-import { withCommands } from "../../text/remedies.ts";
 import type { Crew } from "../crew.ts";
 import { terminalLabel } from "../launch/open.ts";
 import { listTerminals } from "../observe/host.ts";
@@ -93,18 +91,4 @@ export async function reopenWindow(handle: RunHandle): Promise<void> {
   // A new revision is observed afresh, and must not be shown the listing in which the window was lost.
   await listTerminals(site, Date.now() + 1);
   handle.update({});
-}
-
-export async function notify(handle: RunHandle): Promise<void> {
-  const { crew, run } = handle;
-  const { state, ticket } = run;
-  // Noted first: a command that fails halfway must not ring again and again.
-  reported(handle, { notified: state.since });
-  const lines = [...caveatsOf(run), questionOf(run) ?? withCommands(state.reason, ticket.identifier)];
-  await crew.notify({
-    run: run.name,
-    ticket: ticket.identifier,
-    state: shownState(state),
-    message: crew.redact(lines.join("\n")),
-  });
 }

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { CrewError } from "../../../domain/errors.ts";
 import { unlessThrown } from "../../../os/files.ts";
+import { exchange, type HttpResponse } from "../../../os/http.ts";
 import { Budget } from "./budget.ts";
 import { classify, graphqlError, isRateLimit } from "./errors.ts";
-import { exchange, type HttpResponse } from "./http.ts";
 import { type ApiKey, findApiKey } from "./key.ts";
 import type { LinearConfig } from "./options.ts";
 import { type Page, pageOf } from "./shapes.ts";

@@ -1,8 +1,8 @@
 import { CrewError } from "../../../domain/errors.ts";
+import { exchange, type HttpResponse } from "../../../os/http.ts";
 import { FILE_BYTE_LIMIT } from "../common/attachments.ts";
 import type { ImageSource, LoadedImage } from "../common/images.ts";
 import type { LinearClient } from "./client.ts";
-import { exchange, type HttpResponse } from "./http.ts";
 
 const UPLOAD_ORIGIN = "https://uploads.linear.app";
 const REDIRECT_LIMIT = 3;
