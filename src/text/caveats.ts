@@ -1,9 +1,10 @@
 import { isCleared, type Round } from "../domain/round.ts";
 import { checkoutOf, commitOf, type Run } from "../domain/run.ts";
+import { differenceCaveat } from "./difference.ts";
 import { describeObjections } from "./objections.ts";
 import { plural } from "./units.ts";
 
-const GATE_SOURCES = /^(\.crew\.yaml|package\.json|pyproject\.toml|Makefile|\.github\/workflows\/.*)$/;
+const GATE_SOURCES = /^(\.crew\.yaml|package\.json|pyproject\.toml|Makefile|CMakeLists\.txt|\.github\/workflows\/.*)$/;
 const MAX_FILES_NAMED = 10;
 
 /** The checks of the work that is on offer: the branch's tip once that is cleared, else what was last delivered. */
@@ -26,6 +27,7 @@ export function caveatsOf(run: Run, round = standingRound(run)): string[] {
     failing.length > 0 && `unverified: ${fails} here, and on ${base?.branch ?? "the base"} too`,
     mergedWithout !== undefined &&
       `the pull request was merged without the later work up to ${mergedWithout.slice(0, 7)}, which is kept`,
+    ...(round.gates ?? []).flatMap(differenceCaveat),
     round.outcome === "no gates" && "no gates: the repository has none, so no test or build ran",
     overruled.length > 0 && `a person overruled this: ${describeObjections(overruled)}`,
     sources.length > 0 && `this changes files that can define checks: ${sources.join(", ")}`,

@@ -1,6 +1,7 @@
 import type { FailingCheck, ReviewComment } from "../domain/forge.ts";
 import { describeFinding, type GateResult, type Verdict } from "../domain/round.ts";
 import type { Base } from "../domain/worktree.ts";
+import { differenceParts } from "./difference.ts";
 import { fenced } from "./fence.ts";
 
 const MAX_OUTPUT = 8000;
@@ -13,13 +14,20 @@ export function uncommittedMessage(status: readonly string[]): string {
   return `The worktree has uncommitted changes. ${ask}\n\n${fenced(status.join("\n"))}`;
 }
 
+function inheritedNote({ difference }: GateResult): string {
+  const lead = " It fails without your change too";
+  if (!difference?.onlyHere.length) return `${lead}: fix it if that is simple, or else leave it.`;
+  return `${lead}, but not in the same way. Fix whatever your change has added; the rest you may leave.`;
+}
+
 export function gatesMessage(gates: readonly GateResult[], isInherited: (gate: GateResult) => boolean): string {
-  const sections = gates.map((gate) => {
+  const sections = gates.flatMap((gate) => {
     const { name, command, ending, output } = gate;
-    const inherited = isInherited(gate)
-      ? " It fails without your change too: fix it if that is simple, or else leave it."
-      : "";
-    return `The gate "${name}" failed (${ending}).${inherited}\n\n${fenced(`$ ${command}\n${output}`, MAX_OUTPUT + command.length + 3)}`;
+    return [
+      `The gate "${name}" failed (${ending}).${isInherited(gate) ? inheritedNote(gate) : ""}`,
+      ...differenceParts(gate).map(([heading, lines]) => `${heading}:\n\n${fenced(lines, MAX_OUTPUT)}`),
+      fenced(`$ ${command}\n${output}`, MAX_OUTPUT + command.length + 3),
+    ];
   });
   return [...sections, `${CLEAN} Fix the cause; do not weaken the checks. ${THEN}`].join("\n\n");
 }

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { NO_FINDINGS, remoteTip, turn } from "../support/delivery-rig.ts";
+import { NO_FINDINGS, remoteTip, serveOnGithub, turn } from "../support/delivery-rig.ts";
 import { writeFile } from "../support/machine.ts";
 import { useRig } from "../support/use-rig.ts";
 
@@ -63,4 +63,33 @@ test("an install that the commit breaks goes back to the agent, and never sees t
 
   expect(rig.prompts(id).slice(1)).toEqual([expect.stringMatching(/failed \(exit code 3\).*length 0/s)]);
   expect(rig.record(id).checking.rounds.at(-1).outcome).toBe("passed");
+});
+
+test("runs that fail together try the base once, and a new failure beside the base's is shown to all", async () => {
+  const rig = await useRig();
+  const { probe } = rig;
+  // Both commits' gates end at the same moment. The new failure comes long before the output's end.
+  const meet = `touch ${probe}/$CREW_TICKET.at; until [ -f ${probe}/ENG-1.at -a -f ${probe}/ENG-2.at ]; do sleep 0.05; done`;
+  const test = `test -f built || exit 9; if [ -f work.txt ]; then ${meet}; else echo base >>${probe}/bases; fi
+    grep -s FAIL work.txt; seq 5000; echo "FAIL old at $PWD/a.js:$$ (0.$$ s)"; exit 1`;
+  await rig.repository.push(yaml({ gates: { build: "touch built", test } }));
+  const github = await serveOnGithub(rig);
+  const [same, worse] = [rig.addTicket(), rig.addTicket()];
+  rig.script("any", ["exit 0"]);
+  for (const id of [same, worse]) rig.script(id, [turn("work.txt", id === worse ? "FAIL new" : "fine"), "exit 0"]);
+  rig.watch();
+  await expect.poll(() => [same, worse].map(rig.state)).toEqual(["in-review", "in-review"]);
+
+  expect(rig.prompts(same).slice(1)).toEqual([expect.stringContaining("without your change too: fix it if")]);
+  expect(rig.prompts(worse).slice(1)).toEqual([expect.stringMatching(/Only with this change:\s+```\nFAIL new\n```/)]);
+  expect((await rig.status(same)).caveats).toEqual(["unverified: test fails here, and on main too"]);
+  const { body } = github.pullRequests.find(({ title }) => title.startsWith(worse));
+  expect(body).toMatch(/which adds: FAIL new\n.*Ticket:.*Only with this change, `test` prints:\s+```\nFAIL new/s);
+  expect((await rig.crew("status", worse)).stdout).toMatch(/Only with this change:\s+FAIL new/);
+
+  const later = rig.addTicket();
+  rig.script(later, [turn(), "exit 0"]);
+  await rig.crew("run");
+  await expect.poll(() => rig.state(later)).toBe("in-review");
+  expect(rig.probed("bases")).toBe("base");
 });

@@ -126,6 +126,24 @@ test.each([
   expect(outcomeFor(inRound({ gates }, patch, GATES), { team: { maxRounds: 3 } })).toMatchObject(expected);
 });
 
+test.each([
+  ["a new commit adds a failure", "z", ["FAIL a", "FAIL b"], sentBack(/not in the same way.*FAIL b/s, 1)],
+  ["a new commit leaves what was shown", "z", ["FAIL a", "building"], cleared("unverified")],
+  ["the same commit prints something else", "a", ["FAIL b"], cleared("unverified")],
+])("an inherited failure that has been shown, when %s", (_, earlier, onlyHere, expected) => {
+  const round = (commit, lines) => ({
+    commits: { "acme/shop": commit },
+    at: NOW,
+    verdicts: [],
+    gates: [{ ...fails("test"), difference: { onlyHere: lines, onlyOnBase: [] } }],
+  });
+  const rounds = [
+    { number: 1, ...round(earlier, ["FAIL a"]), outcome: "failed" },
+    { number: 2, ...round("a", onlyHere) },
+  ];
+  expect(outcomeFor(inRound({}, { rounds, ...onBase({ fails: true, shown: true }) }, GATES))).toMatchObject(expected);
+});
+
 test("a repository with no gates is cleared as having none, not as passed", () => {
   expect(outcomeFor(inRound())).toMatchObject(cleared("no gates"));
 });

@@ -31,7 +31,10 @@ export async function startJob(handle: RunHandle, { kind, gates }: ActionOf<"sta
   const job: Job = { id: run.revision, kind, gates, at: Date.now() };
   const work = workOf(kind);
   const round = isIn(run, "verifying") ? `round ${lastRound(run)?.number}: ` : "";
-  handle.update({ jobs: [...run.attempt.jobs, job], reason: because("job", round + work.doing), started: true });
+  const begin = (): void =>
+    handle.update({ jobs: [...run.attempt.jobs, job], reason: because("job", round + work.doing), started: true });
+  await (work.beginIfNeeded ? work.beginIfNeeded(handle, job, begin) : begin());
+  if (!handle.attempt.jobs.some(({ id }) => id === job.id)) return undefined;
   try {
     const steps = await work.steps(handle, job);
     await (await inSandbox(handle, job)).start(steps);

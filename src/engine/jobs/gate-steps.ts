@@ -6,7 +6,8 @@ import { inert } from "../../os/text.ts";
 import { INSTALL_STEP, whyGateCannotRun } from "../../plan/rounds/gates.ts";
 import type { Crew } from "../crew.ts";
 
-const FAILED_TAIL_BYTES = 8000;
+const COMPARED_BYTES = 4 * 1024 * 1024;
+const FAILED_TAIL_LENGTH = 8000;
 const PASSED_TAIL_BYTES = 1000;
 
 /** They follow a clean checkout's set-up. */
@@ -19,20 +20,30 @@ export function gateSteps({ config }: Crew, gates: Record<string, string>): Step
   }));
 }
 
-/** One for each gate, or else one for the set-up that failed. `clean` makes output fit to keep. */
-export async function gateResults(
+export interface GateReading {
+  result: GateResult;
+  /** As much of a failure's output as is compared. */
+  whole: string;
+}
+
+async function readStep(crew: Crew, name: string, command: string, step: StepResult | undefined): Promise<GateReading> {
+  const passed = step?.exitCode === 0;
+  const whole = crew.redact(inert((await step?.output(passed ? PASSED_TAIL_BYTES : COMPARED_BYTES)) ?? "")).trimEnd();
+  const output = whole.slice(-FAILED_TAIL_LENGTH);
+  const ending = step?.words ?? "it never ran";
+  const cannotRun = whyGateCannotRun(step?.exitCode, output) ?? (name === INSTALL_STEP ? ending : undefined);
+  return { result: { name, command, passed, ending, output, cannotRun }, whole };
+}
+
+/** One for each gate, or else one for the set-up that failed. */
+export async function readGateSteps(
+  crew: Crew,
   results: Results,
   { install = "", gates }: { install?: string; gates: Record<string, string> },
-  clean: (output: string) => string,
-): Promise<GateResult[]> {
-  async function read(name: string, command: string, step: StepResult | undefined): Promise<GateResult> {
-    const passed = step?.exitCode === 0;
-    const output = clean(inert((await step?.output(passed ? PASSED_TAIL_BYTES : FAILED_TAIL_BYTES)) ?? "")).trimEnd();
-    const ending = step?.words ?? "it never ran";
-    const cannotRun = whyGateCannotRun(step?.exitCode, output) ?? (name === INSTALL_STEP ? ending : undefined);
-    return { name, command, passed, ending, output, cannotRun };
-  }
+): Promise<GateReading[]> {
   const failed = failedSetUp(results);
-  if (failed) return [await read(INSTALL_STEP, failed.isInstall ? install : "git checkout", failed.step)];
-  return Promise.all(Object.entries(gates).map(([name, text], at) => read(name, text, results(SET_UP_STEPS + at))));
+  if (failed) return [await readStep(crew, INSTALL_STEP, failed.isInstall ? install : "git checkout", failed.step)];
+  return Promise.all(
+    Object.entries(gates).map(([name, text], at) => readStep(crew, name, text, results(SET_UP_STEPS + at))),
+  );
 }

@@ -10,6 +10,8 @@ export interface JobWork {
   doing: string;
   /** The run's own worktree unless given. */
   workspace?(handle: RunHandle): Promise<Workspace>;
+  /** For a job whose results runs share. It calls `begin` unless they are there already, or on their way. */
+  beginIfNeeded?(handle: RunHandle, job: Job, begin: () => void): Promise<void>;
   steps(handle: RunHandle, job: Job): Promise<Step[]>;
   /** Its results say nothing, as when someone has removed its checkout, so it is to run again. */
   isSpoilt?(handle: RunHandle): Promise<boolean>;

@@ -1,10 +1,12 @@
 import type { Action } from "../../domain/action.ts";
+import { because } from "../../domain/reason.ts";
 import type { GateResult, Round } from "../../domain/round.ts";
-import { checkoutOf, type Run } from "../../domain/run.ts";
+import { checkoutOf, commitOf, type Run } from "../../domain/run.ts";
 import { gatesMessage } from "../../text/send-back.ts";
 import { change, withLastRound } from "../changes.ts";
 import type { Situation } from "../situation.ts";
 import { stop } from "../transitions.ts";
+import { addsFailure } from "./difference.ts";
 import { failRound, startJob } from "./round.ts";
 import { gatesOf } from "./team.ts";
 
@@ -44,6 +46,39 @@ function describeBroken(run: Run, { name, command, cannotRun }: GateResult): str
   return `the gate ${name} cannot run, here or on the base (${cannotRun}), so nothing was pushed. ${remedy}`;
 }
 
+/** Another run that is working out the results of this one's base. */
+export function whoTriesBase(run: Run, runs: readonly Run[]): Run | undefined {
+  const placeOf = (each: Run): string => `${each.host} ${checkoutOf(each).repository} ${checkoutOf(each).base?.commit}`;
+  return runs.find(
+    (other) =>
+      other.name !== run.name &&
+      other.attempt.jobs.some(({ kind }) => kind === "base-gates") &&
+      placeOf(other) === placeOf(run),
+  );
+}
+
+/** All the gates run there, since one may need what an earlier one builds. */
+function tryBase({ run, world }: Situation, round: Round, gates: Record<string, string>): Action[] {
+  const other = whoTriesBase(run, world.runs);
+  if (other === undefined) return startJob(run, "base-gates", gates);
+  const reason = because(
+    "job",
+    `round ${round.number}: waiting for ${other.ticket.identifier} to try the gates on the base`,
+  );
+  return run.state.reason.message === reason.message ? [] : change({ reason });
+}
+
+/** Whether a later commit has added to a failure that the agent has been shown. The same commit adds nothing. */
+function hasGrown(run: Run, round: Round, { name, difference }: GateResult): boolean {
+  const shown = run.attempt.checking.rounds.filter(({ outcome }) => outcome === "failed");
+  if (difference === undefined || shown.some((each) => commitOf(run, each) === commitOf(run, round))) return false;
+  const before = shown.flatMap(({ gates = [] }) => gates.filter((gate) => gate.name === name));
+  return addsFailure(
+    difference,
+    before.flatMap((gate) => gate.difference?.onlyHere ?? []),
+  );
+}
+
 /** Undefined once the gates stand in the commit's way no more. */
 export function checkGates(situation: Situation, round: Round): Action[] | undefined {
   const { run, policy } = situation;
@@ -56,12 +91,12 @@ export function checkGates(situation: Situation, round: Round): Action[] | undef
     const changes = { ...withLastRound(run, { outcome: "failed" }), baseGates: {}, setUpBroken: true };
     return change({ ...changes, ...stop(run, "broken-set-up", describeBroken(run, broken)) });
   }
-  // All of them run there, since one may need what an earlier one builds.
-  if (failing.some(({ name }) => baseGates[name] === undefined)) return startJob(run, "base-gates", gates);
+  if (failing.some(({ name }) => baseGates[name] === undefined)) return tryBase(situation, round, gates);
 
   const isInherited = ({ name, cannotRun }: GateResult): boolean => !cannotRun && baseGates[name]?.fails === true;
-  const blocking = failing.filter((gate) => !(isInherited(gate) && baseGates[gate.name]?.shown));
+  const isFirstShowing = (gate: GateResult): boolean => isInherited(gate) && !baseGates[gate.name]?.shown;
+  const blocking = failing.filter((gate) => !isInherited(gate) || isFirstShowing(gate) || hasGrown(run, round, gate));
   if (blocking.length === 0) return undefined;
   const what = `${blocking.map(({ name }) => name).join(" and ")} failed`;
-  return failRound(situation, what, gatesMessage(blocking, isInherited), !blocking.every(isInherited));
+  return failRound(situation, what, gatesMessage(blocking, isInherited), !blocking.every(isFirstShowing));
 }

@@ -1,6 +1,7 @@
 import type { RunView } from "../../app/view.ts";
-import { describeFinding } from "../../domain/round.ts";
+import { describeFinding, type GateResult } from "../../domain/round.ts";
 import { lastLines, oneLine } from "../../os/text.ts";
+import { differenceParts } from "../../text/difference.ts";
 import { describeKept } from "../../text/kept-files.ts";
 import { age, spent } from "../../text/units.ts";
 import { deniedNote, overlapNotes, runNote, waitNote } from "./board.ts";
@@ -15,15 +16,21 @@ function block(heading: string, text: string | undefined): Block[] {
   return text ? [[heading, text]] : [];
 }
 
+function failureLines(gate: GateResult): string[] {
+  const indented = (text: string): string => text.replace(/^/gm, "  ");
+  const parts = differenceParts(gate).map(([heading, lines]) => `${heading}:\n${indented(lines)}`);
+  return [lastLines(gate.output, 15), ...parts].filter(Boolean).map(indented);
+}
+
 function roundBlock(
   { number, commit, outcome, gates = [], verdicts }: RunView["rounds"][number],
   latest: boolean,
 ): Block[] {
   const lines = [
-    ...gates.flatMap(({ name, passed, ending, output }) =>
-      passed
-        ? `${name}: passed`
-        : [`${name}: failed (${ending})`, ...(latest && output ? [lastLines(output, 15).replace(/^/gm, "  ")] : [])],
+    ...gates.flatMap((gate) =>
+      gate.passed
+        ? `${gate.name}: passed`
+        : [`${gate.name}: failed (${gate.ending})`, ...(latest ? failureLines(gate) : [])],
     ),
     ...verdicts.flatMap(({ role, summary, findings }) => [
       `${role}: ${summary}`,

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { FindingSeverity, GateResult, Verdict } from "../../../../../domain/round.ts";
+import { differenceParts } from "../../../../../text/difference.ts";
 import type { RunDetail } from "../../../protocol.ts";
 import { Icon } from "../../parts/icon.tsx";
 import { Empty } from "../../parts/states.tsx";
@@ -16,7 +17,8 @@ const OUTCOME_TONES = {
   "under way": "checking",
 } as const;
 
-function Gate({ name, command, passed, ending, output }: GateResult): JSX.Element {
+function Gate({ name, command, passed, ending, output, difference }: GateResult): JSX.Element {
+  const parts = differenceParts({ difference }).map(([heading, lines]) => `${heading}:\n${lines}`);
   return (
     <details class="fold" open={!passed}>
       <summary>
@@ -27,6 +29,7 @@ function Gate({ name, command, passed, ending, output }: GateResult): JSX.Elemen
         <code>{command}</code>
         <span class="muted">{passed ? "passed" : ending}</span>
       </summary>
+      {parts.length > 0 && <Output text={parts.join("\n\n")} label={`How ${name} differs from the base`} />}
       <Output text={output || "(no output)"} label={`Output of ${name}`} />
     </details>
   );
