@@ -19,6 +19,10 @@ const finding = z.object({
 const verdict = z.object({ role, summary: text, findings: z.array(finding) });
 export type Verdict = z.infer<typeof verdict>;
 
+/** The lines that a gate printed on only one side, when it fails both on a commit and on the base. */
+const difference = z.object({ onlyHere: z.array(text), onlyOnBase: z.array(text) });
+export type Difference = z.infer<typeof difference>;
+
 const gateResult = z.object({
   name: text,
   command: text,
@@ -29,6 +33,7 @@ const gateResult = z.object({
   output: text,
   /** Set when it never got to check anything, as when its program is missing: the words that show it. */
   cannotRun: text.optional(),
+  difference: difference.optional(),
 });
 export type GateResult = z.infer<typeof gateResult>;
 

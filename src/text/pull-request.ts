@@ -2,6 +2,7 @@ import { describeFinding, type Round } from "../domain/round.ts";
 import { commitOf, type Run } from "../domain/run.ts";
 import { costOf, tokensUsed } from "../domain/usage.ts";
 import { caveatsOf } from "./caveats.ts";
+import { differenceParts } from "./difference.ts";
 import { fenced } from "./fence.ts";
 
 const MAX_TITLE = 250;
@@ -23,6 +24,15 @@ function gateTable({ gates = [] }: Round): string {
       `| ${code(name)} | ${code(command)} | ${passed ? "passed" : `failed (${ending})`} |`,
   );
   return ["| Gate | Command | Result |", "| --- | --- | --- |", ...rows].join("\n");
+}
+
+function differenceSections({ gates = [] }: Round): string[] {
+  return gates.flatMap((gate) =>
+    differenceParts(gate).flatMap(([heading, lines]) => [
+      `${heading}, ${code(gate.name)} prints:`,
+      fenced(lines, 7000),
+    ]),
+  );
 }
 
 function verdictSections({ verdicts }: Round): string[] {
@@ -54,6 +64,7 @@ export function pullRequestText(run: Run, round: Round): { title: string; body: 
       : []),
     `## Checks of ${commitOf(run, round).slice(0, 7)}, round ${round.number}`,
     gateTable(round),
+    ...differenceSections(round),
     ...verdictSections(round),
     "## Usage",
     usageLine(run),
