@@ -5,7 +5,11 @@ import { licenceNotices } from "./licences.ts";
 import { shellForEsbuild } from "./shell-loader.ts";
 
 /** Each is one file with no dependencies, so that it stays small and can be copied into a sandbox or to a runner. */
-const STANDALONE = { "dist/proxy.mjs": "src/egress/proxy-main.ts", "dist/demo-agent.mjs": "src/app/demo/agent.ts" };
+const STANDALONE = {
+  "dist/proxy.mjs": "src/egress/proxy-main.ts",
+  "dist/demo-agent.mjs": "src/app/demo/agent.ts",
+  "dist/selftest-probe.mjs": "src/app/machine-test/probe.ts",
+};
 
 const shared: BuildOptions = {
   bundle: true,

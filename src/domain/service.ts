@@ -6,6 +6,12 @@ export interface ServiceDefinition {
   env: Environment;
 }
 
+/** For a service other than the user's own. Its file goes in `directory`, from which nothing starts at login. */
+export interface ServicePlace {
+  name: string;
+  directory: string;
+}
+
 export interface ServiceStatus {
   /** `failing` is a service that ended badly and is being started again. */
   state: "not-installed" | "running" | "failing" | "stopped";

@@ -55,7 +55,7 @@ test("an agent that never finishes is given up on", async () => {
 
 test("Ctrl-C ends the agent and removes everything", async () => {
   const { rig, expectNothingLeft } = await useTrial("true");
-  const running = rig.start("selftest");
+  const running = rig.start("selftest", "--agent", "scripted");
   await expect.poll(() => running.output(), { timeout: 30_000 }).toContain("it starts in its worktree");
   await expect.poll(() => rig.probed("worktree")).toBeTruthy();
   expect((await running.signal("SIGINT")).exitCode).toBe(1);

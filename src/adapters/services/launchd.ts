@@ -7,13 +7,13 @@ import {
   SERVICE_MARK,
   type ServiceDefinition,
   type ServiceManager,
+  type ServicePlace,
   type ServiceStatus,
   WITHOUT_A_SERVICE,
 } from "../../domain/service.ts";
 import { describeFailure, execOrThrow } from "../../os/exec.ts";
 import { shellLine } from "../../os/shell.ts";
 
-const LABEL = "groundcrew";
 /** launchd gives a service twenty seconds to end. */
 const UNLOAD_PATIENCE_MS = 25_000;
 
@@ -21,14 +21,14 @@ function string(text: string): string {
   return `<string>${text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</string>`;
 }
 
-function render({ argv, env }: ServiceDefinition, home: string, errors: string): string {
+function render({ argv, env }: ServiceDefinition, label: string, home: string, errors: string): string {
   const variables = Object.entries(env).map(([name, value]) => `    <key>${name}</key>${string(value)}`);
   return `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
 <!-- ${SERVICE_MARK} -->
 <plist version="1.0">
 <dict>
-  <key>Label</key>${string(LABEL)}
+  <key>Label</key>${string(label)}
   <key>ProgramArguments</key>
   <array>
 ${argv.map((word) => `    ${string(word)}`).join("\n")}
@@ -51,11 +51,12 @@ ${variables.join("\n")}
 `;
 }
 
-export function launchd(host: Host): ServiceManager {
-  const file = join(host.home, "Library/LaunchAgents", `${LABEL}.plist`);
+export function launchd(host: Host, place?: ServicePlace): ServiceManager {
+  const { name, directory } = place ?? { name: "groundcrew", directory: join(host.home, "Library/LaunchAgents") };
+  const file = join(directory, `${name}.plist`);
   const errors = join(host.stateDir, "service-errors.log");
   const domain = `gui/${host.uid}`;
-  const target = `${domain}/${LABEL}`;
+  const target = `${domain}/${name}`;
   const print = (what: string): Promise<ExecResult> => host.exec({ argv: ["launchctl", "print", what] });
   const isLoaded = async (): Promise<boolean> => (await print(target)).exitCode === 0;
   const launchctl = (...args: string[]): Promise<string> =>
@@ -74,7 +75,7 @@ export function launchd(host: Host): ServiceManager {
     kind: "launchd",
     file,
     commands: { output: shellLine(["tail", errors]), restart: `launchctl kickstart -k ${target}` },
-    render: (definition) => render(definition, host.home, errors),
+    render: (definition) => render(definition, name, host.home, errors),
 
     async require(): Promise<void> {
       if ((await print(domain)).exitCode === 0) return;

@@ -6,14 +6,13 @@ import {
   SERVICE_MARK,
   type ServiceDefinition,
   type ServiceManager,
+  type ServicePlace,
   type ServiceStatus,
   WITHOUT_A_SERVICE,
 } from "../../domain/service.ts";
 import { describeFailure, execOrThrow } from "../../os/exec.ts";
 import { configDir } from "../../os/paths.ts";
 import { shellLine } from "../../os/shell.ts";
-
-const UNIT = "groundcrew.service";
 
 function quoted(text: string): string {
   return `"${text.replace(/["\\]/g, "\\$&").replaceAll("%", "%%").replaceAll("\n", "\\n")}"`;
@@ -38,7 +37,7 @@ ExecStart=${commandLine(argv)}
 ${variables.join("")}Restart=on-failure
 RestartSec=10
 SyslogIdentifier=groundcrew
-# Agents, their tmux server, jobs and the proxy share this unit's control group, and must outlive crew.
+# Jobs and the proxy share this unit's control group, and must outlive crew.
 KillMode=process
 OOMPolicy=continue
 TasksMax=infinity
@@ -54,8 +53,13 @@ function stateOf({ LoadState, ActiveState, SubState }: Record<string, string>): 
   return ActiveState === "failed" || SubState?.startsWith("auto-restart") ? "failing" : "stopped";
 }
 
-export function systemd(host: Host): ServiceManager {
-  const file = join(dirname(configDir(host.env)), "systemd/user", UNIT);
+export function systemd(host: Host, place?: ServicePlace): ServiceManager {
+  const { name, directory } = place ?? {
+    name: "groundcrew",
+    directory: join(dirname(configDir(host.env)), "systemd/user"),
+  };
+  const unit = `${name}.service`;
+  const file = join(directory, unit);
   const systemctl = (...args: string[]): Promise<string> =>
     execOrThrow(host, { argv: ["systemctl", "--user", ...args] }, `systemctl --user ${args[0]} failed`);
 
@@ -69,7 +73,7 @@ export function systemd(host: Host): ServiceManager {
   return {
     kind: "systemd",
     file,
-    commands: { output: "journalctl --user -u groundcrew", restart: "systemctl --user restart groundcrew" },
+    commands: { output: `journalctl --user -u ${name}`, restart: `systemctl --user restart ${name}` },
     render,
 
     async require(): Promise<void> {
@@ -85,21 +89,21 @@ export function systemd(host: Host): ServiceManager {
       // By path, since systemd may not share the shell's XDG_CONFIG_HOME.
       await systemctl("enable", file);
       await systemctl("daemon-reload");
-      await systemctl("restart", UNIT);
+      await systemctl("restart", unit);
     },
 
     async remove(): Promise<void> {
       // Stopped while the file is still there: without its KillMode, systemd would end the agents too.
       if ((await this.status()).state !== "not-installed") {
-        await systemctl("stop", UNIT);
-        await systemctl("disable", UNIT);
+        await systemctl("stop", unit);
+        await systemctl("disable", unit);
       }
       rmSync(file, { force: true });
       await systemctl("daemon-reload");
     },
 
     async status(): Promise<ServiceStatus> {
-      const shown = await systemctl("show", UNIT, "--property=LoadState,ActiveState,SubState,MainPID,ExecMainStatus");
+      const shown = await systemctl("show", unit, "--property=LoadState,ActiveState,SubState,MainPID,ExecMainStatus");
       const properties = Object.fromEntries(shown.split("\n").map((line) => line.split("=")));
       const state = stateOf(properties);
       return {

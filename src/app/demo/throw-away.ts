@@ -2,7 +2,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { type Config, resolveConfig } from "../../config/schema.ts";
 import type { ResolvedConfig } from "../../domain/config.ts";
-import type { Command } from "../../domain/host.ts";
+import type { Command, Environment } from "../../domain/host.ts";
 import type { Crew } from "../../engine/crew.ts";
 import { Loop } from "../../engine/loop.ts";
 import { createSample } from "../../git/sample.ts";
@@ -28,6 +28,11 @@ export interface SampleTicket {
 export interface ThrowAway {
   root: string;
   clone: string;
+  /** The variables that lead a crew to this state directory and tmux server, and a whole environment with them. */
+  places: Environment;
+  env: NodeJS.ProcessEnv;
+  /** The config with this repository and these tickets added. */
+  complete(config: Partial<Config>): Config;
   /** Runs git commands in the clone, apart from the user's own git settings. Gives their output. */
   git(command: Command): Promise<string>;
   addTicket(ticket: SampleTicket, model: string): void;
@@ -52,7 +57,8 @@ export async function createThrowAway(files: Record<string, string>): Promise<Th
   const clone = join(projectDir, REPOSITORY);
   const { TMUX: _socket, TMUX_PANE: _pane, ...inherited } = process.env;
   const PATH = [inherited.PATH, dirname(process.execPath)].join(delimiter);
-  const env = { ...inherited, PATH, TMUX_TMPDIR: root, XDG_STATE_HOME: join(root, "state") };
+  const places = { TMUX_TMPDIR: root, XDG_STATE_HOME: join(root, "state") };
+  const env = { ...inherited, PATH, ...places };
   const host = localHost(env);
   const git: ThrowAway["git"] = (command) =>
     execOrThrow(
@@ -64,29 +70,33 @@ export async function createThrowAway(files: Record<string, string>): Promise<Th
   for (const [path, content] of Object.entries(files)) replaceFile(join(clone, path), content, { mode: 0o644 });
   await git(createSample(join(root, "remote.git")));
 
+  const complete: ThrowAway["complete"] = (config) => ({
+    ...config,
+    tickets: { directory: join(root, "tickets") },
+    workspace: { projectDir, knownRepositories: [REPOSITORY] },
+    workspaceKind: "tmux",
+    notifications: { desktop: false },
+    orchestrator: {
+      pollIntervalMilliseconds: 500,
+      minimumFreeMemoryMegabytes: 0,
+      minimumFreeDiskMegabytes: 0,
+      ...config.orchestrator,
+    },
+  });
+
   return {
     root,
     clone,
+    places,
+    env,
+    complete,
     git,
     addTicket: ({ identifier, title, description, blockedBy = "" }, model) => {
       const front = `status: Todo\nlabels: [agent-${model}]\nblockers: [${blockedBy}]`;
       replaceFile(join(root, "tickets", `${identifier}.md`), `---\n${front}\n---\n# ${title}\n\n${description}\n`);
     },
     open: (config, print, real) => {
-      const written: Config = {
-        ...config,
-        tickets: { directory: join(root, "tickets") },
-        workspace: { projectDir, knownRepositories: [REPOSITORY] },
-        workspaceKind: "tmux",
-        notifications: { desktop: false },
-        orchestrator: {
-          pollIntervalMilliseconds: 500,
-          minimumFreeMemoryMegabytes: 0,
-          minimumFreeDiskMegabytes: 0,
-          ...config.orchestrator,
-        },
-      };
-      const resolved = resolveConfig(written, { directory: root, home: host.home, env });
+      const resolved = resolveConfig(complete(config), { directory: root, home: host.home, env });
       const { models, sandbox } = real?.own ?? resolved;
       // A refresh token works once, so real agents share the login that the user's runs share, and never have a copy.
       const user = localHost();

@@ -97,11 +97,12 @@ export const SETTING_UP_COMMANDS: readonly CommandSpec[] = [
   },
   {
     usage: "selftest",
-    summary: "have each installed agent do a tiny task in the sandbox, which spends a few tokens",
+    summary: "try this machine, then have each agent do a tiny task, which spends a few tokens",
     example: "crew selftest --agent claude",
     options: [
+      { flags: "--machine", help: "try only this machine, which needs no agent, tokens or config" },
       { flags: "--agent <name>", help: "try only this model; repeatable", repeatable: true },
-      { flags: "--timeout <seconds>", help: "how long each may take (default 180)" },
+      { flags: "--timeout <seconds>", help: "how long each agent may take (default 180)" },
       JSON_OPTION,
       DRY_RUN_OPTION,
     ],
