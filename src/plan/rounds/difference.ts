@@ -6,7 +6,7 @@ const MAX_LINE_LENGTH = 300;
 const TELLS_OF_FAILURE = /fail|error|not ok|panic|assert|exception|warn|timed out|[✗✘✕✖×●]|^E {2}/i;
 /** Lines that come with a passing test too, or that only frame other lines. */
 const SAYS_NOTHING =
-  /^(?:[✓✔√▶]|ok\b|PASS\b|\(pass\)|--- (?:PASS|SKIP)|=== |# Subtest|at |duration_ms|type: |[#ℹ] (?:tests|suites|pass|duration_ms) |\d+\.\.\d+$|[^\p{L}\p{N}]*$)|\[ *\d+%\]|(?:\.\.\. ?ok|\bPASSED\b.*|\bPassed +[\d.]+ sec)$/u;
+  /^(?:[✓✔√▶]|ok\b|PASS\b|\(pass\)|--- (?:PASS|SKIP)|=== (?:RUN|PAUSE|CONT|NAME) |# Subtest|at |duration_ms|type: |[#ℹ] (?:tests|suites|pass|duration_ms) |\d+\.\.\d+$|[^\p{L}\p{N}]*$)|\[ *\d+%\]|(?:\.\.\. ?ok|\bPASSED\b.*|\bPassed +[\d.]+ sec)$/u;
 
 /** What changes from one run of the same failure to the next, or when a passing test or a line of code is added. */
 const INCIDENTAL = new RegExp(
