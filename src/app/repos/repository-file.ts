@@ -7,6 +7,7 @@ import type { Host } from "../../domain/host.ts";
 import type { RepositorySettings } from "../../domain/worktree.ts";
 import { MISNAMED_FILE, REPOSITORY_FILE } from "../../git/fetch-base.ts";
 import { DETECTED_BY_CONTENT, DETECTED_BY_NAME, detectSettings } from "../../git/settings/detect.ts";
+import { withMembers } from "../../git/settings/members.ts";
 import { parseRepositoryFile } from "../../git/settings/repository-file.ts";
 import { describeFailure } from "../../os/exec.ts";
 import { expandHome } from "../../os/paths.ts";
@@ -57,11 +58,11 @@ export function checkRepositoryFile(typed: string | undefined): Promise<Check[]>
 async function detectIn(folder: string): Promise<RepositorySettings> {
   const host = localHost();
   const files = new Map<string, string>();
-  for (const name of [...DETECTED_BY_NAME, ...DETECTED_BY_CONTENT]) {
+  for (const name of new Set([...DETECTED_BY_NAME, ...DETECTED_BY_CONTENT])) {
     const file = await host.read(join(folder, name), DETECTED_BY_CONTENT.includes(name) ? {} : { limit: 0 });
     if (file) files.set(name, file.content.toString());
   }
-  return detectSettings(files);
+  return detectSettings(await withMembers(host, folder, undefined, files));
 }
 
 /** What was not found is left as a comment: an empty key would turn its detection off for good. */
