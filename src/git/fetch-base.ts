@@ -5,6 +5,7 @@ import type { Base } from "../domain/worktree.ts";
 import { describeFailure } from "../os/exec.ts";
 import { answers, gitScript, outputOf } from "./script.ts";
 import { DETECTED_BY_CONTENT, DETECTED_BY_NAME, detectSettings } from "./settings/detect.ts";
+import { withMembers } from "./settings/members.ts";
 import fetchScript from "./sh/fetch-base.sh";
 
 export const REPOSITORY_FILE = ".crew.yaml";
@@ -54,7 +55,12 @@ export async function fetchTip(host: Host, git: GitConfig, clone: string): Promi
 
 export async function fetchBase(host: Host, git: GitConfig, clone: string): Promise<Base> {
   const { commit, branch, files } = await fetchTip(host, git, clone);
-  const base = { remote: git.remote, branch, commit, settings: detectSettings(files) };
+  const base = {
+    remote: git.remote,
+    branch,
+    commit,
+    settings: detectSettings(await withMembers(host, clone, commit, files)),
+  };
   const where = `on ${git.remote}/${branch} of ${clone}`;
   const text = files.get(REPOSITORY_FILE);
   if (text === undefined) {
