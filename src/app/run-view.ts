@@ -1,5 +1,5 @@
 import type { Message } from "../domain/attempt.ts";
-import type { Removal } from "../domain/checkout.ts";
+import type { CiState, Removal } from "../domain/checkout.ts";
 import { offers, type Reason } from "../domain/reason.ts";
 import type { Round, RoundOutcome } from "../domain/round.ts";
 import { causeOf, checkoutOf, commitOf, lastRound, needsPerson, questionOf, type Run } from "../domain/run.ts";
@@ -51,6 +51,10 @@ export interface RunView {
   /** Other live runs that change the same files. `conflict` is undefined when git cannot tell. Filled in by `withDetails`. */
   overlaps: { ticket: string; files: string[]; conflict: boolean | undefined }[];
   pullRequest: string | undefined;
+  /** What the pull request's checks came to when crew last looked. */
+  ci: CiState | undefined;
+  /** Those whose comments on the pull request are not passed to the agent. */
+  unheard: string[];
   /** The number of the latest round; 0 before the first. */
   round: number;
   rounds: (Round & { commit: string })[];
@@ -121,6 +125,8 @@ export function viewRun(run: Run, { activeAt, waitingFor }: { activeAt?: number;
     changedFiles: change?.files ?? [],
     overlaps: [],
     pullRequest: delivery.pullRequest?.url,
+    ci: delivery.pullRequest && (delivery.ci ?? "unknown"),
+    unheard: delivery.unheard ?? [],
     round: lastRound(run)?.number ?? 0,
     rounds: checking.rounds.map((round) => ({ ...round, commit: commitOf(run, round) })),
     criteria: checking.criteria,

@@ -83,10 +83,17 @@ export class RunHandle {
     const previous = this.stored;
     const { redact, runs } = this.crew;
     const { state, attempt } = next;
+    const masked = ({ delivery, ...checkout }: Checkout): Checkout => {
+      const description = delivery.description && redact(delivery.description);
+      const replies = delivery.replies?.map((reply) => ({ ...reply, answer: reply.answer && redact(reply.answer) }));
+      return { ...checkout, delivery: { ...delivery, description, replies } };
+    };
+    const [first, ...others] = next.checkouts;
     const run = runs.save({
       ...next,
       state: { ...state, reason: { ...state.reason, message: redact(state.reason.message) } },
       attempt: { ...attempt, summary: attempt.summary && redact(attempt.summary) },
+      checkouts: [masked(first), ...others.map(masked)],
     });
     this.stored = run;
     if (previous === undefined || stateLine(run) !== stateLine(previous)) this.journalState(run, actor, transition);

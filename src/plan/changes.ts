@@ -1,11 +1,13 @@
 // Changes to a run that leave its state as it is.
 import type { Action } from "../domain/action.ts";
 import type { Launch, Message } from "../domain/attempt.ts";
+import { splitDescription } from "../domain/description.ts";
 import type { Actor } from "../domain/event.ts";
 import type { RunPatch } from "../domain/patch.ts";
 import { because } from "../domain/reason.ts";
 import type { Round } from "../domain/round.ts";
 import { isLaunched, lastRound, type Run } from "../domain/run.ts";
+import { withAnswers } from "./replies.ts";
 
 export function change(patch: RunPatch | undefined, actor?: Actor): Action[] {
   return patch === undefined ? [] : [{ type: "change", patch, actor }];
@@ -39,11 +41,20 @@ export function withLastRound(run: Run, changes: Partial<Round>): RunPatch {
   };
 }
 
+const MAX_DESCRIPTION = 16_000;
 const LATER = "\n\nIts latest turn:\n\n";
 
-/** Once work has been sent back, the agent speaks only of the fix, so its account of the change itself is kept. */
-export function withSummary({ attempt: { summary, checking } }: Run, words: string): RunPatch {
-  if (words === "") return {};
+/**
+ * Once work has been sent back, the agent speaks only of the fix, so its account of the change itself is kept. What it
+ * says to reviewers goes to them instead. `endOf` picks its closing words from output that holds more.
+ */
+export function withSummary(run: Run, output: string, endOf = (text: string): string => text): RunPatch {
+  const { summary, checking } = run.attempt;
+  const { description, rest } = splitDescription(output);
+  const described = description === undefined ? {} : { description: description.slice(0, MAX_DESCRIPTION) };
+  const answers = withAnswers(run, rest, endOf(rest));
+  const words = endOf(rest || (description ?? ""));
+  if (answers || words === "") return { ...described, ...answers };
   const isFollowUp = checking.rounds.length > 0 || checking.reminders > 0;
-  return { summary: summary && isFollowUp ? `${summary.split(LATER)[0]}${LATER}${words}` : words };
+  return { ...described, summary: summary && isFollowUp ? `${summary.split(LATER)[0]}${LATER}${words}` : words };
 }

@@ -1,12 +1,14 @@
 import { describeDenial } from "../domain/denial.ts";
 import type { RunPatch } from "../domain/patch.ts";
 import { markedQuestion } from "../domain/question.ts";
-import { isIn, isTurnOver, type Run } from "../domain/run.ts";
+import { checkoutOf, isIn, isTurnOver, type Run } from "../domain/run.ts";
 import type { DeniedHost } from "../domain/sandbox.ts";
 import { withSummary } from "./changes.ts";
 import { ask } from "./transitions.ts";
 
 const MAX_SUMMARY_LINES = 30;
+const MAX_TEMPLATE_LINES = 150;
+const MAX_OUTPUT_READ = 64_000;
 const MAX_SUMMARY_LENGTH = 4000;
 /** Room for a question's choices and a program's sign-off. One that is further up was passed over by the agent. */
 const MAX_QUESTION_LINES = 15;
@@ -47,7 +49,10 @@ export function withLastWords(run: Run, exitCode: number, output: string): RunPa
     return ask(run, { cause: "question", question: state.question ?? closingQuestion(output) ?? words }, state.reason);
   }
   // An agent that has a conversation has given its summary through its own signals.
-  return isTurnOver(run) && run.attempt.sessionId === undefined ? withSummary(run, words) : {};
+  if (!isTurnOver(run) || run.attempt.sessionId !== undefined) return {};
+  // A template that was filled in without its tags is longer than a summary.
+  const lines = checkoutOf(run).base?.settings.template ? MAX_TEMPLATE_LINES : MAX_SUMMARY_LINES;
+  return withSummary(run, output.slice(-MAX_OUTPUT_READ), (text) => endOf(text, lines, MAX_SUMMARY_LENGTH));
 }
 
 /** A start that failed names the hosts that its install step could not reach. */

@@ -1,11 +1,16 @@
+import type { Reply } from "../domain/checkout.ts";
 import { describeFinding, type Round } from "../domain/round.ts";
-import { commitOf, type Run } from "../domain/run.ts";
+import { commitOf, deliveryOf, type Run } from "../domain/run.ts";
 import { costOf, tokensUsed } from "../domain/usage.ts";
-import { caveatsOf } from "./caveats.ts";
+import { CI_UNKNOWN, caveatsOf } from "./caveats.ts";
 import { differenceParts } from "./difference.ts";
 import { fenced } from "./fence.ts";
 
-const MAX_TITLE = 250;
+const MAX_SUMMARY = 17_000;
+const MAX_REPLY = 5000;
+
+/** Makes an agent's Markdown fit to post. */
+export type Postable = (markdown: string, longest: number) => string;
 
 function code(text: string): string {
   return `\`${text.replace(/[`|\s]+/g, " ")}\``;
@@ -13,7 +18,7 @@ function code(text: string): string {
 
 function warnings(run: Run, round: Round): string[] {
   const kind = round.outcome === "unverified" ? "WARNING" : "NOTE";
-  const caveats = caveatsOf(run, round);
+  const caveats = caveatsOf(run, round).filter((caveat) => caveat !== CI_UNKNOWN);
   return caveats.length === 0 ? [] : [`> [!${kind}]\n${fenced(caveats.join("\n")).replace(/^/gm, "> ")}`];
 }
 
@@ -51,16 +56,18 @@ function usageLine(run: Run): string {
   return `Agent ${code(run.attempt.agent)}; ${used}${cost === undefined ? "" : `, $${cost.toFixed(2)}`}.`;
 }
 
-export function pullRequestText(run: Run, round: Round): { title: string; body: string } {
+export function pullRequestBody(run: Run, round: Round, postable: Postable): string {
   const { identifier, title, url } = run.ticket;
   const { criteria = [] } = run.attempt.checking;
+  const summary = postable(deliveryOf(run).description ?? (run.attempt.summary || title), MAX_SUMMARY);
   const body = [
     ...warnings(run, round),
     `Ticket: ${/^https?:/.test(url) ? `[${identifier}](${url})` : identifier}`,
-    "## Summary",
-    fenced(run.attempt.summary || title, 17_000),
+    // A template brings its own headings.
+    ...(/^#{1,6} /.test(summary) ? [] : ["## Summary"]),
+    summary,
     ...(criteria.length > 0
-      ? ["## Acceptance criteria", fenced(criteria.map((criterion) => `- ${criterion}`).join("\n"))]
+      ? ["## Acceptance criteria", postable(criteria.map((criterion) => `- ${criterion}`).join("\n"), MAX_SUMMARY)]
       : []),
     `## Checks of ${commitOf(run, round).slice(0, 7)}, round ${round.number}`,
     gateTable(round),
@@ -69,5 +76,17 @@ export function pullRequestText(run: Run, round: Round): { title: string; body: 
     "## Usage",
     usageLine(run),
   ];
-  return { title: `${identifier}: ${title}`.replace(/\s+/g, " ").slice(0, MAX_TITLE), body: body.join("\n\n") };
+  return body.join("\n\n");
+}
+
+/** It is posted under the user's own login, so it says who wrote it. */
+export function replyText({ thread, url, answer = "", from, commit }: Reply, postable: Postable): string {
+  const outcome = commit === from ? "made no commit" : `pushed ${commit}`;
+  return [
+    thread === undefined && `In reply to ${url}:`,
+    postable(answer, MAX_REPLY),
+    answer === "" ? `crew's agent read this, and ${outcome}.` : `<sub>From crew's agent, which ${outcome}.</sub>`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }

@@ -115,10 +115,19 @@ describe("follow", () => {
     github.resolveThread(github.addThread(pr, { body: "Done with" }));
     const head = await push("second");
     await github.setCheck(pr, { name: "test", conclusion: "SUCCESS" });
-    const quiet = { state: "open", head, conflicting: false, failingChecks: [], comments: [] };
+    const quiet = {
+      state: "open",
+      head,
+      draft: false,
+      ci: "green",
+      unheard: [],
+      conflicting: false,
+      failingChecks: [],
+      comments: [],
+    };
     expect(await look()).toEqual(quiet);
     pr.lastListedCommit = old;
-    expect(await look()).toEqual(quiet);
+    expect(await look()).toEqual({ ...quiet, ci: "pending" });
   });
 
   test("reports each check's latest attempt, in both shapes", async () => {
@@ -131,6 +140,7 @@ describe("follow", () => {
       { name: "test", conclusion: "TIMED_OUT", workflow: "Slow" },
       { name: "test", conclusion: "SUCCESS" },
       { name: "cancelled", conclusion: "CANCELLED" },
+      { name: "sibling", conclusion: "CANCELLED", workflow: "Slow" },
       { name: "skipped", conclusion: "SKIPPED" },
       { name: "ci/wait", conclusion: null, status: true },
       { name: "ci/lint", conclusion: "ERROR", status: true, summary: "3 problems" },
@@ -139,8 +149,45 @@ describe("follow", () => {
     }
     expect((await look())?.failingChecks).toMatchObject([
       { name: "test", logId: expect.any(String) },
+      { name: "cancelled", cancelled: true },
       { name: "ci/lint", logId: undefined, summary: "3 problems" },
     ]);
+  });
+
+  test("calls checks green only when all that can be known of them is", async () => {
+    const { github, served, pr, look } = await setUpOpen();
+    const ci = async () => (await look())?.ci;
+    await github.setCheck(pr, { name: "on ready", conclusion: "SKIPPED" });
+    expect(await ci()).toBe("none");
+    await github.setCheck(pr, { name: "test", conclusion: "SUCCESS" });
+    for (const [conclusion, state] of [
+      [null, "pending"],
+      ["ACTION_REQUIRED", "pending"],
+      ["STARTUP_FAILURE", "unknown"],
+      ["SUCCESS", "green"],
+    ] as const) {
+      pr.suites = [{ workflow: "With no job yet", conclusion }];
+      expect(await ci()).toBe(state);
+    }
+    for (const hides of ["check-runs", "rollup", undefined] as const) {
+      served.hides = hides;
+      expect(await ci()).toBe(hides ? "unknown" : "green");
+    }
+    await github.setCheck(pr, { name: "test", conclusion: "STALE" });
+    expect(await ci()).toBe("unknown");
+  });
+
+  test("asks once what access a seeming outsider has, and again if that went unanswered", async () => {
+    const { github, served, pr, look, operations } = await setUpOpen();
+    served.roles = { writer: "write", triager: "triage", reader: "read" };
+    for (const author of ["writer", "writer", "triager", "reader"]) {
+      github.addComment(pr, { body: author, author, association: "CONTRIBUTOR" });
+    }
+    github.fail("server-error", { operation: "Permission" });
+    expect(await look()).toMatchObject({ comments: [{ text: "triager" }], unheard: ["writer", "reader"] });
+    operations();
+    expect(await look()).toMatchObject({ comments: { length: 3 }, unheard: ["reader"] });
+    expect(operations()).toEqual(["Follow", "Permission"]);
   });
 
   test("passes on only what trusted people have submitted and still stand by", async () => {
@@ -160,6 +207,7 @@ describe("follow", () => {
     github.addReview(pr, { body: "stranger", author: "d", association: "NONE" });
     expect((await look())?.comments).toMatchObject([
       { text: "Add tests", author: "b", path: undefined },
+      { text: "remark" },
       { text: "Rename it", path: "a.ts", line: 7 },
       { text: "Do fix", line: undefined },
     ]);
@@ -170,11 +218,12 @@ describe("follow", () => {
     for (let at = 0; at < 130; at++) {
       github.addReview(pr, { body: "review" });
       github.addThread(pr, { body: "thread" });
+      github.addComment(pr, { body: "comment" });
       await github.setCheck(pr, { name: `job ${at}`, conclusion: "FAILURE", commit: head });
     }
     for (let at = 0; at < 30; at++) github.addReply(pr.threads[129], { body: "reply" });
     const found = await look();
-    expect([found?.comments.length, found?.failingChecks.length]).toEqual([290, 130]);
+    expect([found?.comments.length, found?.failingChecks.length]).toEqual([420, 130]);
     github.fail("server-error", { operation: "More" });
     await expect(look()).rejects.toMatchObject({ kind: "unavailable" });
   });
@@ -228,6 +277,7 @@ test("check names what is missing, with a remedy", async () => {
   expect(await results(SHOP, SHOP, { ...SHOP, name: "gone" })).toEqual([
     "pass: logged in as operator",
     "pass: writable",
+    "pass: none has run lately, so none could be read",
     "fail: not found, or hidden from this login",
   ]);
   served.permission = "READ";

@@ -156,7 +156,17 @@ function worldAt(run: Run, at, now: number): World {
     jobs,
   };
   const head = checkoutOf(run).delivery.pushed;
-  const pullRequest = { state: "open", head, conflicting: false, failingChecks: [], comments: [], ...at.pullRequest };
+  const pullRequest = {
+    state: "open",
+    head,
+    draft: true,
+    ci: "green",
+    unheard: [],
+    conflicting: false,
+    failingChecks: [],
+    comments: [],
+    ...at.pullRequest,
+  };
   const others = [ticket(2, { labels: ["agent-remote"] }), ticket(3, { description: "" })];
   const whole = world(at.status && [ticket(1, { status: at.status }), ...others], [[run]], {
     now,

@@ -4,7 +4,7 @@ import { pause, resume } from "../../src/plan/intents.ts";
 import { plan } from "../../src/plan/plan.ts";
 import { beginTurn, check, merge } from "../../src/plan/transitions.ts";
 import { messagesToCarry } from "../../src/text/prompt.ts";
-import { pullRequestText } from "../../src/text/pull-request.ts";
+import { pullRequestBody } from "../../src/text/pull-request.ts";
 import { actionsOf, applied, doing, LAUNCH, NOW, policyWith, run, STEPS_TO, seen, stepped, world } from "./world.ts";
 
 const actionsIn = (...args: Parameters<typeof world>) => actionsOf(plan(world(...args), policyWith()));
@@ -28,7 +28,7 @@ test("the pull request still describes the change after the agent has reported o
   const say = (before: Run, summary: string) =>
     after(stepped(before, [beginTurn()]), doing({ kind: "finished", summary }));
   const checked = stepped(say(run(1), "Added the export."), [{ rounds: [round] }]);
-  const { body } = pullRequestText(say(say(checked, "Fixed the lint."), "Renamed it."), round);
+  const body = pullRequestBody(say(say(checked, "Fixed the lint."), "Renamed it."), round, String);
   expect(body).toMatch(/Added the export\..*Renamed it\./s);
   expect(body).not.toContain("lint");
 });

@@ -3,7 +3,7 @@
  * Heads and conflicts are read from the bare remote by real git.
  *
  *   const github = await startFakeGithub(machine);   // sets GH_CONFIG_DIR and GH_TOKEN; closes with the machine
- *   const served = await github.serve(repository);   // change served.drafts, .permission or .archived at will
+ *   const served = await github.serve(repository);   // change its fields at will: see `Served`
  *   const fork = await github.fork(repository, "me/shop", "mine");   // a served copy, as the clone's remote `mine`
  *
  * After `serve`, `git config remote.origin.url` is https://github.com/<name>.git, while `git remote get-url`, fetch
@@ -11,13 +11,14 @@
  *
  *   pullRequests                  live objects: number, url, title, body, isDraft, headRefName, baseRefName, state
  *   await openPullRequest(repository, { headRefName, baseRefName?, title?, body?, isDraft?, fork? })
- *   await setCheck(pr, { name, conclusion, log?, commit?, summary?, workflow?, status? })   each call is a new attempt
+ *   await setCheck(pr, { name, conclusion, log?, commit?, summary?, workflow?, status?, onRerun? })   each call is a new attempt
  *   addThread(pr, { body, path?, line?, author?, association?, bot?, state? })              a MEMBER unless given
- *   addReply(thread, { body, ... }), resolveThread(thread)
+ *   addComment(pr, { body, ... }), addReply(thread, { body, ... }), resolveThread(thread)
  *   addReview(pr, { body, state?, ... })                                                    CHANGES_REQUESTED unless given
  *   await merge(pr, { squash?, deleteBranch? })      really merges, and gives the base's new commit
  *   await closePullRequest(pr)
- *   requests                      { operation, path, query, variables }: Find, Create, Update, Follow, More, Access, Log
+ *   requests                      { operation, path, query, variables }: Find, Create, Update, Follow, More, Access, Log,
+ *                                 Look, Reply, Ready, Rerun, Permission, Labels, Reviewers
  *   fail(fault, { operation?, times? })              the next matching request, unless `times` says more
  *   before(operation, action)     runs once, just before that operation is answered
  *   await close()
@@ -25,8 +26,9 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { execute } from "./fake-github/graph.ts";
+import { route } from "./fake-github/rest.ts";
 import { createState, type Served } from "./fake-github/state.ts";
 import { type Machine, writeFile } from "./machine.ts";
 import type { Repository } from "./repository.ts";
@@ -58,6 +60,8 @@ export async function startFakeGithub(machine: Machine) {
 
   async function answer(incoming: IncomingMessage, response: ServerResponse) {
     const path = incoming.url ?? "";
+    // Read first, or gh may still be writing when a refusal closes the connection.
+    const input = JSON.parse((await text(incoming)) || "{}");
     const send = (status: number, body: unknown, headers: Record<string, string> = {}) =>
       response
         .writeHead(status, {
@@ -75,8 +79,9 @@ export async function startFakeGithub(machine: Machine) {
     if (incoming.headers.authorization !== `token ${TOKEN}`) return send(401, { message: "Bad credentials" });
 
     const isGraph = path.endsWith("/graphql");
-    const { query = "", variables = {} } = (isGraph ? await json(incoming) : {}) as Partial<Request>;
-    const operation = isGraph ? (/^\s*(?:query|mutation) (\w+)/.exec(query)?.[1] ?? "") : "Log";
+    const { query = "", variables = {} } = input as Partial<Request>;
+    const routed = route(state, incoming.method ?? "", path);
+    const operation = isGraph ? (/^\s*(?:query|mutation) (\w+)/.exec(query)?.[1] ?? "") : (routed?.operation ?? "Log");
     requests.push({ operation, path, query, variables });
     const hook = hooks.get(operation);
     hooks.delete(operation);
@@ -96,11 +101,13 @@ export async function startFakeGithub(machine: Machine) {
         return response.writeHead(502, { "content-type": "text/html" }).end("<h1>Bad gateway</h1>");
       case "drop-reply":
         if (isGraph) await execute(state, query, variables);
+        routed?.answer(input);
         return response.destroy();
       case "drop":
         return response.destroy();
     }
     if (isGraph) return send(200, await execute(state, query, variables));
+    if (routed) return send(...routed.answer(input));
     const job = /\/actions\/jobs\/(\d+)\/logs$/;
     if (logAt(job) === undefined) return send(404, { message: "Not Found" });
     // gh sends every request to the socket, whichever server it names.

@@ -2,7 +2,9 @@ import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
 import { baseOf, worktreeOf } from "../../domain/run.ts";
 import type { Site } from "../../domain/site.ts";
-import type { Base } from "../../domain/worktree.ts";
+import type { Base, Worktree } from "../../domain/worktree.ts";
+import { pullRequestSettings } from "../../plan/pull-request-settings.ts";
+import { branchFrom } from "../../text/names.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { installEnvironment } from "../spares/install.ts";
 import { halt } from "./halt.ts";
@@ -10,10 +12,16 @@ import { halt } from "./halt.ts";
 // Past this, checkouts only slow each other, and the first agents start later.
 const checkouts = new PQueue({ concurrency: Math.max(8, availableParallelism() * 2) });
 
+function newWorktree({ crew, run, checkout }: RunHandle, site: Site, base: Base): Worktree {
+  const usual = site.worktrees.locate(checkout.repository, run.name);
+  const { branch } = pullRequestSettings(base, crew.config);
+  return branch === undefined ? usual : { ...usual, branch: branchFrom(branch, run, usual.branch) };
+}
+
 /** Says whether its branch was there already. */
 export async function makeWorktree(handle: RunHandle, site: Site, base: Base): Promise<boolean> {
   const before = handle.checkout;
-  const worktree = before.worktree ?? site.worktrees.locate(before.repository, handle.name);
+  const worktree = before.worktree ?? newWorktree(handle, site, base);
   handle.update({ worktree, base });
   const keepsSpares = site.capabilities.keepsSpares && handle.crew.config.spares.perRepository > 0;
   const wish = keepsSpares ? { environment: installEnvironment(handle.crew, site) } : undefined;

@@ -1,16 +1,20 @@
 import type { ActionOf } from "../../domain/action.ts";
+import { NO_PULL_REQUEST } from "../../domain/checkout.ts";
 import { CrewError, isTransient } from "../../domain/errors.ts";
 import type { RunPatch } from "../../domain/patch.ts";
 import { because } from "../../domain/reason.ts";
 import { isCleared, type Objection } from "../../domain/round.ts";
 import { baseOf, changeOf, commitOf, worktreeOf } from "../../domain/run.ts";
+import { readCommitHabits } from "../../git/habits.ts";
 import { History } from "../../git/history.ts";
 import { foreignCommits, pushBranch } from "../../git/remote-branch.ts";
+import { pullRequestSettings } from "../../plan/pull-request-settings.ts";
 import { afterPullRequest } from "../../plan/rounds/ended.ts";
 import { afterDeliveryError, heedBeforePush, inReview, untilTicketIsRead } from "../../plan/rounds/hand-over.ts";
 import { askAboutObjections, notOverruled } from "../../plan/rounds/objections.ts";
 import { stop } from "../../plan/transitions.ts";
-import { pullRequestText } from "../../text/pull-request.ts";
+import { areConventional, pullRequestTitle } from "../../text/names.ts";
+import { pullRequestBody } from "../../text/pull-request.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { branchAtHome, catchUp, fetchBaseTip, joinCommit } from "./catch-up.ts";
 import { measure } from "./measure.ts";
@@ -79,11 +83,20 @@ async function push(handle: RunHandle, commit: string): Promise<RunPatch | undef
     (tip === commit ? undefined : await keepToOwnCommits(handle, commit)) ?? (await heedFreshTicket(handle));
   if (obstacle !== undefined || tip === commit) return obstacle;
   await pushBranch(host, place, commit, tip);
-  handle.update({ pushed: commit });
+  handle.update({ pushed: commit, ci: handle.checkout.delivery.ci && "pending", reruns: undefined });
   handle.event("branch.pushed", `pushed ${commit.slice(0, 7)} to ${there}`, {
     payload: { commit, branch: place.branch },
   });
   return undefined;
+}
+
+async function titleOf({ crew, run }: RunHandle, template: string | undefined): Promise<string> {
+  const { host, place } = await branchAtHome(crew, run);
+  const { commitlint, recent, own } = await readCommitHabits(new History(host, place.clone), changeOf(run));
+  const ticket = { ...run.ticket, title: crew.redact(run.ticket.title) };
+  return crew.redact(
+    pullRequestTitle(ticket, template, { conventional: commitlint || areConventional(recent), subjects: own }),
+  );
 }
 
 async function pushAndOpen(handle: RunHandle, commit: string): Promise<RunPatch> {
@@ -101,19 +114,26 @@ async function pushAndOpen(handle: RunHandle, commit: string): Promise<RunPatch>
   const repository = await forge.locate(await crew.branches.remoteUrl(checkout.repository, remote));
   if (repository === undefined) return inReview(run, round, `pushed to ${remote}/${branch}`);
 
-  const { title, body } = pullRequestText(run, round);
+  const { title, labels = [], reviewers = [], ready } = pullRequestSettings(checkout.base, crew.config);
+  const continues = checkout.delivery.pullRequest;
+  // It brings a Markdown parser, which no launch should wait for.
+  const { postable } = await import("../markdown.ts");
   const pullRequest = await forge.open(repository, {
     branch,
     commit,
     base,
-    continues: checkout.delivery.pullRequest,
-    title: crew.redact(title),
-    body: crew.redact(body),
+    continues,
+    title: continues ? "" : await titleOf(handle, title),
+    body: crew.redact(pullRequestBody(run, round, postable(crew.redact))),
+    ready: ready === "at-once",
   });
-  if (pullRequest.url !== checkout.delivery.pullRequest?.url) {
-    handle.event("pull-request.opened", `opened ${pullRequest.url}`, { routine: true });
-  }
-  return { ...inReview(run, round, pullRequest.url), pullRequest };
+  const delivered = { ...inReview(run, round, pullRequest.url), pullRequest };
+  if (pullRequest.url === continues?.url) return delivered;
+  // Only now, so that a label or a reviewer that a person takes off stays off.
+  const refusals = await forge.assign(pullRequest, { labels, reviewers });
+  handle.warn(...refusals.map((refusal) => `the pull request ${refusal}`));
+  handle.event("pull-request.opened", `opened ${pullRequest.url}`, { routine: true });
+  return { ...NO_PULL_REQUEST, ...delivered, ci: "pending" };
 }
 
 export async function publish(handle: RunHandle, { commit }: ActionOf<"publish">): Promise<void> {

@@ -11,6 +11,7 @@ import { launchFiles, launchScript } from "../../jobs/launch-script.ts";
 import { confine, grantNetwork, placeOf } from "../../jobs/workspace.ts";
 import { withMessages } from "../../plan/changes.ts";
 import { launchPrompt, messagesToCarry } from "../../text/prompt.ts";
+import { templateSections } from "../../text/template.ts";
 import { agentNameFile } from "../actions/measure.ts";
 import { type Crew, installOf } from "../crew.ts";
 import { askedQuestions } from "../questions.ts";
@@ -32,7 +33,8 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
   const place = placeOf(site, run);
   const sequence = (attempt.launch?.sequence ?? 0) + 1;
   const carried = messagesToCarry(attempt, agent.interactive);
-  const prompt = launchPrompt(run, brief.text, carried, agent.interactive, askedQuestions(crew, run));
+  const opening = [brief.text, ...(crew.config.delivery === "branch" ? [] : templateSections(run))].join("\n\n");
+  const prompt = launchPrompt(run, opening, carried, agent.interactive, askedQuestions(crew, run));
 
   const confined = site.sandbox.kind !== "none";
   const started = await agent.launch({ ...place, sequence, prompt, sessionId: attempt.sessionId, confined });

@@ -1,4 +1,5 @@
 import { existsSync, type FSWatcher, watch } from "node:fs";
+import { basename, dirname } from "node:path";
 import { isLaunched, type Run, worktreeOf } from "../../domain/run.ts";
 import { runPaths } from "../../domain/run-paths.ts";
 import type { TerminalListing } from "../../domain/terminal.ts";
@@ -20,11 +21,8 @@ function watchedPaths(run: Run, stateDir: string): [directory: string, prefix: s
   const { control, gitStore } = runPaths(stateDir, run.name);
   const { clone, branch } = worktreeOf(run);
   const hasReftable = existsSync(`${clone}/.git/reftable`);
-  return [
-    [control, ""],
-    [gitStore, ""],
-    hasReftable ? [`${clone}/.git/reftable`, ""] : [`${clone}/.git/refs/heads`, branch],
-  ];
+  const ref = `${clone}/.git/refs/heads/${branch}`;
+  return [[control, ""], [gitStore, ""], hasReftable ? [`${clone}/.git/reftable`, ""] : [dirname(ref), basename(ref)]];
 }
 
 /**

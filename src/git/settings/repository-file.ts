@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
+import { pullRequestShape } from "../../domain/config/pull-request.ts";
 import type { CrewError } from "../../domain/errors.ts";
 import { badInput } from "../../domain/errors.ts";
 import { decodeText, oneLine } from "../../os/text.ts";
@@ -26,34 +27,47 @@ const gateCommand = z
   .trim()
   .min(1, "must be a command");
 
+const asList = (value: unknown): unknown => (typeof value === "string" ? [value] : (value ?? []));
+
+/** YAML reads a value that starts with `{{` as a mapping. */
+const inQuotes = (template: z.ZodOptional<z.ZodString>): z.ZodOptional<z.ZodType<string>> =>
+  z.string('must be text, in quotes if it starts with "{{"').pipe(template.unwrap()).optional();
+
+const pullRequest = z.strictObject(
+  {
+    ...pullRequestShape,
+    title: inQuotes(pullRequestShape.title),
+    branch: inQuotes(pullRequestShape.branch),
+    labels: z.preprocess(asList, pullRequestShape.labels.unwrap()).optional(),
+    reviewers: z.preprocess(asList, pullRequestShape.reviewers.unwrap()).optional(),
+  },
+  "must be a mapping with the keys title, branch, labels, reviewers and ready",
+);
+
 /** A key that is left out is detected; one that is written empty means none. */
 export const repositoryFileSchema = z.strictObject(
   {
     install: install.optional(),
-    copy: z
-      .preprocess(
-        (value) => (typeof value === "string" ? [value] : (value ?? [])),
-        z.array(copyPattern, "must be a list of paths"),
-      )
-      .optional(),
+    copy: z.preprocess(asList, z.array(copyPattern, "must be a list of paths")).optional(),
     gates: z
       .preprocess(
         (value) => value || {},
         z.record(gateName, gateCommand, "must map names to commands, as in test: npm test"),
       )
       .optional(),
+    pullRequest: z.preprocess((value) => value ?? {}, pullRequest).optional(),
   },
-  "must be a mapping with the keys install, copy and gates",
+  "must be a mapping with the keys install, copy, gates and pullRequest",
 );
 
 export type RepositoryFile = z.output<typeof repositoryFileSchema>;
 
 function describeIssue(issue: z.core.$ZodIssue): string[] {
   if (issue.code === "unrecognized_keys") {
-    const known = Object.keys(repositoryFileSchema.shape);
+    const known = Object.keys(issue.path.length === 0 ? repositoryFileSchema.shape : pullRequestShape);
     return issue.keys.map((key) => {
-      const near = known.find((name) => distance(key.toLowerCase(), name) <= 2);
-      return `${key}: unknown key; ${near ? `did you mean ${near}?` : `the keys are ${known.join(", ")}`}`;
+      const near = known.find((name) => distance(key.toLowerCase(), name.toLowerCase()) <= 2);
+      return `${[...issue.path, key].join(".")}: unknown key; ${near ? `did you mean ${near}?` : `the keys are ${known.join(", ")}`}`;
     });
   }
   const message =

@@ -1,3 +1,4 @@
+import { NO_PULL_REQUEST } from "../../domain/checkout.ts";
 import type { PullRequest } from "../../domain/forge.ts";
 import type { RunPatch } from "../../domain/patch.ts";
 import { checkoutOf, commitOf, type Run } from "../../domain/run.ts";
@@ -8,7 +9,7 @@ export function afterPullRequest(run: Run, { state, head }: PullRequest): RunPat
   if (state === "open") return undefined;
   if (state === "closed") {
     const paused = pause(run, "pull-request-closed", "its pull request was closed");
-    return { ...paused, pullRequest: undefined, approved: undefined };
+    return { ...paused, ...NO_PULL_REQUEST, approved: undefined };
   }
   const tip = checkoutOf(run).head;
   // Any other head is a reviewer's, on top of the run's own.

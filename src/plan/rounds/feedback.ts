@@ -5,9 +5,11 @@ import { checkoutOf, commitOf, deliveryOf, isIn, type Run } from "../../domain/r
 import { pullRequestOf, type World } from "../../domain/world.ts";
 import { change } from "../changes.ts";
 import { nextMessage } from "../messages.ts";
+import { withRepliesDue } from "../replies.ts";
 import type { Rule } from "../situation.ts";
 import { deliver, stop } from "../transitions.ts";
 import { afterPullRequest } from "./ended.ts";
+import { secondTry } from "./reruns.ts";
 
 /** Checks and conflicts count only on the commit that was delivered. */
 function feedbackOn(run: Run, { head, failingChecks, comments, conflicting }: PullRequest): Feedback[] {
@@ -45,17 +47,33 @@ function hasNewHead(run: Run, { head }: PullRequest): boolean {
   return ![pushed, lookedAtHead, ...run.attempt.checking.rounds.map((round) => commitOf(run, round))].includes(head);
 }
 
-export const followPullRequest: Rule = ({ run, world, policy }) => {
+/** What the record does not yet say of the pull request. */
+function news(run: Run, seen: PullRequest): RunPatch | undefined {
+  const { pushed, ci, unheard = [], readied } = deliveryOf(run);
+  // The checks of any other commit say nothing of this one.
+  const now = seen.head === pushed ? seen.ci : "pending";
+  const isKnown = ci === now && unheard.join() === seen.unheard.join() && (readied || seen.draft);
+  return isKnown ? undefined : { ci: now, unheard: seen.unheard, readied: readied || !seen.draft };
+}
+
+export const followPullRequest: Rule = (situation) => {
+  const { run, world, policy } = situation;
   const seen = pullRequestOf(run, world);
   const { relayed, feedbackTries, delivered = "", pullRequest } = deliveryOf(run);
   if (seen === undefined || pullRequest === undefined) return [];
   if (seen.state !== "open") return change(afterPullRequest(run, seen), "person");
+  const isLeftRed = run.state.reason.code === "pull-request-red";
+  const noted = news(run, seen) ?? (isIn(run, "in-review") || isLeftRed ? withRepliesDue(run) : undefined);
+  if (noted) return change(noted);
   const all = feedbackOn(run, seen);
-  if (run.state.reason.code === "pull-request-red" && !all.some(isRed))
-    return change(deliver(delivered, pullRequest.url), "person");
+  // Checks that are running again, or that cannot be read, have not passed.
+  const hasPassed = seen.head !== delivered || seen.ci === "green" || seen.ci === "none";
+  if (isLeftRed && hasPassed && !all.some(isRed)) return change(deliver(delivered, pullRequest.url), "person");
   if (!isIn(run, "in-review") || nextMessage(run) !== undefined) return [];
   if (hasNewHead(run, seen)) return [{ type: "catch-up", head: seen.head }];
-  const feedback = all.filter(({ id }) => !relayed.includes(id));
+  const feedback = all.filter(
+    (item) => !relayed.includes(item.id) && (item.kind !== "check" || secondTry(situation, item.check) === "spent"),
+  );
   if (feedback.length === 0) return change(leftRed(run, world));
   const limit = policy.config.team.maxFeedbackTries;
   if (feedbackTries < limit) return [{ type: "relay", feedback }];

@@ -2,7 +2,7 @@ import { pick } from "../../app/run-view.ts";
 import type { QueuedView, RunView } from "../../app/view.ts";
 
 const CARD_FIELDS = [
-  ...(["run", "ticket", "title", "state", "question", "model", "host", "repository", "pullRequest"] as const),
+  ...(["run", "ticket", "title", "state", "question", "model", "host", "repository", "pullRequest", "ci"] as const),
   ...(["round", "since", "tokens", "costUsd", "head", "revision", "outcome", "caveats", "waitingFor"] as const),
 ];
 

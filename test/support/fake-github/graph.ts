@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSchema, type GraphQLSchema, graphql } from "graphql";
 import { PROJECT_ROOT } from "../machine.ts";
-import type { FakePullRequest, FakeThread, Served, State } from "./state.ts";
+import { type FakePullRequest, type FakeThread, type Served, type State, VIEWER } from "./state.ts";
 
 const SCHEMA_PATH = join(PROJECT_ROOT, "node_modules/@octokit/graphql-schema/schema.graphql");
 let schema: GraphQLSchema | undefined;
@@ -42,16 +42,38 @@ function checkText(title: string, body: string) {
   if ([...body].length > 65_536) refuse("UNPROCESSABLE", "Body is too long (maximum is 65536 characters)");
 }
 
-function contextNode(check: State["checks"][number]) {
+const forbidden = () =>
+  Object.assign(new Error("Resource not accessible by personal access token"), { type: "FORBIDDEN" });
+
+function suiteNode(databaseId: number, name: string, conclusion: string | null) {
+  const workflowRun = { databaseId, event: "pull_request", workflow: { name } };
+  return { status: conclusion ? "COMPLETED" : "IN_PROGRESS", conclusion, app: { slug: "github-actions" }, workflowRun };
+}
+
+function suiteOf(state: State, check: State["checks"][number]) {
+  const { id, workflow, running, failed } = state.workflowRun(check);
+  return suiteNode(id, workflow, running ? null : failed.length > 0 ? "FAILURE" : "SUCCESS");
+}
+
+function contextNode(state: State, check: State["checks"][number]) {
   const { id, name, conclusion, summary } = check;
   const url = `https://ci.example.com/${id}`;
   if (check.status) {
     const fields = { context: name, state: conclusion ?? "PENDING", targetUrl: url, description: summary };
     return { __typename: "StatusContext", createdAt: new Date(id * 1000).toISOString(), ...fields };
   }
-  const workflowRun = { event: "pull_request", workflow: { name: check.workflow ?? "CI" } };
-  const checkSuite = { app: { slug: "github-actions" }, workflowRun };
-  return { __typename: "CheckRun", databaseId: id, name, conclusion, summary, detailsUrl: url, checkSuite };
+  const checkSuite = suiteOf(state, check);
+  const completedAt = conclusion && new Date(check.at).toISOString();
+  return {
+    __typename: "CheckRun",
+    databaseId: id,
+    name,
+    conclusion,
+    summary,
+    completedAt,
+    detailsUrl: url,
+    checkSuite,
+  };
 }
 
 function threadNode(thread: FakeThread) {
@@ -60,10 +82,25 @@ function threadNode(thread: FakeThread) {
 }
 
 function createRoot(state: State) {
-  function rollupNode(oid: string) {
-    const contexts = state.checks.filter(({ commit }) => commit === oid).map(contextNode);
+  function rollupNode(oid: string, hides?: Served["hides"]) {
+    const checks = state.checks.filter(({ commit }) => commit === oid);
+    const contexts = checks.map((check) => (hides && !check.status ? forbidden() : contextNode(state, check)));
     if (contexts.length === 0) return null;
     return { __typename: "StatusCheckRollup", id: oid, contexts: (paging: Paging) => connection(contexts, paging) };
+  }
+
+  function commitNode(oid: string, { hides }: Served, bare: FakePullRequest["suites"] = []) {
+    const jobs = state.checks.filter(({ commit, status }) => commit === oid && !status);
+    const suites = [
+      ...new Map(jobs.map((job) => [job.workflow, suiteOf(state, job)])).values(),
+      ...bare.map(({ workflow, conclusion }, at) => suiteNode(at, workflow, conclusion)),
+    ];
+    return {
+      __typename: "Commit",
+      oid,
+      statusCheckRollup: hides === "rollup" ? forbidden() : rollupNode(oid, hides),
+      checkSuites: (paging: Paging) => connection<unknown>(hides ? suites.map(forbidden) : suites, paging),
+    };
   }
 
   function pullRequestNode(pr: FakePullRequest) {
@@ -75,6 +112,8 @@ function createRoot(state: State) {
       isCrossRepository: pr.fork !== false,
       headRepository: { id: pr.fork === true ? "stranger/fork" : (pr.fork || pr.repository).name },
       headRefOid,
+      repository: { isPrivate: pr.repository.isPrivate ?? false },
+      comments: (paging: Paging) => connection(pr.comments, paging),
       async mergeable() {
         if (pr.state !== "OPEN" || pr.mergeable) return "UNKNOWN";
         return (await state.mergedTree(pr)) ? "MERGEABLE" : "CONFLICTING";
@@ -86,7 +125,7 @@ function createRoot(state: State) {
       },
       async commits(paging: Paging) {
         const oid = pr.lastListedCommit ?? (await headRefOid());
-        return connection([{ commit: { oid, statusCheckRollup: rollupNode(oid) } }], paging);
+        return connection([{ commit: commitNode(oid, pr.repository, pr.suites) }], paging);
       },
     };
   }
@@ -98,6 +137,7 @@ function createRoot(state: State) {
       owner: { __typename: "User", login: repository.name.split("/")[0] },
       viewerPermission: repository.permission,
       isArchived: repository.archived,
+      defaultBranchRef: async () => ({ target: commitNode((await state.tip(repository, "main")) ?? "", repository) }),
       pullRequest: ({ number }: { number: number }) =>
         pullRequestNode(
           own.find((pr) => pr.number === number) ??
@@ -113,8 +153,28 @@ function createRoot(state: State) {
   const served = (name: string) =>
     state.served(name) ?? refuse("NOT_FOUND", `Could not resolve to a Repository with the name '${name}'.`);
 
+  const pullRequest = (id: string) =>
+    state.pullRequests.find((pr) => pr.id === id) ?? refuse("NOT_FOUND", "No such node");
+
   return {
-    viewer: { login: "operator" },
+    viewer: { login: VIEWER },
+    addComment({ input }: { input: { subjectId: string; body: string } }) {
+      state.addComment(pullRequest(input.subjectId), { body: input.body, author: VIEWER });
+      return {};
+    },
+    addPullRequestReviewThreadReply({ input }: { input: { pullRequestReviewThreadId: string; body: string } }) {
+      const isWanted = ({ id }: FakeThread) => id === input.pullRequestReviewThreadId;
+      const pr =
+        state.pullRequests.find(({ threads }) => threads.some(isWanted)) ?? refuse("NOT_FOUND", "No such node");
+      // A reply by itself comes inside a review with no text.
+      state.addReview(pr, { body: "", author: VIEWER, state: "COMMENTED" });
+      state.addReply(pr.threads.filter(isWanted)[0], { body: input.body, author: VIEWER });
+      return {};
+    },
+    markPullRequestReadyForReview({ input }: { input: { pullRequestId: string } }) {
+      pullRequest(input.pullRequestId).isDraft = false;
+      return {};
+    },
     repository: ({ owner, name }: { owner: string; name: string }) => repositoryNode(served(`${owner}/${name}`)),
     node: ({ id }: { id: string }) =>
       [
@@ -152,7 +212,7 @@ function createRoot(state: State) {
       return { pullRequest: pullRequestNode(pr) };
     },
     updatePullRequest({ input }: { input: { pullRequestId: string; title?: string; body?: string } }) {
-      const pr = state.pullRequests.find(({ id }) => id === input.pullRequestId) ?? refuse("NOT_FOUND", "No such node");
+      const pr = pullRequest(input.pullRequestId);
       const { title = pr.title, body = pr.body } = input;
       checkText(title, body);
       return { pullRequest: pullRequestNode(Object.assign(pr, { title, body })) };

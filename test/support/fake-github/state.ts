@@ -10,6 +10,11 @@ export interface Served {
   parent?: Served;
   /** An organisation's fork cannot let maintainers push. */
   ofOrganisation?: boolean;
+  isPrivate?: boolean;
+  /** By login: `admin`, `maintain`, `write`, `triage` or `read`. */
+  roles?: Record<string, string>;
+  /** As from a fine-grained token: each check run is an error and a null, or the whole rollup is. */
+  hides?: "check-runs" | "rollup";
 }
 
 export interface RemarkInput {
@@ -33,6 +38,8 @@ export interface CheckInput {
   workflow?: string;
   /** A commit status rather than an Actions job. */
   status?: boolean;
+  /** How it ends when it is run again: as before unless given, and null to stay running. */
+  onRerun?: string | null;
 }
 
 export interface FakeThread {
@@ -66,11 +73,21 @@ export interface FakePullRequest extends Required<PullRequestInput> {
   lastListedCommit?: string;
   threads: FakeThread[];
   reviews: Remark[];
+  comments: Remark[];
+  labels: string[];
+  reviewers: string[];
+  /** Workflow runs that show no job. */
+  suites: { workflow: string; conclusion: string | null }[];
 }
+
+/** The login that crew has. */
+export const VIEWER = "operator";
 
 function remark(id: string, input: RemarkInput, state: string) {
   return {
     id,
+    url: `https://github.com/comments/${id}`,
+    viewerDidAuthor: input.author === VIEWER,
     body: input.body,
     state: input.state ?? state,
     isMinimized: input.minimized ?? false,
@@ -83,7 +100,7 @@ type Remark = ReturnType<typeof remark>;
 export function createState(machine: Machine) {
   const repositories: Served[] = [];
   const pullRequests: FakePullRequest[] = [];
-  const checks: (CheckInput & { id: number; commit: string })[] = [];
+  const checks: (CheckInput & { id: number; commit: string; at: number })[] = [];
   let serial = 1000;
 
   const served = (name: string) => repositories.find((each) => each.name.toLowerCase() === name.toLowerCase());
@@ -131,6 +148,10 @@ export function createState(machine: Machine) {
       state: "OPEN",
       threads: [],
       reviews: [],
+      comments: [],
+      labels: [],
+      reviewers: [],
+      suites: [],
     };
     pullRequests.push(pr);
     return pr;
@@ -142,13 +163,30 @@ export function createState(machine: Machine) {
     return comment;
   }
 
+  /** A commit has one run of each workflow, which keeps its id when it is run again. */
+  function workflowRun({ commit, workflow = "CI" }: { commit: string; workflow?: string }) {
+    const all = checks.filter((each) => !each.status && each.commit === commit && (each.workflow ?? "CI") === workflow);
+    const jobs = [...new Map(all.map((job) => [job.name, job])).values()];
+    const failed = jobs.filter(({ conclusion }) => ["FAILURE", "TIMED_OUT", "CANCELLED"].includes(conclusion ?? ""));
+    return { id: all[0].id, workflow, failed, running: jobs.some(({ conclusion }) => conclusion === null) };
+  }
+
+  function rerun(job: (typeof checks)[number]) {
+    checks.push({ ...job, id: serial++, conclusion: job.onRerun === undefined ? job.conclusion : job.onRerun });
+  }
+
   const actions = {
+    addComment(pr: FakePullRequest, input: RemarkInput) {
+      const comment = remark(`IC_${serial++}`, input, "SUBMITTED");
+      pr.comments.push(comment);
+      return comment;
+    },
     pullRequests,
     openPullRequest,
     addReply,
     async setCheck(pr: FakePullRequest, input: CheckInput) {
       const commit = input.commit ?? (await headOf(pr));
-      checks.push({ ...input, commit, id: serial++ });
+      checks.push({ ...input, commit, at: Date.now(), id: serial++ });
     },
     addThread(pr: FakePullRequest, input: RemarkInput & { path?: string; line?: number | null }) {
       const { path = "README.md", line = 1 } = input;
@@ -185,7 +223,7 @@ export function createState(machine: Machine) {
     },
   };
 
-  return { ...actions, actions, repositories, checks, served, git, bring, headOf, mergedTree };
+  return { ...actions, actions, repositories, checks, served, git, tip, workflowRun, rerun, bring, headOf, mergedTree };
 }
 
 export type State = ReturnType<typeof createState>;

@@ -19,10 +19,14 @@ export function combineForges(forges: readonly Forge[]): Forge {
     locate: async (url) => (await locateAll(url)).find(Boolean),
     open: async (repository, request) => (await forgeOf(repository)).open(repository, request),
     checkLog: async (repository, check) => (await forgeOf(repository)).checkLog(repository, check),
-    async follow(refs): ReturnType<Forge["follow"]> {
+    assign: async (ref, wanted) => (await forgeOf(ref.repository)).assign(ref, wanted),
+    reply: async (ref, reply) => (await forgeOf(ref.repository)).reply(ref, reply),
+    markReady: async (ref) => (await forgeOf(ref.repository)).markReady(ref),
+    rerun: async (ref, group) => (await forgeOf(ref.repository)).rerun(ref, group),
+    async follow(refs, trustedBots): ReturnType<Forge["follow"]> {
       const servers = [...groupBy(refs, ({ repository }) => repository.host).values()];
       const outcomes = await Promise.allSettled(
-        servers.map(async (list) => (await forgeOf(list[0].repository)).follow(list)),
+        servers.map(async (list) => (await forgeOf(list[0].repository)).follow(list, trustedBots)),
       );
       const found = new Map(outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? [...outcome.value] : [])));
       const failure = outcomes.find((outcome) => outcome.status === "rejected");

@@ -5,10 +5,18 @@ import type { ForgeRepository, ForgeTarget } from "../../../domain/forge.ts";
 import type { Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { groupBy } from "../../../os/group.ts";
-import { type Answer, ask, INSTALL_REMEDY, read } from "./gh.ts";
+import { type Answer, ask, hidesChecks, INSTALL_REMEDY, read } from "./gh.ts";
+import { CONTEXTS, select } from "./shapes.ts";
 
 const WRITERS = new Set(["ADMIN", "MAINTAIN", "WRITE"]);
 const access = z.object({ viewerPermission: z.string().nullable(), isArchived: z.boolean() });
+
+/** The checks of the default branch and of the last few pull requests, asked for as following asks for them. */
+const SAMPLED = `fragment Sampled on Repository {
+  defaultBranchRef { target { ...Checked } }
+  pullRequests(last: 5) { nodes { commits(last: 1) { nodes { commit { ...Checked } } } } }
+}
+fragment Checked on Commit { statusCheckRollup { ${select(CONTEXTS, "first: 10")} } }`;
 
 export function fullName({ owner, name }: ForgeRepository): string {
   return `${owner}/${name}`;
@@ -26,16 +34,18 @@ export function repositoryField({ owner, name }: ForgeRepository): string {
 /** A repository, and what crew does there. */
 interface Use extends ForgeRepository {
   pushes: boolean;
+  opens: boolean;
 }
 
 function usesOf(targets: readonly ForgeTarget[]): Use[] {
   const all = targets.flatMap(({ head, ...repository }) => [
-    { ...repository, pushes: false },
-    { ...(head ?? repository), pushes: true },
+    { ...repository, pushes: false, opens: true },
+    { ...(head ?? repository), pushes: true, opens: false },
   ]);
   return [...groupBy(all, (each) => `${each.host}/${fullName(each)}`).values()].map((same) => ({
     ...same[0],
     pushes: same.some(({ pushes }) => pushes),
+    opens: same.some(({ opens }) => opens),
   }));
 }
 
@@ -52,13 +62,29 @@ function checkRepository(repository: Use, found: unknown): Check {
   return { name, result: "pass", detail: "writable" };
 }
 
+function checkChecks(repository: Use, answer: Answer, alias: string): Check[] {
+  const name = `${repository.host}/${fullName(repository)} checks`;
+  if (!repository.opens || !answer.data[alias]) return [];
+  if (hidesChecks(answer, alias)) {
+    const remedy = `A fine-grained token cannot read them. Run \`gh auth login --hostname ${repository.host}\`, or use a classic token with the repo scope.`;
+    return [{ name, result: "warn", detail: "hidden from this login, so crew cannot tell when one fails", remedy }];
+  }
+  const isTried = JSON.stringify(answer.data[alias]).includes('"contexts"');
+  return [{ name, result: "pass", detail: isTried ? "readable" : "none has run lately, so none could be read" }];
+}
+
 async function checkServer(host: Host, server: string, repositories: Use[]): Promise<Check[]> {
   const name = `${server} login`;
-  const fields = repositories.map((each, at) => `r${at}: ${repositoryField(each)} { viewerPermission isArchived }`);
+  const fields = repositories.map(
+    (each, at) => `r${at}: ${repositoryField(each)} { viewerPermission isArchived ...Sampled }`,
+  );
   let answer: Answer;
   let login: string;
   try {
-    answer = await ask(host, server, { query: `query Access { viewer { login } ${fields.join(" ")} }`, variables: {} });
+    answer = await ask(host, server, {
+      query: `query Access { viewer { login } ${fields.join(" ")} }\n${SAMPLED}`,
+      variables: {},
+    });
     login = read(answer, z.object({ viewer: z.object({ login: z.string() }) }), "Could not read the login").viewer
       .login;
   } catch (error) {
@@ -68,7 +94,10 @@ async function checkServer(host: Host, server: string, repositories: Use[]): Pro
   }
   return [
     { name, result: "pass", detail: `logged in as ${login}` },
-    ...repositories.map((each, at) => checkRepository(each, answer.data[`r${at}`])),
+    ...repositories.flatMap((each, at) => [
+      checkRepository(each, answer.data[`r${at}`]),
+      ...checkChecks(each, answer, `r${at}`),
+    ]),
   ];
 }
 

@@ -8,12 +8,15 @@ import { oneLine } from "../../../os/text.ts";
 export const TIMEOUT_MS = 60_000;
 export const INSTALL_REMEDY = "Install the GitHub CLI from https://cli.github.com, then run `gh auth login`.";
 const DEFAULT_WAIT_MS = 60_000;
+const TRANSIENT = /went wrong|timeout/i;
 const EXIT_NOT_LOGGED_IN = 4;
 const EXIT_NOT_INSTALLED = 127;
 
 const replyBody = z.object({
   data: z.record(z.string(), z.unknown()).nullish(),
-  errors: z.array(z.object({ type: z.string().optional(), message: z.string() })).default([]),
+  errors: z
+    .array(z.object({ type: z.string().optional(), message: z.string(), path: z.array(z.unknown()).optional() }))
+    .catch([]),
   message: z.string().optional(),
 });
 
@@ -26,11 +29,14 @@ export interface Request {
 export interface Answer {
   data: Record<string, unknown>;
   complaint: string;
+  /** The paths of the fields that were not answered. */
+  refused: unknown[][];
 }
 
 interface Reply {
   status: number;
   headers: Map<string, string>;
+  json: unknown;
   body: z.infer<typeof replyBody> | undefined;
 }
 
@@ -53,8 +59,8 @@ function parseReply(output: string): Reply | undefined {
   if (match === null) return undefined;
   const lines = [...(match[2] ?? "").matchAll(/^([^:\n]+): *(.*)/gm)];
   const headers = new Map(lines.map(([, name = "", value = ""]) => [name.toLowerCase(), value]));
-  const body = unlessThrown(() => replyBody.parse(JSON.parse(output.slice(match[0].length))));
-  return { status: Number(match[1]), headers, body };
+  const json = unlessThrown((): unknown => JSON.parse(output.slice(match[0].length)));
+  return { status: Number(match[1]), headers, json, body: replyBody.safeParse(json).data };
 }
 
 function notLoggedIn(server: string): CrewError {
@@ -78,7 +84,8 @@ function retryAt(headers: Reply["headers"]): number {
   return headers.get("x-ratelimit-remaining") === "0" && reset > now ? reset : now + DEFAULT_WAIT_MS;
 }
 
-function answerOf(server: string, { status, headers, body }: Reply): Answer {
+/** Throws when the login or the rate limit is at fault. */
+function complaintOf(server: string, { status, headers, body }: Reply): string {
   const errors = body?.errors ?? [];
   const complaint = oneLine(body?.message ?? [...new Set(errors.map(({ message }) => message))].join("; "));
   // A caller without a token is told that its allowance of nothing is used up.
@@ -90,28 +97,58 @@ function answerOf(server: string, { status, headers, body }: Reply): Answer {
   ) {
     throw new CrewError(`The rate limit of ${server} is reached`, { kind: "rate-limited", retryAt: retryAt(headers) });
   }
-  if (status === 200 && body?.data) return { data: body.data, complaint };
-  const isTransient =
-    status >= 500 || (status === 200 && (body === undefined || /went wrong|timeout/i.test(complaint)));
-  throw new CrewError(`${server} answered HTTP ${status}: ${complaint || "the reply could not be read"}`, {
+  return complaint;
+}
+
+function failureOf(server: string, { status, body }: Reply, complaint: string): CrewError {
+  const isTransient = status >= 500 || (status === 200 && (body === undefined || TRANSIENT.test(complaint)));
+  return new CrewError(`${server} answered HTTP ${status}: ${complaint || "the reply could not be read"}`, {
     kind: isTransient ? "unavailable" : "failed",
   });
 }
 
 /** The request travels on stdin, so none of its text becomes an argument. */
-export async function ask(host: Host, server: string, request: Request): Promise<Answer> {
+async function call(host: Host, server: string, args: string[], body: object | undefined): Promise<Reply> {
   const result = await host.exec(
-    { argv: ["gh", "api", "graphql", "--include", "--input", "-"], env: ghVariables(server) },
-    { input: JSON.stringify(request), timeoutMs: TIMEOUT_MS },
+    { argv: ["gh", "api", ...args, "--include", ...(body ? ["--input", "-"] : [])], env: ghVariables(server) },
+    { input: body && JSON.stringify(body), timeoutMs: TIMEOUT_MS },
   );
   const reply = result.timedOut ? undefined : parseReply(result.stdout);
   if (reply === undefined) throw withoutReply(server, result);
-  return answerOf(server, reply);
+  return reply;
+}
+
+export async function ask(host: Host, server: string, request: Request): Promise<Answer> {
+  const reply = await call(host, server, ["graphql"], request);
+  const complaint = complaintOf(server, reply);
+  const { status, body } = reply;
+  if (status !== 200 || !body?.data) throw failureOf(server, reply, complaint);
+  return { data: body.data, complaint, refused: body.errors.map(({ path = [] }) => path) };
+}
+
+/** For what GraphQL lacks. A refusal that asking again would not change is an answer, and no error. */
+export async function rest(
+  host: Host,
+  server: string,
+  method: "GET" | "POST",
+  path: string,
+  body?: object,
+): Promise<{ body?: unknown; refusal?: string }> {
+  const reply = await call(host, server, [path, "--method", method], body);
+  const complaint = complaintOf(server, reply);
+  if (reply.status >= 500) throw failureOf(server, reply, complaint);
+  return reply.status < 300 ? { body: reply.json } : { refusal: complaint || `HTTP ${reply.status}` };
+}
+
+/** Whether a part of the checks under the query's field `alias` was kept from this token. */
+export function hidesChecks({ refused }: Answer, alias: string): boolean {
+  return refused.some((path) => path[0] === alias && path.includes("statusCheckRollup"));
 }
 
 /** `failure` opens the error's message when the answer lacks what `shape` asks for. */
 export function read<T>({ data, complaint }: Answer, shape: z.ZodType<T>, failure: string, remedy?: string): T {
   const parsed = shape.safeParse(data);
   if (parsed.success) return parsed.data;
-  throw new CrewError(`${failure}: ${complaint || "GitHub's answer was incomplete"}`, { remedy });
+  const kind = TRANSIENT.test(complaint) ? "unavailable" : "failed";
+  throw new CrewError(`${failure}: ${complaint || "GitHub's answer was incomplete"}`, { kind, remedy });
 }

@@ -98,7 +98,7 @@ export async function open(host: Host, repository: ForgeRepository, request: New
     ...(head.id === present.id
       ? { headRefName: branch }
       : { headRefName: `${head.owner.login}:${branch}`, headRepositoryId: head.id }),
-    draft: true,
+    draft: !request.ready,
     baseRefName: base,
     title: clip(oneLine(request.title) || branch, MAX_TITLE),
     body: withCrewPart("", request.body),

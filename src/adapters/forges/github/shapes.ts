@@ -3,10 +3,10 @@ import * as z from "zod";
 export interface Page<T> {
   /** Set when more follow. */
   next: string | undefined;
-  nodes: T[];
+  /** An entry that the token may not read is null. */
+  nodes: (T | null)[];
 }
 
-/** An entry that the token may not read comes as null. */
 function page<T>(node: z.ZodType<T>): z.ZodType<Page<T>> {
   return z
     .object({
@@ -15,7 +15,7 @@ function page<T>(node: z.ZodType<T>): z.ZodType<Page<T>> {
     })
     .transform(({ pageInfo, nodes }) => ({
       next: (pageInfo.hasNextPage && pageInfo.endCursor) || undefined,
-      nodes: nodes.filter((each) => each !== null),
+      nodes,
     }));
 }
 
@@ -32,32 +32,36 @@ export function select(list: List<unknown>, paging: string): string {
   return `${list.field}(${paging} ${list.filter ?? ""}) { pageInfo { hasNextPage endCursor } nodes { ${list.fields} } }`;
 }
 
-const REMARK_FIELDS = "id body state isMinimized authorAssociation author { __typename login }";
+const REMARK_FIELDS = "id url body isMinimized viewerDidAuthor authorAssociation author { __typename login }";
 const remark = z.object({
   id: z.string(),
+  url: z.string(),
   body: z.string(),
-  state: z.string(),
+  state: z.string().optional(),
+  viewerDidAuthor: z.boolean(),
   isMinimized: z.boolean(),
   authorAssociation: z.string(),
   author: z.object({ __typename: z.string(), login: z.string() }).nullable(),
 });
-/** A review, or a comment in a thread. */
+/** A review, or a comment in a thread or in the conversation. */
 export type Remark = z.infer<typeof remark>;
 
 export const REVIEWS: List<Remark> = {
   parentType: "PullRequest",
   field: "reviews",
-  filter: "states: [APPROVED, CHANGES_REQUESTED, DISMISSED]",
-  fields: REMARK_FIELDS,
+  filter: "states: [APPROVED, CHANGES_REQUESTED, COMMENTED, DISMISSED]",
+  fields: `state ${REMARK_FIELDS}`,
   shape: page(remark),
 };
 
 export const COMMENTS: List<Remark> = {
   parentType: "PullRequestReviewThread",
   field: "comments",
-  fields: REMARK_FIELDS,
+  fields: `state ${REMARK_FIELDS}`,
   shape: page(remark),
 };
+
+export const CONVERSATION: List<Remark> = { ...COMMENTS, parentType: "PullRequest", fields: REMARK_FIELDS };
 
 const thread = z.object({
   id: z.string(),
@@ -75,6 +79,17 @@ export const THREADS: List<Thread> = {
   shape: page(thread),
 };
 
+const SUITE_FIELDS = "status conclusion app { slug } workflowRun { databaseId event workflow { name } }";
+const suite = z.object({
+  status: z.string(),
+  conclusion: z.string().nullable(),
+  app: z.object({ slug: z.string() }).nullable(),
+  workflowRun: z
+    .object({ databaseId: z.number(), event: z.string(), workflow: z.object({ name: z.string() }) })
+    .nullable(),
+});
+export type Suite = z.infer<typeof suite>;
+
 const checkRun = z.object({
   __typename: z.literal("CheckRun"),
   databaseId: z.number(),
@@ -83,10 +98,8 @@ const checkRun = z.object({
   detailsUrl: z.string().nullable(),
   title: z.string().nullable(),
   summary: z.string().nullable(),
-  checkSuite: z.object({
-    app: z.object({ slug: z.string() }).nullable(),
-    workflowRun: z.object({ event: z.string(), workflow: z.object({ name: z.string() }) }).nullable(),
-  }),
+  completedAt: z.string().nullable(),
+  checkSuite: suite,
 });
 const statusContext = z.object({
   __typename: z.literal("StatusContext"),
@@ -103,8 +116,8 @@ export const CONTEXTS: List<Context> = {
   field: "contexts",
   fields: `__typename
     ... on CheckRun {
-      databaseId name conclusion detailsUrl title summary
-      checkSuite { app { slug } workflowRun { event workflow { name } } }
+      databaseId name conclusion detailsUrl title summary completedAt
+      checkSuite { ${SUITE_FIELDS} }
     }
     ... on StatusContext { context state createdAt targetUrl description }`,
   shape: page(z.discriminatedUnion("__typename", [checkRun, statusContext])),
@@ -112,21 +125,30 @@ export const CONTEXTS: List<Context> = {
 
 /** Each thread costs one more fetch. A query for 20 pull requests comes to about 6 of the 5,000 hourly points. */
 export const FOLLOWED = `fragment Followed on PullRequest {
-  id state headRefOid mergeable
+  id state isDraft headRefOid mergeable repository { isPrivate }
+  ${select(CONVERSATION, "first: 50")}
   ${select(THREADS, "first: 25")}
   ${select(REVIEWS, "first: 50")}
-  commits(last: 1) { nodes { commit { oid statusCheckRollup { id ${select(CONTEXTS, "first: 100")} } } } }
+  commits(last: 1) { nodes { commit {
+    oid
+    statusCheckRollup { id ${select(CONTEXTS, "first: 100")} }
+    checkSuites(last: 100) { nodes { ${SUITE_FIELDS} } }
+  } } }
 }`;
 
 const commit = z.object({
   oid: z.string(),
   statusCheckRollup: z.object({ id: z.string(), contexts: CONTEXTS.shape }).nullable(),
+  checkSuites: z.object({ nodes: z.array(suite.nullable()) }).nullable(),
 });
 export const followed = z.object({
   id: z.string(),
   state: z.enum(["OPEN", "MERGED", "CLOSED"]),
   headRefOid: z.string(),
+  isDraft: z.boolean(),
   mergeable: z.string(),
+  repository: z.object({ isPrivate: z.boolean() }),
+  comments: CONVERSATION.shape,
   reviewThreads: THREADS.shape,
   reviews: REVIEWS.shape,
   commits: z.object({ nodes: z.array(z.object({ commit }).nullable()) }),

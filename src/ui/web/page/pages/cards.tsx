@@ -4,7 +4,17 @@ import type { InboxItem, InboxKind } from "../../../../app/inbox.ts";
 import { LOCAL_HOST } from "../../../../domain/host.ts";
 import { count, dollars } from "../../../../text/units.ts";
 import type { QueueCard, RunCard } from "../../protocol.ts";
-import { Age, Badge, isWebAddress, plural, pullRequestName, StateBadge, type Tone, Words } from "../parts/text.tsx";
+import {
+  Age,
+  Badge,
+  CI_TONES,
+  isWebAddress,
+  plural,
+  pullRequestName,
+  StateBadge,
+  type Tone,
+  Words,
+} from "../parts/text.tsx";
 import { runLink } from "../route.ts";
 
 export type Item = RunCard | QueueCard;
@@ -33,7 +43,8 @@ function runCard(run: RunCard, isImplied: boolean): JSX.Element {
       {run.waitingFor && <span class="card-note">{run.waitingFor.message}</span>}
       <span class="card-badges">
         {!isImplied && <StateBadge state={run.state} />}
-        {run.pullRequest && <Badge tone="good">pull request {pullRequestName(run.pullRequest)}</Badge>}
+        {run.pullRequest && <Badge tone="calm">pull request {pullRequestName(run.pullRequest)}</Badge>}
+        {run.ci && <Badge tone={CI_TONES[run.ci]}>CI {run.ci}</Badge>}
         {run.denials > 0 && <Badge tone="warn">{plural(run.denials, "host")} denied</Badge>}
         {run.overlaps.length > 0 && <Badge tone="calm">overlaps {run.overlaps.join(", ")}</Badge>}
       </span>

@@ -1,10 +1,19 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import type { CiState } from "../../../../domain/checkout.ts";
 import type { RunState } from "../../../../domain/state.ts";
 import { age } from "../../../../text/units.ts";
 import { Icon } from "./icon.tsx";
 
 export type Tone = "calm" | "busy" | "checking" | "warn" | "bad" | "good";
+
+export const CI_TONES: Record<CiState, Tone> = {
+  green: "good",
+  red: "bad",
+  pending: "checking",
+  unknown: "warn",
+  none: "calm",
+};
 
 export const STATE_TONES: Record<RunState, Tone> = {
   preparing: "busy",

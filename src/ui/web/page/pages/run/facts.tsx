@@ -3,7 +3,7 @@ import { describeKept } from "../../../../../text/kept-files.ts";
 import { count, dollars } from "../../../../../text/units.ts";
 import type { RunDetail } from "../../../protocol.ts";
 import { Panel } from "../../parts/states.tsx";
-import { Age, Badge, moment, Outside, Paragraph, pullRequestName } from "../../parts/text.tsx";
+import { Age, Badge, CI_TONES, moment, Outside, Paragraph, pullRequestName } from "../../parts/text.tsx";
 import { runLink } from "../../route.ts";
 
 function factsOf(run: RunDetail): Record<string, ComponentChildren> {
@@ -11,6 +11,8 @@ function factsOf(run: RunDetail): Record<string, ComponentChildren> {
   return {
     Ticket: <Outside href={run.url}>{run.ticket}</Outside>,
     "Pull request": pullRequest && <Outside href={pullRequest}>{pullRequestName(pullRequest)}</Outside>,
+    CI: run.ci && <Badge tone={CI_TONES[run.ci]}>{run.ci}</Badge>,
+    "Not passed on": run.unheard.length > 0 && `comments by ${run.unheard.join(", ")}`,
     Agent: `${run.model} on ${run.host}`,
     Repository: run.repository,
     Branch: run.branch && <code>{run.branch}</code>,
