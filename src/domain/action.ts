@@ -49,6 +49,11 @@ export type Action =
   | { type: "publish"; commit: string }
   /** Passes a pull request's feedback to the agent. */
   | { type: "relay"; feedback: Feedback[] }
+  /** Posts the replies that are due on the pull request. */
+  | { type: "reply" }
+  /** Has the forge run these failing checks again. */
+  | { type: "rerun"; checks: FailingCheck[] }
+  | { type: "mark-ready" }
   /** Takes back what a failed start made. */
   | { type: "roll-back-start" }
   | { type: "cleanup" }

@@ -135,6 +135,15 @@ export const deliverySchema = z.object({
 });
 export type Delivery = z.infer<typeof deliverySchema>;
 
+/** What a run forgets along with its pull request. */
+export const NO_PULL_REQUEST = {
+  pullRequest: undefined,
+  ci: undefined,
+  unheard: undefined,
+  readied: undefined,
+  replies: undefined,
+} as const;
+
 /** One repository in a run. */
 export const checkoutSchema = z.object({
   repository: text,

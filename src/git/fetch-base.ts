@@ -6,6 +6,7 @@ import { describeFailure } from "../os/exec.ts";
 import { answers, gitScript, outputOf } from "./script.ts";
 import { DETECTED_BY_CONTENT, DETECTED_BY_NAME, detectSettings } from "./settings/detect.ts";
 import { withMembers } from "./settings/members.ts";
+import { findTemplate, TEMPLATE_FILES, TEMPLATE_PLACES } from "./settings/template.ts";
 import fetchScript from "./sh/fetch-base.sh";
 
 export const REPOSITORY_FILE = ".crew.yaml";
@@ -21,7 +22,7 @@ interface FetchedTip {
 
 export async function fetchTip(host: Host, git: GitConfig, clone: string): Promise<FetchedTip> {
   const { remote, defaultBranch, fetchTimeoutSeconds } = git;
-  const contents = [REPOSITORY_FILE, ...DETECTED_BY_CONTENT];
+  const contents = [REPOSITORY_FILE, ...DETECTED_BY_CONTENT, ...TEMPLATE_FILES];
   const boundary = `crew-${Math.random().toString(36).slice(2)}:`;
   const variables = {
     clone,
@@ -32,7 +33,14 @@ export async function fetchTip(host: Host, git: GitConfig, clone: string): Promi
     max_bytes: MAX_OUTPUT_BYTES,
     boundary,
   };
-  const command = gitScript(fetchScript, variables, MISNAMED_FILE, ...contents, ...DETECTED_BY_NAME);
+  const command = gitScript(
+    fetchScript,
+    variables,
+    MISNAMED_FILE,
+    ...contents,
+    ...DETECTED_BY_NAME,
+    ...TEMPLATE_PLACES,
+  );
   const result = await host.exec(command, { timeoutMs: fetchTimeoutSeconds * 1000 });
   const failure = `Could not fetch ${remote} in ${clone}`;
   if (result.exitCode !== 0 && answers(result.stdout, "refused").length === 0) {
@@ -59,7 +67,7 @@ export async function fetchBase(host: Host, git: GitConfig, clone: string): Prom
     remote: git.remote,
     branch,
     commit,
-    settings: detectSettings(await withMembers(host, clone, commit, files)),
+    settings: { ...detectSettings(await withMembers(host, clone, commit, files)), template: findTemplate(files) },
   };
   const where = `on ${git.remote}/${branch} of ${clone}`;
   const text = files.get(REPOSITORY_FILE);
@@ -72,6 +80,7 @@ export async function fetchBase(host: Host, git: GitConfig, clone: string): Prom
     install = base.settings.install,
     copy = [],
     gates = base.settings.gates,
+    pullRequest,
   } = await parseRepositoryFile(text, `${REPOSITORY_FILE} ${where}`);
-  return { ...base, settings: { install: install || undefined, copy, gates } };
+  return { ...base, settings: { ...base.settings, install: install || undefined, copy, gates, pullRequest } };
 }

@@ -1,6 +1,6 @@
 import type { ActionOf } from "../domain/action.ts";
 import { firstAttempt } from "../domain/attempt.ts";
-import { newCheckout } from "../domain/checkout.ts";
+import { NO_PULL_REQUEST, newCheckout } from "../domain/checkout.ts";
 import { patched, type RunPatch } from "../domain/patch.ts";
 import { because, NO_REASON } from "../domain/reason.ts";
 import { freshChecking } from "../domain/round.ts";
@@ -125,9 +125,10 @@ export function laterStart(action: ActionOf<"start">, run: Run, now: number): Ru
     promptDelivered: false,
     sessionId: undefined,
     summary: undefined,
+    description: undefined,
     retries: 0,
     // Closing it is no verdict on the new attempt, whose delivery adopts it if it is still open.
-    pullRequest: undefined,
+    ...NO_PULL_REQUEST,
     merged: false,
   };
 }

@@ -9,6 +9,7 @@ import { reflect } from "./reflect.ts";
 import { followPullRequest } from "./rounds/feedback.ts";
 import { groundwork, owedGroundwork } from "./rounds/groundwork.ts";
 import { followJobs } from "./rounds/jobs.ts";
+import { tendPullRequest } from "./rounds/tending.ts";
 import { verify } from "./rounds/verify.ts";
 import { type Rule, type Situation, withSlot } from "./situation.ts";
 import { closed, heedTicket } from "./standing.ts";
@@ -131,5 +132,5 @@ export function planRun(situation: Situation): Action[] {
     const actions = rule(situation);
     if (actions.length > 0) return [...upkeep(situation), ...actions];
   }
-  return [...upkeep(situation), ...reflect(situation)];
+  return [...upkeep(situation), ...reflect(situation), ...tendPullRequest(situation)];
 }

@@ -7,6 +7,8 @@ import { plural } from "./units.ts";
 const GATE_SOURCES = /^(\.crew\.yaml|package\.json|pyproject\.toml|Makefile|CMakeLists\.txt|\.github\/workflows\/.*)$/;
 const MAX_FILES_NAMED = 10;
 
+export const CI_UNKNOWN = "CI is unknown: the pull request's checks cannot be read, or ended without a result";
+
 /** The checks of the work that is on offer: the branch's tip once that is cleared, else what was last delivered. */
 export function standingRound(run: Run): Round | undefined {
   const { head, delivery } = checkoutOf(run);
@@ -29,6 +31,7 @@ export function caveatsOf(run: Run, round = standingRound(run)): string[] {
       `the pull request was merged without the later work up to ${mergedWithout.slice(0, 7)}, which is kept`,
     ...(round.gates ?? []).flatMap(differenceCaveat),
     round.outcome === "no gates" && "no gates: the repository has none, so no test or build ran",
+    delivery.ci === "unknown" && CI_UNKNOWN,
     overruled.length > 0 && `a person overruled this: ${describeObjections(overruled)}`,
     sources.length > 0 && `this changes files that can define checks: ${sources.join(", ")}`,
     ...open.map(({ role, findings }) => `the ${role} left ${plural(findings.length, "finding")} open`),

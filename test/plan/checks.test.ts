@@ -292,9 +292,11 @@ test.each([
     { state: "paused", pullRequest: undefined, approved: undefined },
   ],
 ])("a pull request %s", (_, seen, step, expected) => {
-  const told = ({ attempt }) => ({ pushed: "a", pullRequest, reported: { ...attempt.reported, ready: "a" } });
+  const ci = (seen?.head ?? "a") === "a" ? "green" : "pending";
+  const told = ({ attempt }) => ({ pushed: "a", pullRequest, ci, reported: { ...attempt.reported, ready: "a" } });
   const delivered = stepped(inRound({ outcome: "passed" }), [deliver("a", "u"), told, step]);
-  const green = { state: "open", head: "a", conflicting: false, failingChecks: [], comments: [] };
+  const quiet = { conflicting: false, failingChecks: [], comments: [], unheard: [] };
+  const green = { state: "open", head: "a", draft: true, ci: "green", ...quiet };
   const pullRequests = new Map(seen ? [["u", { ...green, ...seen }]] : []);
   expect(outcomeFor(delivered, { team: { maxFeedbackTries: 2 } }, { pullRequests })).toMatchObject(expected);
 });

@@ -5,6 +5,7 @@ import { duration, type PathField, section, template, text, variableName } from 
 import { models } from "./models.ts";
 import { notifications } from "./notifications.ts";
 import { orchestrator } from "./orchestrator.ts";
+import { pullRequest } from "./pull-request.ts";
 import { type RunnerProviders, remoteSection } from "./remote.ts";
 import { gates, team } from "./team.ts";
 
@@ -55,6 +56,8 @@ export function coreShape(path: PathField, providers: RunnerProviders, logFile: 
     gates: gates.prefault({}),
     /** What becomes of work that passes: a draft pull request, one after `crew approve`, or a local branch. */
     delivery: z.enum(["pull-request", "approve", "branch"]).default("pull-request"),
+    /** How pull requests look. Each key overrides the same one in a repository's `.crew.yaml`. */
+    pullRequest: pullRequest.prefault({}),
     /** The terminal. `auto` is cmux when it is usable, else tmux. */
     workspaceKind: z.enum(["auto", "tmux", "cmux"]).default("auto"),
     sandbox: section({

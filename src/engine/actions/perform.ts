@@ -15,6 +15,7 @@ import { publish } from "./publish.ts";
 import { relay } from "./relay.ts";
 import { comment, label, link, move, noteHold, reopenWindow } from "./report.ts";
 import { sync } from "./sync.ts";
+import { markReady, reply, rerun } from "./tend.ts";
 
 type Performers = { [Type in Action["type"]]: (handle: RunHandle, action: ActionOf<Type>) => unknown };
 
@@ -37,6 +38,9 @@ const PERFORMERS: Performers = {
   "end-job": endJob,
   publish,
   relay,
+  reply,
+  rerun,
+  "mark-ready": markReady,
   "roll-back-start": rollBackStart,
   cleanup,
   archive,

@@ -182,7 +182,8 @@ export class Observer {
     // What was seen of a pull request that is no longer followed must not be taken for news if it is reopened.
     for (const url of poll.value?.keys() ?? []) if (!open.some((each) => each.url === url)) poll.value?.delete(url);
     const isDue = this.isDue(poll, this.crew.config.orchestrator.pullRequestPollSeconds * 1000, now);
-    if (open.length > 0 && isDue && !poll.isLimited(now)) poll.ask(async () => (await this.crew.forge()).follow(open));
+    if (open.length > 0 && isDue && !poll.isLimited(now))
+      poll.ask(async () => (await this.crew.forge()).follow(open, this.crew.config.trustedBots));
   }
 
   private async observeAgent(name: string): Promise<AgentObservation> {

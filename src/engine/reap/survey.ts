@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { runPaths } from "../../domain/run-paths.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Worktree } from "../../domain/worktree.ts";
@@ -32,6 +33,14 @@ function namesIn(lines: string[], pattern: RegExp): string[] {
   return [...new Set(lines.flatMap((line) => pattern.exec(line)?.[1] ?? []))].filter((name) => NAME.test(name));
 }
 
+/** `pullRequest.branch` may have named it otherwise. Each line is a branch, and the worktree that it is checked out in. */
+function withOwnBranch(usual: Worktree, lines: readonly string[]): Worktree {
+  const branches = lines.map((line) => ({ name: line.split(" ")[0] ?? "", line }));
+  if (branches.some(({ name }) => name === usual.branch)) return usual;
+  const own = branches.find(({ name, line }) => name.includes(usual.run) && line.endsWith(`/${basename(usual.path)}`));
+  return { ...usual, branch: own?.name ?? usual.branch };
+}
+
 /** Changes nothing. */
 export async function survey(site: Site, repositories: readonly string[]): Promise<Survey> {
   const { host, worktrees } = site;
@@ -50,7 +59,7 @@ export async function survey(site: Site, repositories: readonly string[]): Promi
     const made = namesIn(found(`made-${index}`), /\/crew-([^/]+)\/crew-state$/);
     const marked = namesIn(found(`marked-${index}`), /^refs\/crew-runs\/([^/]+)\/[^/]+$/);
     for (const name of new Set([...made, ...marked])) {
-      const worktree = worktrees.locate(repository, name);
+      const worktree = withOwnBranch(worktrees.locate(repository, name), found(`branch-${index}`));
       tracesOf(name).worktrees.push({ repository, worktree, known: working.has(name) });
       withWorktree.add(name);
     }

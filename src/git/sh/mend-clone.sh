@@ -25,8 +25,9 @@ mend_every_run() (
   [ -n "$(blank refs worktrees/crew-*/HEAD worktrees/crew-*/commondir)" ] || exit
   for log in logs/refs/crew-runs/*/base; do
     each=${log%/base} && each=${each##*/}
-    for its_log in logs/refs/heads/*-"$each"; do
-      [ ! -f "$its_log" ] || mend_clone "$each" "${its_log#logs/}"
+    # A run's branch holds its name, wherever `pullRequest.branch` puts that.
+    find logs/refs/heads -type f \( -path "*$each" -o -path "*${each}[!0-9]*" \) 2>/dev/null | while IFS= read -r its_log; do
+      mend_clone "$each" "${its_log#logs/}"
     done
   done
   blank refs/remotes | while IFS= read -r name; do mend_ref . "$name"; done

@@ -17,6 +17,7 @@ seed_store() {
   } | store=$1 common=$clone/.git pins=$pins awk "$write_store" &&
     say "$clone/.git/objects" >"$1/objects/info/alternates" &&
     say "ref: $2" >"$1/HEAD" &&
+    { [ -d "$1/${2%/*}" ] || mkdir -p "$1/${2%/*}"; } &&
     say "$3" >"$1/$2" &&
     say "ref: $5" >"$1/refs/remotes/$4/HEAD"
 }

@@ -12,6 +12,7 @@ while [ $# -gt 0 ]; do
   shift 2
   list "made-$index" "$clone"/.git/worktrees/crew-*/crew-state
   [ -d "$clone/.git" ] && git --git-dir="$clone/.git" for-each-ref --format="marked-$index %(refname)" refs/crew-runs
+  [ -d "$clone/.git" ] && git --git-dir="$clone/.git" for-each-ref --format="branch-$index %(refname:lstrip=2) %(worktreepath)" refs/heads
   list litter "${worktree%/*}"/.crew-trash-*
   index=$((index + 1))
 done

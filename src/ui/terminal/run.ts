@@ -54,6 +54,8 @@ export function renderRun(run: RunView, width?: number): string {
     ["Ticket", run.url],
     ["Branch", run.branch && `${run.branch} in ${run.repository}${run.head ? `, at ${run.head.slice(0, 7)}` : ""}`],
     ["Pull request", run.pullRequest],
+    ["CI", run.ci],
+    ["Not passed on", run.unheard.length > 0 ? `comments by ${run.unheard.join(", ")}` : undefined],
     ["Worktree", run.worktree],
     ["Ports", run.worktree && `${ports.first}-${ports.first + ports.count - 1}`],
     ["Last active", run.lastActivityAt && `${age(run.lastActivityAt)} ago`],

@@ -1,4 +1,5 @@
 import type { Activity } from "../../../domain/agent.ts";
+import { splitDescription } from "../../../domain/description.ts";
 import { markedQuestion, withoutCodeBlocks } from "../../../domain/question.ts";
 import { inert } from "../../../os/text.ts";
 
@@ -46,7 +47,8 @@ function needsAnswer(prose: string): boolean {
 
 /** Whether the message that ended a turn waits for an answer. An offer of more after finished work does not. */
 export function readClosingMessage(message: string): Activity {
-  const tail = inert(message).slice(-MAX_MESSAGE);
+  // A template's checklist is often a list of questions.
+  const tail = splitDescription(inert(message)).rest.slice(-MAX_MESSAGE);
   const question = markedQuestion(tail);
   if (question !== undefined) return { kind: "asking", question: clip(question), dialog: false };
   const prose = withoutCodeBlocks(tail)
