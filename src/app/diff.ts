@@ -1,8 +1,10 @@
+import type { FileStat } from "../domain/branches.ts";
+import type { Change } from "../domain/checkout.ts";
 import { changeOf, checkoutOf, type Run } from "../domain/run.ts";
 import type { Crew } from "../engine/crew.ts";
+import { Loop } from "../engine/loop.ts";
 import { replaceMatches } from "../os/secret-search.ts";
 import { findTokens } from "../os/token-forms.ts";
-import { currentView } from "./view.ts";
 
 const MAX_DIFF_BYTES = 10 * 1024 * 1024;
 
@@ -31,10 +33,38 @@ function mask(crew: Crew, run: Run, diff: string): Pick<ShownDiff, "text" | "mas
   return { text, masked: [...marks] };
 }
 
-/** What the run's branch changes, after importing its latest commits. Past `limit` it is cut. */
+/** After importing the run's latest commits. */
+async function currentChange(crew: Crew, run: Run): Promise<Change> {
+  await new Loop(crew, { tracker: false, perform: ["sync"], only: { name: run.name } }).run();
+  return changeOf(crew.runs.get(run.name) ?? run);
+}
+
+export interface DiffStat extends Pick<ShownDiff, "from" | "commit"> {
+  files: FileStat[];
+  added: number;
+  removed: number;
+}
+
+export async function statOf(crew: Crew, run: Run, { from, commit }: Change): Promise<DiffStat> {
+  const files = await crew.branches.stat(checkoutOf(run).repository, from, commit);
+  const sum = (kind: "added" | "removed"): number => files.reduce((total, file) => total + file[kind], 0);
+  return { from, commit, files, added: sum("added"), removed: sum("removed") };
+}
+
+/** A secret can be in a file's name too. */
+export async function runDiffStat(crew: Crew, run: Run): Promise<DiffStat> {
+  const stat = await statOf(crew, run, await currentChange(crew, run));
+  const files = stat.files.map((file) => ({
+    ...file,
+    path: crew.redact(file.path),
+    renamedFrom: file.renamedFrom && crew.redact(file.renamedFrom),
+  }));
+  return { ...stat, files };
+}
+
+/** What the run's branch changes. Past `limit` it is cut. */
 export async function runDiff(crew: Crew, run: Run, limit = MAX_DIFF_BYTES): Promise<ShownDiff> {
-  await currentView(crew, run.name);
-  const { from, commit } = changeOf(crew.runs.get(run.name) ?? run);
+  const { from, commit } = await currentChange(crew, run);
   const { text, cut } = await crew.branches.diff(checkoutOf(run).repository, from, commit, limit);
   return { from, commit, ...mask(crew, run, text), cut };
 }

@@ -1,4 +1,5 @@
 import type { Branches } from "../domain/branches.ts";
+import { groupBy } from "../os/group.ts";
 import type { RunView } from "./run-view.ts";
 
 // A lock file that every run touches would otherwise cost a merge for every pair.
@@ -19,30 +20,29 @@ function wouldConflict(branches: Branches, one: RunView, other: RunView): Promis
 export function overlapFinder(
   branches: Branches,
   runs: readonly RunView[],
-): (run: RunView) => Promise<RunView["overlaps"]> {
-  const byFile = new Map<string, RunView[]>();
+): (run: RunView) => Promise<Pick<RunView, "overlaps" | "moreOverlaps">> {
   const filesOf = (run: RunView): string[] => (run.state === "done" ? [] : run.changedFiles);
-  for (const run of runs) {
+  const changes = runs.flatMap((run) => filesOf(run).map((file) => ({ run, key: `${run.repository}\0${file}` })));
+  const byFile = groupBy(changes, ({ key }) => key);
+  return async (run) => {
+    const shared = new Map<RunView, { files: string[]; weight: number }>();
     for (const file of filesOf(run)) {
-      const key = `${run.repository}\0${file}`;
-      const changers = byFile.get(key) ?? [];
-      if (changers.length <= MAX_PARTNERS) byFile.set(key, [...changers, run]);
-    }
-  }
-  return (run) => {
-    const shared = new Map<RunView, string[]>();
-    for (const file of filesOf(run)) {
-      for (const other of byFile.get(`${run.repository}\0${file}`) ?? []) {
-        if (other !== run && !shared.get(other)?.push(file)) shared.set(other, [file]);
+      const changers = byFile.get(`${run.repository}\0${file}`) ?? [];
+      for (const { run: other } of changers) {
+        if (other === run) continue;
+        const overlap = shared.get(other) ?? { files: [], weight: 0 };
+        overlap.files.push(file);
+        // A file that every run touches says less than one that only these two do.
+        overlap.weight += 1 / changers.length;
+        shared.set(other, overlap);
       }
     }
-    const partners = [...shared].slice(0, MAX_PARTNERS);
-    return Promise.all(
-      partners.map(async ([other, files]) => ({
-        ticket: other.ticket,
-        files,
-        conflict: await wouldConflict(branches, run, other),
-      })),
-    );
+    const partners = [...shared].sort(([, one], [, other]) => other.weight - one.weight).slice(0, MAX_PARTNERS);
+    const overlaps = partners.map(async ([other, { files }]) => ({
+      ticket: other.ticket,
+      files,
+      conflict: await wouldConflict(branches, run, other),
+    }));
+    return { overlaps: await Promise.all(overlaps), moreOverlaps: shared.size - partners.length };
   };
 }

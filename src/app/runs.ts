@@ -1,7 +1,5 @@
 import { badInput, CrewError } from "../domain/errors.ts";
-import type { Command } from "../domain/host.ts";
-import { isIn, type Run, runName } from "../domain/run.ts";
-import { shownState } from "../domain/state.ts";
+import { type Run, runName } from "../domain/run.ts";
 import type { Crew } from "./crew.ts";
 
 export { type LaunchOutput, outputReader, runOutput } from "../engine/output.ts";
@@ -46,12 +44,4 @@ export function anyRun(crew: Crew, identifier: string): Run {
 /** The run as it is now, even if it has been archived since. */
 export function latest(crew: Crew, run: Run): Run {
   return crew.runs.get(run.name) ?? findFinishedRun(crew, run.name) ?? run;
-}
-
-export async function attachCommand(crew: Crew, identifier: string): Promise<Command> {
-  const run = requireRun(crew, identifier);
-  const { terminal } = await crew.site(run.host);
-  if ((await terminal.list()).terminals.has(run.name)) return terminal.attach(run.name);
-  const remedy = `Try \`crew ${isIn(run, "paused", "failed") ? "resume" : "status"} ${identifier}\`.`;
-  throw new CrewError(`${run.ticket.identifier} is ${shownState(run.state)} and has no terminal`, { remedy });
 }

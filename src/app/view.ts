@@ -96,7 +96,7 @@ export function viewOf(crew: Pick<Crew, "queue">, pass: Pass): CrewView {
 /** What costs a read or a process, and so is not worth having on every pass. */
 export interface Details extends Pick<CrewView, "watching" | "expiring" | "problems"> {
   /** By name. */
-  runs: ReadonlyMap<string, Pick<RunView, "deniedHosts" | "overlaps">>;
+  runs: ReadonlyMap<string, Pick<RunView, "deniedHosts" | "overlaps" | "moreOverlaps">>;
 }
 
 export async function readDetails(crew: Crew, runs: readonly RunView[]): Promise<Details> {
@@ -105,7 +105,7 @@ export async function readDetails(crew: Crew, runs: readonly RunView[]): Promise
   const ofRuns = runs.map(async (run) => {
     const record = records.get(run.run) ?? crew.runs.finished(run.run).at(-1);
     const [deniedHosts, overlaps] = await Promise.all([record ? deniedHostsOf(crew, record) : [], overlapsOf(run)]);
-    return [run.run, { deniedHosts, overlaps }] as const;
+    return [run.run, { deniedHosts, ...overlaps }] as const;
   });
   const [watching, entries] = await Promise.all([isWatching(crew.stateDir), Promise.all(ofRuns)]);
   const problems = watching ? crew.queue.last().problems : [];

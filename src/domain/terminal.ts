@@ -43,6 +43,8 @@ export interface Terminal {
   label(run: string, label: TerminalLabel): Promise<void>;
   /** For a terminal on another host, whose window on this machine a listing gives as lost. */
   reopenWindow?(run: string, label: TerminalLabel): Promise<void>;
+  /** Whether the run's terminal is the one that a person has in front of them. Rejects when that is unknown. */
+  isViewed(run: string): Promise<boolean>;
   /** Closing a missing terminal succeeds. */
   close(run: string): Promise<void>;
   /** The command that puts the run's terminal in front of the person, to run on this machine. */

@@ -107,6 +107,9 @@ export function runnerTerminal({ crew, runner, host, local }: RunnerContext): Te
       // A Sprite's terminal session outlives its client.
       if (rests(label)) await host.exec(endView(run));
     },
+    async isViewed(run): Promise<boolean> {
+      return (await Promise.all([(await here()).isViewed(run), there.isViewed(run)])).includes(true);
+    },
     async close(run): Promise<void> {
       await Promise.all([there.close(run), host.exec(endView(run))]);
       await (await here().catch(warn))?.close(run).catch(warn);

@@ -14,6 +14,7 @@ function setBack(run: Run, jump: number): Run {
   const launchTimes = {
     startedAt: moved(launch?.startedAt),
     nudgedAt: moved(launch?.nudgedAt),
+    usedAt: moved(launch?.usedAt),
     wokeAt: moved(launch?.wokeAt),
   };
   const times = {

@@ -14,6 +14,7 @@ export function describePatch({ transition, messages }: RunPatch): string | unde
 const FIXED: Partial<Record<Action["type"], string>> = {
   prepare: "launch its agent",
   deliver: "send a message",
+  "close-idle": "close its idle agent, unless a person is using it",
   inspect: "check its work",
   "catch-up": "bring in what others have pushed to its branch",
   relay: "pass the pull request's feedback to its agent",

@@ -4,7 +4,7 @@ import { holdsSlot, type Run, targetStatusOf } from "../../src/domain/run.ts";
 import { send } from "../../src/plan/intents.ts";
 import { plan } from "../../src/plan/plan.ts";
 import { beginTurn, check, retryOrFail } from "../../src/plan/transitions.ts";
-import { actionsOf, applied, doing, NOW, policyWith, run, STEPS_TO, seen, stepped, world } from "./world.ts";
+import { actionsOf, applied, doing, LAUNCH, NOW, policyWith, run, STEPS_TO, seen, stepped, world } from "./world.ts";
 
 const policy = policyWith();
 const actionsFor = (before: Run, launch, changes = {}) =>
@@ -87,14 +87,31 @@ test("a merge ends the run's work, even in the middle of a round", () => {
   ]);
 });
 
-test("a finished agent gives up its memory only when that is short", () => {
-  const idle = run(1, ...STEPS_TO["in-review"], { reported: { label: "in-review" } });
-  const finished = doing({ kind: "finished", summary: "" });
-  expect(after(idle, finished).attempt.launch.phase).toBe("running");
-  expect(
-    after(idle, finished, { resources: new Map([["local", { memoryMegabytes: 100, disks: [] }]]) }).attempt.launch
-      .phase,
-  ).toBe("ending");
+const SHORT = { resources: new Map([["local", { memoryMegabytes: 100, disks: [] }]]) };
+const FINISHED = { kind: "finished", summary: "" } as const;
+const later = (minutes: number) => ({ now: NOW + minutes * 60_000 });
+const usedAt = (minutes: number) => ({ launch: { ...LAUNCH, usedAt: later(minutes).now } });
+
+test.each([
+  ["29 minutes on", "in-review", {}, later(29), false],
+  ["30 minutes on", "in-review", {}, later(30), true],
+  ["30 minutes on, awaiting approval", "awaiting-approval", {}, later(30), true],
+  ["that a person used meanwhile", "in-review", usedAt(5), later(34), false],
+  ["whose conversation cannot be resumed", "in-review", { sessionId: undefined }, later(99), false],
+  ["that has a message to take", "in-review", { messages: [message(NOW)] }, later(99), false],
+  ["at once when memory is short", "in-review", {}, SHORT, true],
+  ["that a person is using while memory is short", "in-review", usedAt(0), SHORT, false],
+] as const)("closing a finished agent %s", (_, state, step, changes, closes) => {
+  const idle = run(1, ...STEPS_TO[state], { sessionId: "s" }, step);
+  expect(actionsFor(idle, doing(FINISHED), changes).some(({ type }) => type === "close-idle")).toBe(closes);
+});
+
+test.each([
+  [{ progress: { stage: "running" } }, "running"],
+  [{ progress: { stage: "none" }, terminal: "closed" }, "ending"],
+] as const)("reopening an agent for a person leaves the run as it is: %j", (observed, phase) => {
+  const before = run(1, ...STEPS_TO["in-review"], { launch: { ...LAUNCH, phase: "opening", reopened: true } });
+  expect(after(before, seen(observed))).toMatchObject({ state: before.state, attempt: { launch: { phase } } });
 });
 
 test("a message past the limit is refused", () => {

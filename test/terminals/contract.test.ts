@@ -75,6 +75,18 @@ describe.each([
     await expect.poll(received).toBe(`-l [crew:0123abcd]; \x1b[200~${body.replaceAll("\n", "\r")}one\rtwo;\x1b[201~\r`);
   });
 
+  test("only the terminal that a person has attached to is in view", async () => {
+    const { machine, terminal } = await setUp();
+    const runs = ["eng-1", "eng-2"];
+    for (const run of runs) await terminal.open(run, script(machine), LABEL);
+    const viewed = () => Promise.all([...runs, "eng-3"].map((run) => terminal.isViewed(run)));
+    expect(await viewed()).toEqual([false, false, false]);
+    const { argv } = await terminal.attach("eng-1");
+    machine.onDispose(() => machine.tmux("-L", "person", "kill-server"));
+    await machine.tmux("-L", "person", "new-session", "-d", "env", "-u", "TMUX", ...argv);
+    await expect.poll(viewed).toEqual([true, false, false]);
+  });
+
   test("the generation outlives a terminal closed by hand, but not its server", async () => {
     const { machine, app, terminal } = await setUp();
     const generation = await terminal.open("eng-1", script(machine), LABEL);

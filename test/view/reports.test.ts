@@ -37,12 +37,12 @@ test("the morning after: what shipped, what needs a person, why runs stopped and
   expect(items.map(({ kind, ticket, commands }) => `${kind} ${ticket}: ${commands.at(-1)}`).sort()).toEqual([
     "damaged OLD-1: crew cleanup old-1",
     `failed ${failed}: crew resume ${failed}`,
-    `held ${held}: crew run --ticket ${held}`,
+    `held ${held}: undefined`,
     `paused ${paused}: crew cleanup ${paused}`,
     `question ${asking}: crew send ${asking} <answer>`,
     `question ${dialog}: crew attach ${dialog}`,
     `review ${open}: gh pr view --web ${pullRequest(open).url}`,
-    `stopped ${empty}: crew resume ${empty}`,
+    `stopped ${empty}: crew cleanup ${empty}`,
   ]);
 
   const summary = async (since: string) => JSON.parse((await rig.crew("status", "--since", since, "--json")).stdout);

@@ -20,6 +20,8 @@ export const orchestrator = section({
   retryDelaySeconds: z.number().min(0).default(30),
   /** An agent that is silent for this long has stalled. */
   stallMinutes: duration(60_000).default(15),
+  /** An agent that has finished is closed once nobody has used it for this long. A message or attaching resumes it. */
+  idleMinutes: duration(60_000).default(30),
   installTimeoutMinutes: duration(60_000).default(20),
   /** A run that spends more is paused. Default: no limit. */
   budget: section({ minutes: z.number().positive().optional(), tokens: z.int().min(1).optional() }).prefault({}),

@@ -2,7 +2,7 @@ import type { AgentReport } from "../../domain/agent.ts";
 import type { Launch } from "../../domain/attempt.ts";
 import { CrewError } from "../../domain/errors.ts";
 import type { Job } from "../../domain/round.ts";
-import { checkoutOf, isIn, isLaunched, type Run } from "../../domain/run.ts";
+import { checkoutOf, isIn, isLaunched, isTurnOver, type Run } from "../../domain/run.ts";
 import type { Site } from "../../domain/site.ts";
 import type { TerminalListing } from "../../domain/terminal.ts";
 import type { LaunchObservation, RunObservation } from "../../domain/world.ts";
@@ -25,6 +25,7 @@ export interface Freshness {
 const QUIET_MS = 30_000;
 
 const JOB_START_MS = 1000;
+const REOPENING_MS = 5000;
 
 /** Undefined when the terminal does not answer. */
 export const listTerminals = recent(
@@ -45,6 +46,11 @@ function withClosingQuestion(report: AgentReport, output: string | undefined): A
   return { ...report, activity: { kind: "asking", question: "", dialog: false } };
 }
 
+/** An agent with no prompt gives no sign that it is ready for keys, so it is given time to start. */
+function readyAt({ at }: Launch): number | undefined {
+  return Date.now() - at > REOPENING_MS ? at : undefined;
+}
+
 async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Freshness): Promise<LaunchObservation> {
   const files = launchFiles(site.host, run.name, launch.sequence);
   const trusted =
@@ -54,10 +60,11 @@ async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Fr
   const own = listing?.terminals.get(run.name);
   const agent = await site.agent(run.attempt.agent).catch(() => undefined);
   const place = placeOf(site, run);
+  const unprompted = launch.reopened === true && isTurnOver(run);
   const screen = (): Promise<string | undefined> => site.terminal.capture(run.name).catch(() => undefined);
   const observeAgent = (): ReturnType<NonNullable<typeof agent>["observe"]> | undefined =>
     launch.phase === "running"
-      ? agent?.observe({ ...place, sequence: launch.sequence, paneTitle: own?.paneTitle, screen })
+      ? agent?.observe({ ...place, sequence: launch.sequence, unprompted, paneTitle: own?.paneTitle, screen })
       : undefined;
 
   let terminal: LaunchObservation["terminal"] = trusted || own ? "open" : "unknown";
@@ -85,7 +92,7 @@ async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Fr
     report: endedSilently
       ? withClosingQuestion(report, (await readRecording(site.host, files.recordings.agent)) ?? (await screen()))
       : report,
-    activeAt: signalled ?? own?.activeAt,
+    activeAt: signalled ?? (launch.reopened ? readyAt(launch) : own?.activeAt),
   };
 }
 

@@ -4,6 +4,7 @@ import { age } from "../../text/units.ts";
 import { caveatLines } from "./board.ts";
 import { type Style, styled } from "./style.ts";
 import { table, truncate } from "./table.ts";
+import { type Phrase, workPhrases } from "./work-facts.ts";
 import { outputWidth, paragraph } from "./wrap.ts";
 
 const MAX_HELD = 10;
@@ -15,9 +16,42 @@ const KIND_STYLES: Partial<Record<InboxKind, Style>> = {
   review: "green",
 };
 
+/** As many phrases on a line as fit. None is split, so that a command can be copied. */
+function flow(phrases: readonly Phrase[], gap: string): string[] {
+  const lines: string[] = [];
+  let used = Number.POSITIVE_INFINITY;
+  for (const [words, style] of phrases) {
+    const text = oneLine(words);
+    const fits = lines.length > 0 && used + gap.length + text.length <= outputWidth();
+    lines.push((fits ? lines.pop() + styled("dim", gap) : "  ") + styled(style, text));
+    used = (fits ? used + gap.length : 2) + text.length;
+  }
+  return lines;
+}
+
 function answerLines({ kind, url, commands }: InboxItem): string[] {
   const edit = kind === "held" && url ? [`  ${styled("dim", "edit")} ${oneLine(url)}`] : [];
-  return [...edit, ...commands.map((command) => `  ${styled("dim", "$")} ${styled("cyan", oneLine(command))}`)];
+  return [
+    ...edit,
+    ...flow(
+      commands.map((command) => [`$ ${command}`, "cyan"]),
+      "   ",
+    ),
+  ];
+}
+
+function isClean({ kind, work, caveats = [] }: InboxItem): boolean {
+  if (kind !== "approval" || work?.gates !== "passed" || caveats.length > 0) return false;
+  const mergesCleanly = work.moreOverlaps === 0 && work.overlaps.every(({ conflict }) => conflict === false);
+  return mergesCleanly && (work.ci === undefined || work.ci === "green" || work.ci === "none");
+}
+
+function approveAllLines(items: readonly InboxItem[]): string[] {
+  const tickets = items.filter(isClean).map(({ ticket }) => ticket);
+  if (tickets.length < 2) return [];
+  tickets.sort(new Intl.Collator("en", { numeric: true }).compare);
+  const words = `${tickets.length} have passed their gates, with no caveat and no conflict:`;
+  return ["", ...paragraph(words), ...flow([[`$ crew approve ${tickets.join(" ")}`, "cyan"]], "")];
 }
 
 export function inboxLines(inbox: readonly InboxItem[]): string[] {
@@ -33,15 +67,16 @@ export function inboxLines(inbox: readonly InboxItem[]): string[] {
   const lines = items.flatMap((item, index) => {
     // A summary or a message is only there to be recognised; a question or a reason is needed whole.
     const isQuote = item.kind === "approval" || item.kind === "undelivered";
-    const text = isQuote ? truncate(oneLine(item.text), MAX_QUOTE) : item.text;
+    const text = isQuote ? truncate(oneLine(item.text), Math.min(MAX_QUOTE, outputWidth() - 2)) : item.text;
     return [
       "",
       heads[index] ?? "",
+      ...(item.work ? flow(workPhrases(item.work), " · ") : []),
       ...caveatLines(item),
       ...(text === "" ? [] : paragraph(text, { indent: 2 })),
       ...answerLines(item),
     ];
   });
   const more = hidden.size === 0 ? [] : ["", `${hidden.size} more tickets are held; \`crew status --all\` lists them.`];
-  return [...lines.slice(1), ...more];
+  return [...lines.slice(1), ...more, ...approveAllLines(items)];
 }

@@ -1,8 +1,8 @@
 import type { Key } from "node:readline";
+import { attachCommand } from "../../app/attach.ts";
 import type { RunCommand } from "../../app/commands/command.ts";
 import { execute } from "../../app/commands/execute.ts";
 import type { Crew } from "../../app/crew.ts";
-import { attachCommand } from "../../app/runs.ts";
 import type { Display, Live } from "../../app/watch/display.ts";
 import { CrewError, explain } from "../../domain/errors.ts";
 import { oneLine } from "../../os/text.ts";

@@ -63,11 +63,18 @@ function create() {
   return "OK workspace:7";
 }
 
+function select(id) {
+  const chosen = target(id);
+  for (const workspace of workspaces()) rmSync(join(directory, `selected-${workspace.id}`), { force: true });
+  writeFileSync(join(directory, `selected-${chosen.id}`), "");
+}
+
 function list() {
   const window = flags.window ?? app.windows[0];
   const rows = workspaces().filter((workspace) => workspace.window === window);
   const shown = rows.map(({ id, title, description }, index) => {
-    return { id: flags["id-format"] ? id : undefined, ref: `workspace:${index}`, index, title, description };
+    const selected = existsSync(join(directory, `selected-${id}`));
+    return { id: flags["id-format"] ? id : undefined, ref: `workspace:${index}`, index, title, description, selected };
   });
   return flags.json ? JSON.stringify({ window_id: window, workspaces: shown }) : "workspace:0";
 }
@@ -91,7 +98,7 @@ const VERBS = {
   "new-workspace": create,
   "list-workspaces": list,
   "close-workspace": () => close(),
-  "select-workspace": () => void target(),
+  "select-workspace": () => select(),
   "set-status": (_key, text) => save({ ...target(), pill: { text, color: flags.color } }),
   send(text) {
     type(target().id, asKeys(text));
@@ -113,7 +120,7 @@ const VERBS = {
   },
 };
 const NEWER_VERBS = {
-  workspace: (verb, id) => ({ create, list, close, select: () => void target(id) })[verb](id),
+  workspace: (verb, id) => ({ create, list, close, select: () => select(id) })[verb](id),
   paste(text = readFileSync(0, "utf8")) {
     if (existsSync(`${fileOf(flags.workspace)}.draft`) && !flags.force) fail("unavailable: The prompt holds a draft");
     type(target().id, text, "-p");

@@ -1,4 +1,4 @@
-import { attachCommand } from "../../../app/runs.ts";
+import { attachCommand } from "../../../app/attach.ts";
 import { runInForeground } from "../../terminal/foreground.ts";
 import type { Handler } from "../command.ts";
 import { withCrew } from "../session.ts";

@@ -1,16 +1,21 @@
 import { text as readAll } from "node:stream/consumers";
-import type { Command, Outcome } from "../../../app/commands/command.ts";
+import PQueue from "p-queue";
+import type { Command, Outcome, RunCommand } from "../../../app/commands/command.ts";
 import { execute } from "../../../app/commands/execute.ts";
 import type { Crew } from "../../../app/crew.ts";
-import { CrewError } from "../../../domain/errors.ts";
+import { badInput, CrewError, explain } from "../../../domain/errors.ts";
+import { runName } from "../../../domain/run.ts";
+import { inert } from "../../../os/text.ts";
 import { withCommands } from "../../../text/remedies.ts";
-import { say } from "../../terminal/output.ts";
+import { printLogLine, say } from "../../terminal/output.ts";
 import { withProgress } from "../../terminal/progress.ts";
 import type { Handler } from "../command.ts";
 import { currentRepository } from "../current-repository.ts";
 import { withCrew } from "../session.ts";
 
 type DryRun = { dryRun?: boolean };
+
+const MAX_AT_ONCE = 4;
 
 /** Outcomes that are errors, and go where those do. */
 const ERRORS = ["not-started", "undelivered"];
@@ -46,11 +51,36 @@ export const resume = sending(([ticket]) =>
   ticket === undefined ? { action: "hold-launches", held: false } : { action: "resume", ticket },
 );
 
-export const approve = sending<DryRun & { commit?: string; anyway?: boolean }>(([ticket = ""], { commit, anyway }) => ({
-  action: anyway ? "overrule" : "approve",
-  ticket,
-  commit,
-}));
+/** Side by side, and reported in the order given. One that is refused or fails stops no other. */
+async function carryOutAll(crew: Crew, commands: RunCommand[], dryRun: boolean | undefined): Promise<number> {
+  const queue = new PQueue({ concurrency: MAX_AT_ONCE });
+  const request = { actor: { via: "cli", name: crew.machine }, dryRun } as const;
+  const results = await withProgress(`Working on ${commands.length} tickets`, () =>
+    Promise.allSettled(commands.map((command) => queue.add(() => execute(crew, command, request)))),
+  );
+  const failed = commands.filter(({ ticket }, index) => {
+    const result = results[index] as (typeof results)[number];
+    if (result.status === "fulfilled") return show(result.value) !== 0;
+    const words = inert(crew.redact(explain(result.reason)));
+    printLogLine("error", words.toLowerCase().includes(ticket.toLowerCase()) ? words : `${inert(ticket)}: ${words}`);
+    return true;
+  });
+  if (failed.length === 0) return 0;
+  say(`${failed.length} of ${commands.length} did not go through: ${failed.map(({ ticket }) => ticket).join(", ")}.`);
+  return 1;
+}
+
+export const approve: Handler<DryRun & { commit?: string; anyway?: boolean }> = (given, { commit, anyway, dryRun }) => {
+  const tickets = [...new Map(given.map((ticket) => [runName(ticket), ticket])).values()];
+  if (commit !== undefined && tickets.length > 1)
+    throw badInput("--commit goes with one ticket", "Approve each by itself, or leave it out.");
+  const commandOf = (ticket = ""): RunCommand => ({ action: anyway ? "overrule" : "approve", ticket, commit });
+  return withCrew({ quiet: dryRun }, (crew) =>
+    tickets.length > 1
+      ? carryOutAll(crew, tickets.map(commandOf), dryRun)
+      : carryOut(crew, commandOf(tickets[0]), dryRun),
+  );
+};
 
 export const reject = sending(([ticket = "", ...why]) => ({ action: "reject", ticket, text: why.join(" ") }));
 

@@ -5,13 +5,13 @@ export const DELIVERY_COMMANDS: readonly CommandSpec[] = [
     usage: "diff <ID>",
     summary: "show what a run's commits change",
     example: "crew diff ENG-12",
-    options: [JSON_OPTION],
+    options: [{ flags: "--stat", help: "only the files, with the lines added and removed" }, JSON_OPTION],
     load: async () => (await import("../commands/diff.ts")).diff,
   },
   {
-    usage: "approve <ID>",
+    usage: "approve <ID...>",
     summary: "push work that awaits approval, and open its pull request",
-    example: "crew approve ENG-12",
+    example: "crew approve ENG-12 ENG-14",
     options: [
       { flags: "--commit <id>", help: "only if the branch is still at the commit that you read" },
       { flags: "--anyway", help: "overrule what the run has stopped for: a secret, a large file, a dropped commit" },

@@ -55,8 +55,9 @@ export function positionOf(commands: readonly CommandSpec[], typed: readonly str
 
   if (awaiting !== undefined && !prefix.startsWith("-")) return { path, prefix, ...choicesOf(awaiting) };
   const subcommands = argumentCount === 0 ? (level.subcommands ?? []) : [];
-  const wants = placeholders(level.usage)[argumentCount];
-  const takesMore = subcommands.length > 0 || wants !== undefined || level.usage.includes("...");
+  const names = placeholders(level.usage);
+  const wants = (names[argumentCount] ?? names.find((name) => name.endsWith("...")))?.replace("...", "");
+  const takesMore = subcommands.length > 0 || wants !== undefined;
   if (takesMore && !prefix.startsWith("-")) {
     return { path, prefix, wants, words: subcommands.map((each) => ({ value: nameOf(each), help: each.summary })) };
   }
