@@ -2,7 +2,18 @@ import type { Message } from "../domain/attempt.ts";
 import type { CiState, Removal } from "../domain/checkout.ts";
 import { offers, type Reason } from "../domain/reason.ts";
 import type { Round, RoundOutcome } from "../domain/round.ts";
-import { causeOf, checkoutOf, commitOf, lastRound, needsPerson, questionOf, type Run } from "../domain/run.ts";
+import {
+  causeOf,
+  checkoutOf,
+  commitOf,
+  isIn,
+  isLaunched,
+  isMerged,
+  lastRound,
+  needsPerson,
+  questionOf,
+  type Run,
+} from "../domain/run.ts";
 import type { DeniedHost, PortBlock } from "../domain/sandbox.ts";
 import { type InputCause, type RunState, retryAtOf, shownState } from "../domain/state.ts";
 import { costOf, tokensUsed } from "../domain/usage.ts";
@@ -39,6 +50,10 @@ export interface RunView {
   dialog: boolean;
   /** Its cleanup could not save its work. */
   cleanupBlocked: boolean;
+  /** It is merged or being cleaned up, so nothing more can be asked of it. */
+  ending: boolean;
+  /** Undefined before its first launch. */
+  agentOpen: boolean | undefined;
   summary: string | undefined;
   model: string;
   host: string;
@@ -50,8 +65,10 @@ export interface RunView {
   changedFiles: string[];
   /** Other live runs that change the same files. `conflict` is undefined when git cannot tell. Filled in by `withDetails`. */
   overlaps: { ticket: string; files: string[]; conflict: boolean | undefined }[];
+  /** How many more such runs there are than `overlaps` names. */
+  moreOverlaps: number;
   pullRequest: string | undefined;
-  /** What the pull request's checks came to when crew last looked. */
+  /** What the pull request's checks came to when crew last looked. Unknown once the branch has a newer commit. */
   ci: CiState | undefined;
   /** Those whose comments on the pull request are not passed to the agent. */
   unheard: string[];
@@ -115,6 +132,8 @@ export function viewRun(run: Run, { activeAt, waitingFor }: { activeAt?: number;
     cause: causeOf(run),
     dialog: state.name === "needs-input" && state.dialog === true,
     cleanupBlocked: state.reason.code === "cleanup-blocked",
+    ending: isIn(run, "cleaning-up", "done") || (isMerged(run) && isIn(run, "in-review")),
+    agentOpen: attempt.launch && attempt.launch.phase !== "ending" && isLaunched(run),
     summary: attempt.summary,
     model: attempt.agent,
     host: run.host,
@@ -124,8 +143,9 @@ export function viewRun(run: Run, { activeAt, waitingFor }: { activeAt?: number;
     head,
     changedFiles: change?.files ?? [],
     overlaps: [],
+    moreOverlaps: 0,
     pullRequest: delivery.pullRequest?.url,
-    ci: delivery.pullRequest && (delivery.ci ?? "unknown"),
+    ci: delivery.pullRequest && ((delivery.pushed === head && delivery.ci) || "unknown"),
     unheard: delivery.unheard ?? [],
     round: lastRound(run)?.number ?? 0,
     rounds: checking.rounds.map((round) => ({ ...round, commit: commitOf(run, round) })),

@@ -34,6 +34,8 @@ export type Action =
   | { type: "change"; patch: RunPatch; actor?: Actor }
   /** Ends whatever is left of the launch, and keeps its last words. */
   | { type: "halt" }
+  /** Has a finished agent ended, unless its terminal is in view or has shown anything since then. */
+  | { type: "close-idle"; quietSince: number }
   | { type: "sync" }
   | { type: "measure" }
   /** Copies what a launch has printed so far to the run's history. */

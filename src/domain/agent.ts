@@ -16,7 +16,7 @@ export interface AgentPlace {
 export interface AgentRequest extends AgentPlace {
   /** Counts this role's launches in the run, so that one launch's signals are never taken for another's. */
   sequence: number;
-  /** Any size and content. */
+  /** Any size and content. With an empty one, an interactive agent only opens and waits. */
   prompt: string;
   /** Continues this conversation. Only ever a value that `observe` or `readAnswer` gave. */
   sessionId?: string;
@@ -59,6 +59,8 @@ export interface AgentReport {
 
 export interface ObserveRequest extends AgentPlace {
   sequence: number;
+  /** It was given no prompt, so until a turn begins it is at rest, not starting work. */
+  unprompted?: boolean;
   /** Undefined when the terminal does not say. */
   paneTitle: string | undefined;
   /** Costs a process, so it is for when signals cannot tell. */

@@ -19,6 +19,10 @@ const launch = z.object({
   startedAt: number.optional(),
   exitCode: number.optional(),
   nudgedAt: number.optional(),
+  /** It resumed a finished conversation for a person, with no prompt. */
+  reopened: flag.optional(),
+  /** When a person was last known to be using its terminal. */
+  usedAt: number.optional(),
   /** When this machine last woke from sleep, before which the agent could show no progress. */
   wokeAt: number.optional(),
   /** When its output was last copied from a runner, and the sign of life that the copy is as new as. */

@@ -17,6 +17,7 @@ export const EVENT_TYPES = [
   "worktree.removed",
   "agent.launched",
   "agent.exited",
+  "agent.closed",
   "role.launched",
   "role.ended",
   "gate.ended",

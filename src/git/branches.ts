@@ -3,6 +3,7 @@ import type { Change } from "../domain/checkout.ts";
 import type { Command, Host } from "../domain/host.ts";
 import { execOrThrow } from "../os/exec.ts";
 import { scriptCommand } from "../os/shell.ts";
+import { readDiffStat } from "./diff-stat.ts";
 import { readDiff } from "./outgoing/diff.ts";
 import { cloneLine, outputOf } from "./script.ts";
 import changeScript from "./sh/change.sh";
@@ -41,6 +42,7 @@ export function openBranches(host: Host, projectDir: string): Branches {
     resolve,
     change,
     diff: (repository, ...range) => readDiff({ path: `${projectDir}/${repository}`, env: host.env }, ...range),
+    stat: (repository, ...range) => readDiffStat({ path: `${projectDir}/${repository}`, env: host.env }, ...range),
     wouldConflict: async (repository, first, second) => {
       const { exitCode, stdout } = await host.exec(
         git(repository, "merge-tree", "--write-tree", "--name-only", first, second),

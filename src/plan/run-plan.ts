@@ -2,9 +2,9 @@ import type { Action } from "../domain/action.ts";
 import { because } from "../domain/reason.ts";
 import { causeOf, checkoutOf, deliveryOf, holdsSlot, isIn, isLaunched, isMerged, isTurnOver } from "../domain/run.ts";
 import { change, ending } from "./changes.ts";
+import { closeIdle, followReopening } from "./idle.ts";
 import { followLaunch } from "./launching.ts";
 import { canTypeNow, confirmMessages, nextMessage, receiveMessages } from "./messages.ts";
-import { isMemoryLow } from "./placement.ts";
 import { reflect } from "./reflect.ts";
 import { followPullRequest } from "./rounds/feedback.ts";
 import { groundwork, owedGroundwork } from "./rounds/groundwork.ts";
@@ -39,7 +39,8 @@ const followAgent: Rule = (situation) => {
   const seen = situation.seen?.launch;
   if (launch?.phase === "ending") return [{ type: "halt" }];
   if (launch === undefined || seen === undefined) return [];
-  return (launch.phase === "running" ? supervise : followLaunch)({ ...situation, launch, seen });
+  const opening = launch.reopened ? followReopening : followLaunch;
+  return (launch.phase === "running" ? supervise : opening)({ ...situation, launch, seen });
 };
 
 const prepare: Rule = ({ run, world, policy }) => {
@@ -99,12 +100,6 @@ const passOnMessage: Rule = (situation) => {
   return [...(slot ?? []), ...catchUp, { type: "deliver", messageId: message.id }];
 };
 
-/** An agent that has finished stays open for a person, unless its memory is needed. A message resumes it. */
-const freeMemory: Rule = ({ run, world, policy }) =>
-  isTurnOver(run) && !holdsSlot(run) && isLaunched(run) && isMemoryLow(run.host, world, policy.config)
-    ? change(ending(run))
-    : [];
-
 /** In order of precedence. Each builds on the record as it is, so only the first that has something to do acts. */
 const RULES: readonly Rule[] = [
   confirmMessages,
@@ -119,7 +114,7 @@ const RULES: readonly Rule[] = [
   followPullRequest,
   passOnMessage,
   verify,
-  freeMemory,
+  closeIdle,
 ];
 
 export function planRun(situation: Situation): Action[] {

@@ -6,6 +6,7 @@ import { archive, cleanup, rollBackStart } from "./cleanup.ts";
 import { copyOutput } from "./copy-output.ts";
 import { deliver } from "./deliver.ts";
 import { halt } from "./halt.ts";
+import { closeIdle } from "./idle.ts";
 import { inspect } from "./inspect.ts";
 import { endJob, startJob } from "./jobs.ts";
 import { measure } from "./measure.ts";
@@ -25,6 +26,7 @@ const PERFORMERS: Performers = {
   prepare,
   change: (handle, { patch, actor }) => handle.update(patch, actor),
   halt,
+  "close-idle": closeIdle,
   sync,
   measure,
   "copy-output": copyOutput,

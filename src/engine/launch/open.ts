@@ -26,15 +26,15 @@ export function terminalLabel({ config }: Crew, run: Run, state: RunState = show
   return { title: run.ticket.identifier, state, model, color };
 }
 
-/** Writes the next launch's scripts and runs them in the run's terminal. */
-export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, brief: Brief): Promise<void> {
+/** Writes the next launch's scripts and runs them in the run's terminal. With no brief, the agent only resumes and waits. */
+export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, brief: Brief | undefined): Promise<void> {
   const { crew, run, attempt, checkout } = handle;
   const worktree = worktreeOf(run);
   const place = placeOf(site, run);
   const sequence = (attempt.launch?.sequence ?? 0) + 1;
-  const carried = messagesToCarry(attempt, agent.interactive);
-  const opening = [brief.text, ...(crew.config.delivery === "branch" ? [] : templateSections(run))].join("\n\n");
-  const prompt = launchPrompt(run, opening, carried, agent.interactive, askedQuestions(crew, run));
+  const carried = brief ? messagesToCarry(attempt, agent.interactive) : [];
+  const opening = [brief?.text, ...(crew.config.delivery === "branch" ? [] : templateSections(run))].join("\n\n");
+  const prompt = brief ? launchPrompt(run, opening, carried, agent.interactive, askedQuestions(crew, run)) : "";
 
   const confined = site.sandbox.kind !== "none";
   const started = await agent.launch({ ...place, sequence, prompt, sessionId: attempt.sessionId, confined });
@@ -49,7 +49,7 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
     agentCommand: crew.config.models.definitions[attempt.agent]?.cmd,
   });
   // The terminal's script runs the install, so that the agent follows it at once and with no crew process.
-  const command = checkout.installed ? undefined : checkout.base?.settings.install;
+  const command = checkout.installed || !brief ? undefined : checkout.base?.settings.install;
   const install = command ? confine(workspace, installStep(installOf(crew, command)).command, { network }) : undefined;
   const files = launchFiles(site.host, run.name, sequence);
   const scripts = launchScript(site.host, files, {
@@ -66,8 +66,8 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
     record: site.terminal.record,
   });
 
-  const launch: Launch = { sequence, phase: "opening", at: Date.now() };
-  const label = install ? "preparing" : "working";
+  const launch: Launch = { sequence, phase: "opening", at: Date.now(), reopened: brief ? undefined : true };
+  const label = brief ? (install ? "preparing" : "working") : shownState(run.state);
   handle.update({
     launch,
     allowedHosts,
@@ -78,7 +78,7 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
   // A host takes writes in order, so the terminal need not wait a round trip for them.
   const [, generation] = await Promise.all([
     site.host.write([
-      ...brief.files,
+      ...(brief?.files ?? []),
       agentNameFile(place, attempt.agent),
       ...started.files,
       ...agentStep.files,

@@ -84,7 +84,8 @@ async function activityOf(request: ObserveRequest, dialect: HookDialect, signals
   if (fresh) return WORKING;
 
   const screen = (await request.screen()) ?? "";
-  return dialogOn(screen) ?? (turn === undefined ? WORKING : midTurn(screen));
+  const beforeTurn: Activity = request.unprompted ? { kind: "finished", summary: "" } : WORKING;
+  return dialogOn(screen) ?? (turn === undefined ? beforeTurn : midTurn(screen));
 }
 
 export function hookedObserver(host: Host, dialect: HookDialect): (request: ObserveRequest) => Promise<AgentReport> {

@@ -91,7 +91,9 @@ export function buildLaunch(
   const run =
     prompt === "stdin"
       ? `${call} <${quote(promptPath(request))}`
-      : `${promptArgument(request)}\n${call} ${prompt.prefix}"$crew_prompt"`;
+      : request.prompt === ""
+        ? call
+        : `${promptArgument(request)}\n${call} ${prompt.prefix}"$crew_prompt"`;
   const lines = [
     ...steps,
     `${WORKTREE_VARIABLE}=${quote(request.worktree)}`,

@@ -65,6 +65,10 @@ export async function watchScreen(
   launch: { prompt: string; at: number },
 ): Promise<Omit<AgentReport, "sessionId"> & { hasWorked: boolean }> {
   const screen = await request.screen();
+  if (request.unprompted && !showsBusy(screen ?? "")) {
+    const activity = dialogOn(screen ?? "") ?? { kind: "finished", summary: "" };
+    return { activity, activeAt: undefined, received: [], hasWorked: true };
+  }
   if (!screen?.trim()) return { activity: WORKING, activeAt: undefined, received: [], hasWorked: false };
   let watch = look(key, request.sequence, screen);
   const mayRest = (): boolean => !showsBusy(watch.screen) && (watch.hasWorked || Date.now() - launch.at > START_MS);

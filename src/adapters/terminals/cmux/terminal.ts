@@ -105,6 +105,7 @@ export async function cmuxTerminal(host: Host): Promise<Terminal> {
       const workspace = await find(run);
       if (workspace !== undefined) await showPill(workspace, label);
     },
+    isViewed: async (run) => (await find(run))?.selected ?? false,
     close: async (run) => closeAll(ofRun(run, (await app.survey()).workspaces)),
     attach: async (run) => host.interactive({ argv: ["cmux", ...app.selectArguments(await get(run))] }),
     async check(): Promise<Check[]> {

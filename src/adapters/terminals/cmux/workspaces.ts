@@ -8,7 +8,9 @@ const JSON_WITH_IDS = ["--json", "--id-format", "both"];
 const WINDOWS = z.array(z.object({ id: z.string() }));
 const WINDOW_LIST = z.union([WINDOWS, z.object({ windows: WINDOWS }).transform(({ windows }) => windows)]);
 const WORKSPACE_LIST = z.object({
-  workspaces: z.array(z.object({ id: z.string(), description: z.string().nullish() })),
+  workspaces: z.array(
+    z.object({ id: z.string(), description: z.string().nullish(), selected: z.boolean().optional() }),
+  ),
 });
 
 /** A workspace's description: all that crew knows it by, since ids change when the app restarts. */
@@ -21,6 +23,8 @@ export interface Marker {
 export interface Workspace extends Marker {
   id: string;
   window: string;
+  /** Its window shows it. */
+  selected: boolean;
 }
 
 export interface Survey {
@@ -60,9 +64,9 @@ export function cmuxWorkspaces(host: Host): Workspaces {
       legacy = true;
       result = await list("list-workspaces");
     }
-    return parse(WORKSPACE_LIST, result).workspaces.map(({ id, description }) => {
+    return parse(WORKSPACE_LIST, result).workspaces.map(({ id, description, selected = false }) => {
       const [mark = "", stamp = "", generation = ""] = (description ?? "").trim().split("@");
-      return { id, window, mark, stamp: /^\w+$/.test(stamp) ? stamp : "", generation };
+      return { id, window, selected, mark, stamp: /^\w+$/.test(stamp) ? stamp : "", generation };
     });
   }
 

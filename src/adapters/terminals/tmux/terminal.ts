@@ -18,6 +18,7 @@ import {
 } from "./commands.ts";
 import { openAll } from "./open.ts";
 import { type Pane, type Survey, survey } from "./panes.ts";
+import { sessionOf } from "./view.ts";
 
 async function check(host: Host): Promise<Check> {
   const name = "terminal";
@@ -89,6 +90,16 @@ export function tmuxTerminal(host: Host): Terminal {
       const pane = await find(run);
       // A person may have moved the pane into a window of their own.
       if (pane?.windowMark === marks.of(run)) await change(`rename ${run}`, [renameWindow(pane.id, label)]);
+    },
+    async isViewed(run): Promise<boolean> {
+      const pane = await find(run);
+      if (pane === undefined) return false;
+      const result = await tmux(host, ["list-clients", "-F", "#{window_id} #{session_name}"]);
+      if (result.exitCode !== 0) throw tmuxFailure("list its clients", result);
+      // A view from another machine stays attached whether or not anybody looks at it there.
+      const isPersons = (line: string): boolean =>
+        line.startsWith(`${pane.window} `) && !line.endsWith(` ${sessionOf(run)}`);
+      return result.stdout.split("\n").some(isPersons);
     },
     async close(run): Promise<void> {
       const { generation, panes } = await look();

@@ -7,7 +7,7 @@ import view from "./sh/view.sh";
 /** The exit code of a view whose run has no window. */
 export const NO_WINDOW = 44;
 
-function sessionOf(run: string): string {
+export function sessionOf(run: string): string {
   return `crew-${run.replace(/[^\w-]/g, "_")}`;
 }
 
