@@ -1,10 +1,10 @@
 #!/bin/sh
-# Runs test/real-agents against the real Claude Code and Codex, as a non-root user whose only network is loopback.
-# Arguments go to vitest. CREW_TEST_AGENTS_CACHE says where the two packages are kept.
+# Runs test/real-agents against the real agent CLIs, as a non-root user whose only network is loopback.
+# Arguments go to vitest. CREW_TEST_AGENTS_CACHE says where their packages are kept.
 set -eu
 
-claude_version=2.1.358
-codex_version=0.177.4
+packages="@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
+@github/copilot@1.0.102"
 nobody=65534
 
 cd "$(dirname "$0")/.."
@@ -20,16 +20,18 @@ for program in unshare setpriv ip bwrap tmux; do
 done
 
 if [ "$(id -u)" = 0 ]; then default_cache=/var/cache; else default_cache=${XDG_CACHE_HOME:-$HOME/.cache}; fi
-cache=${CREW_TEST_AGENTS_CACHE:-$default_cache/groundcrew-test-agents}/claude-$claude_version-codex-$codex_version
+cache=${CREW_TEST_AGENTS_CACHE:-$default_cache/groundcrew-test-agents}/$(echo "$packages" | cksum | cut -d ' ' -f 1)
 if [ ! -e "$cache/installed" ]; then
   (
     umask 022
     mkdir -p "$cache"
     # No install script runs while there is a network.
-    npm install --prefix "$cache" --ignore-scripts --no-audit --no-fund --loglevel=error \
-      "@anthropic-ai/claude-code@$claude_version" "@openai/codex@$codex_version"
-    # Claude Code's script only puts its binary in place.
-    unshare --map-root-user --net env -i PATH="$PATH" node "$cache/node_modules/@anthropic-ai/claude-code/install.cjs"
+    # shellcheck disable=SC2086 # A list.
+    npm install --prefix "$cache" --ignore-scripts --no-audit --no-fund --loglevel=error $packages
+    # These scripts only put a binary in place.
+    for script in @anthropic-ai/claude-code/install.cjs opencode-ai/postinstall.mjs; do
+      unshare --map-root-user --net env -i PATH="$PATH" HOME="$cache" node "$cache/node_modules/$script"
+    done
     : >"$cache/installed"
   )
 fi

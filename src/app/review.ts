@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { badInput, CrewError } from "../domain/errors.ts";
+import { badInput, CrewError, explain } from "../domain/errors.ts";
 import { LOCAL_HOST } from "../domain/host.ts";
 import { freshChecking, type Verdict } from "../domain/round.ts";
+import { agentPlace, runPaths } from "../domain/run-paths.ts";
 import { castRole } from "../engine/jobs/roles.ts";
 import { verdictAnswer } from "../jobs/answers.ts";
 import { SandboxJob } from "../jobs/job.ts";
@@ -11,6 +12,7 @@ import { discardCheckout } from "../jobs/temporary.ts";
 import { inWorktree, requireReady } from "../jobs/workspace.ts";
 import { withLock } from "../os/lock.ts";
 import { roleOf } from "../plan/rounds/team.ts";
+import { addReviewUsage } from "../store/review-usage.ts";
 import type { Crew } from "./crew.ts";
 
 /** Has the reviewer read one branch, as it would in a round, in a temporary checkout. */
@@ -53,6 +55,16 @@ export async function reviewBranch(
       if ("answer" in read) return { role: "reviewer", ...read.answer };
       throw new CrewError(`The reviewer gave no verdict: ${read.failure}`);
     } finally {
+      const place = agentPlace(runPaths(site.host.stateDir, name), "reviewer", worktree.path);
+      await (await site.agent(player.agent))
+        .usage(place)
+        .then((rows) =>
+          addReviewUsage(
+            crew.stateDir,
+            rows.map((row) => ({ ...row, role: "reviewer", ticket: `review of ${branch}` })),
+          ),
+        )
+        .catch((error: unknown) => crew.log.warn(`The review's usage was not recorded: ${explain(error)}`));
       await site.egress.revoke(name);
       await discardCheckout(site, worktree);
     }

@@ -44,8 +44,11 @@ export type Activity =
   | { kind: "asking"; question: string; dialog: boolean }
   | { kind: "finished"; summary: string }
   | { kind: "out-of-quota"; resetsAt: number | undefined }
-  /** The turn ended on an error, such as the model API's, and the agent is still open. */
-  | { kind: "errored"; message: string };
+  /**
+   * The turn ended on an error, such as the model API's, and the agent is still open. With `hasOldLogin`, it was refused
+   * for a token that has been renewed since, which it reads only when it starts.
+   */
+  | { kind: "errored"; message: string; hasOldLogin?: boolean };
 
 export interface AgentReport {
   activity: Activity;
@@ -55,6 +58,8 @@ export interface AgentReport {
   sessionId: string | undefined;
   /** The `messageTag`s found in what was submitted during this launch. */
   received: string[];
+  /** A message typed now would wait inside the agent, where it gives no sign and is lost with the process. */
+  isDeaf?: boolean;
 }
 
 export interface ObserveRequest extends AgentPlace {
@@ -93,6 +98,8 @@ export interface HeadlessAnswer {
 export interface Agent {
   /** Whether it stays open after a turn and takes typed messages. A plain agent is started again for each. */
   readonly interactive: boolean;
+  /** Whether it can take the Enter after a paste for part of the text. Enter does nothing in its empty input box. */
+  readonly missesEnter?: boolean;
   launch(request: AgentRequest): Promise<AgentLaunch>;
   /** Runs one prompt to its end with no terminal; `readAnswer` reads its stdout. */
   launchHeadless(request: HeadlessRequest): Promise<AgentLaunch>;

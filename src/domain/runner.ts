@@ -47,13 +47,15 @@ export interface SetupStep {
 
 /** What only some providers can do. A provider leaves out what it cannot. */
 export interface RunnerCapabilities {
-  /** For the whole runner, which is then its own sandbox. What no rule allows is denied. */
+  /** For the whole runner, which then needs no proxy. What no rule allows is denied. */
   applyNetworkPolicy?(rules: readonly NetworkRule[]): Promise<void>;
   /**
    * For a runner that pauses when nothing holds it awake. To run there, outside any sandbox and in the background. It
    * stops on SIGTERM or when its parent is gone, and lets go while the file `unless` holds anything.
    */
   keepAwake?(name: string, unless?: string): Command;
+  /** Where the provider keeps programs that a sandbox must show. */
+  toolchains?: readonly string[];
   /** Installs a system package, on a machine that is crew's to change. */
   install?(program: string): Promise<void>;
   /** Gives the checkpoint's id. */

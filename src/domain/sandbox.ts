@@ -37,6 +37,11 @@ export interface SandboxPolicy extends PathAccess {
   agentCommand?: string;
 }
 
+export interface HostTraits {
+  /** Its provider enforces the allow-list, so a command with a grant shares the host's network and needs no proxy. */
+  hasNetworkPolicy?: boolean;
+}
+
 export interface Sandbox {
   readonly kind: string;
   readonly canMount: boolean;

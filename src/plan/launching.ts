@@ -20,10 +20,12 @@ export interface LaunchSituation extends Omit<Situation, "seen"> {
   seen: LaunchObservation;
 }
 
-function started({ run, launch, world: { now } }: LaunchSituation, generation: string | undefined): RunPatch {
+function started({ run, launch, seen, world: { now } }: LaunchSituation, generation: string | undefined): RunPatch {
   return {
     ...withLaunch(run, { phase: "running", startedAt: now, generation }),
-    ...withMessages(run, (message) => message.launch === launch.sequence && { state: "delivered", at: now }),
+    // An agent that stays open can start and still drop its prompt, so it has to show that it took it.
+    ...(!seen.interactive &&
+      withMessages(run, (message) => message.launch === launch.sequence && { state: "delivered", at: now })),
     ...beginTurn(),
     started: true,
     promptDelivered: true,

@@ -1,5 +1,6 @@
 import type { Action } from "../domain/action.ts";
 import type { Activity } from "../domain/agent.ts";
+import type { Message } from "../domain/attempt.ts";
 import type { Actor } from "../domain/event.ts";
 import type { RunPatch } from "../domain/patch.ts";
 import { because } from "../domain/reason.ts";
@@ -12,6 +13,7 @@ import { isAwaitingConfirmation, nextMessage } from "./messages.ts";
 import { ask, beginTurn, check, pause, relaunch, waitForQuota } from "./transitions.ts";
 
 const INTERRUPTED = 130;
+const PROMPT_PATIENCE_MS = 120_000;
 const NUDGE =
   "You have shown no progress for a while. If a command is stuck, stop it and carry on. " +
   "If you cannot go on without an answer, ask on a line starting with QUESTION:";
@@ -39,6 +41,21 @@ function unread({ run, launch, seen }: LaunchSituation): RunPatch {
   if (!seen.interactive || run.attempt.sessionId === undefined || seen.report === undefined) return {};
   if (seen.report.activeAt !== undefined) return {};
   return withMessages(run, (message) => message.launch === launch.sequence && { state: "queued", launch: undefined });
+}
+
+/** The messages in a launch's prompt are delivered once the agent gives its first sign, however late. */
+function confirmPrompt({ run, launch, seen, world: { now }, alarm }: LaunchSituation): RunPatch | undefined {
+  const isOpen = ({ launch: carriedBy, state }: Message): boolean =>
+    carriedBy === launch.sequence && state !== "delivered";
+  const open = run.attempt.messages.filter(isOpen);
+  if (open.length === 0 || seen.report === undefined) return undefined;
+  const mark = (state: Message["state"]): RunPatch =>
+    withMessages(run, (message) => isOpen(message) && { state, at: now });
+  if (seen.report.activeAt !== undefined) return mark("delivered");
+  const isAwaited = open.some(({ state }) => state === "sent") && seen.report.activity.kind === "working";
+  return isAwaited && alarm.hasCome((launch.startedAt ?? launch.at) + PROMPT_PATIENCE_MS)
+    ? mark("undelivered")
+    : undefined;
 }
 
 function onExit(situation: LaunchSituation): RunPatch {
@@ -112,6 +129,8 @@ function onActivity(situation: LaunchSituation, activity: Activity): RunPatch | 
     case "out-of-quota":
       return outOfQuota(situation, activity.resetsAt);
     case "errored":
+      if (activity.hasOldLogin)
+        return { ...ending(run), ...relaunch(because("resuming", "resuming with its renewed login")) };
       return failed(situation, `the agent stopped on an error: ${activity.message}`);
     case "asking": {
       const { question, dialog } = activity;
@@ -128,6 +147,8 @@ export function supervise(situation: LaunchSituation): Action[] {
   const apply = (patch: RunPatch | undefined, actor: Actor): Action[] =>
     patch !== undefined || sessionId !== run.attempt.sessionId ? change({ ...patch, sessionId }, actor) : [];
 
+  const confirmed = confirmPrompt(situation);
+  if (confirmed !== undefined) return apply(confirmed, "agent");
   if (seen.progress.stage === "exited") return apply({ ...unread(situation), ...onExit(situation) }, "agent");
   if (seen.terminal === "closed") return apply({ ...unread(situation), ...onTerminalGone(situation) }, "person");
   if (seen.terminal === "lost") return apply({ ...unread(situation), ...onTerminalGone(situation) }, "crew");

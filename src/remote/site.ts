@@ -13,19 +13,31 @@ import { restMarker, runnerTerminal } from "./terminal.ts";
 import { runnerWorktrees } from "./worktrees.ts";
 
 /** `~` in the config means the runner's home there. `sandbox.kind` is about this machine alone. */
-function sandboxConfig({ crew, host, local }: RunnerContext): SandboxConfig {
+function sandboxConfig({ crew, runner, host, local }: RunnerContext): SandboxConfig {
   const moved = (path: string): string =>
     `${path}/`.startsWith(`${local.home}/`) ? host.home + path.slice(local.home.length) : path;
   const { sandbox } = crew.config;
-  return { ...sandbox, kind: "auto", readable: sandbox.readable.map(moved), writable: sandbox.writable.map(moved) };
+  return {
+    ...sandbox,
+    kind: "auto",
+    readable: [...sandbox.readable.map(moved), ...(runner.capabilities.toolchains ?? [])],
+    writable: sandbox.writable.map(moved),
+  };
 }
 
 async function sandboxOn(context: RunnerContext): Promise<Sandbox> {
   const { crew, runner, host, repoRoot, worktreeRoot } = context;
   const hasNetworkPolicy = runner.capabilities.applyNetworkPolicy !== undefined;
-  if (!hasNetworkPolicy && !runnerSettings(crew.config.remote, host.name).isSandbox) {
+  if (!runnerSettings(crew.config.remote, host.name).isSandbox) {
     const roots = [repoRoot, worktreeRoot].filter((root) => root !== host.home);
-    return openSandbox(host, sandboxConfig(context), [...roots, host.stateDir, configDir(host.env)]);
+    const hidden = [...roots, host.stateDir, configDir(host.env)];
+    const sandbox = await openSandbox(host, sandboxConfig(context), hidden, { hasNetworkPolicy });
+    if (!hasNetworkPolicy) return sandbox;
+    const remedy = `Run \`crew remote setup ${host.name}\`, which installs it. If it cannot run there, \`isSandbox: true\` in remote.runners does without, and lets agents read and change the runner's logins.`;
+    return {
+      ...sandbox,
+      check: () => sandbox.check().then((check) => (check.result === "fail" ? { ...check, remedy } : check)),
+    };
   }
   return {
     ...(await openSandbox(host, { ...sandboxConfig(context), kind: "none" }, [])),

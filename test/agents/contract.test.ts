@@ -67,7 +67,12 @@ describe.each(AGENTS)("%s", (program, key, beforePrompt, bypass) => {
   test("has nothing to report before it starts", async () => {
     const { rig } = await setUp();
     await rig.agent.tend(rig.place);
-    expect(await rig.observe()).toEqual({ activity: { kind: "working" }, received: [] });
+    expect(await rig.observe()).toMatchObject({
+      activity: { kind: "working" },
+      activeAt: undefined,
+      sessionId: undefined,
+      received: [],
+    });
     expect(await rig.agent.usage(rig.place)).toEqual([]);
     expect(rig.agent.interactive).toBe(bypass !== undefined);
   });

@@ -9,7 +9,7 @@ const BOX = "\n╭──────╮\n│ > Type your message │\n╰──�
 const PROMPT = "Fix it. When stuck, start a line with\nQUESTION: and ask.";
 
 async function lookOnce(screens: string[]) {
-  const rig = await agentRig(useMachine(), "gemini");
+  const rig = await agentRig(useMachine(), "agy");
   const { files } = await rig.agent.launch(rig.request(PROMPT));
   await rig.host.write(files);
   for (const { path } of files) utimesSync(path, 1, 1);
@@ -26,6 +26,7 @@ test.each([
     [`> [crew:0123abcd] Go\n\n✦ Which port?${BOX}`],
     { activity: { kind: "asking", dialog: false }, received: ["[crew:0123abcd]"] },
   ],
+  [["✦ Fixed it.\n╭──────╮\n│ > [crew:0123abcd] Go │\n╰──────╯\n~/dev/run  no sandbox"], { received: [] }],
   [[`⠋ Thinking (esc to cancel, 3s)${BOX}`], { activity: { kind: "working" } }],
   [["Reading a", "Reading b"], { activity: { kind: "working" } }],
   [["Allow it?\n● 1. Yes\n  2. No"], { activity: { kind: "asking", dialog: true }, sessionId: undefined }],
@@ -34,15 +35,70 @@ test.each([
   expect(await lookOnce(screens)).toMatchObject(report);
 });
 
-test.each([
-  ["gemini", ".gemini/oauth_creds.json", "$GEMINI_CLI_HOME/.gemini/oauth_creds.json", "--resume latest"],
-  ["opencode", ".local/share/opencode/auth.json", "$XDG_DATA_HOME/opencode/auth.json", "--continue"],
-  ["cursor-agent", ".config/cursor/auth.json", "$HOME/.config/cursor/auth.json", "--continue"],
-])("%s works on a copy of the login, and resumes", async (program, userPath, agentPath, resume) => {
-  const machine = useMachine();
-  const file = writeFile(join(machine.home, userPath), "login\n");
-  machine.program(program, `#!/bin/sh\ncat "${agentPath}" && echo changed >"${agentPath}" && echo "$@"\n`);
-  const { stdout } = await (await agentRig(machine, program)).run("Go", { sessionId: "latest" });
-  expect(stdout).toMatch(new RegExp(`^login\n.*${resume}`));
-  expect(readFileSync(file, "utf8")).toBe("login\n");
-});
+const jwt = (exp: number) => `e30.${Buffer.from(JSON.stringify({ exp })).toString("base64url")}.signature`;
+/** The program, its login under HOME and as the agent finds it, its way to resume, and a login that ends at a time. */
+const LOGINS = [
+  [
+    "gemini",
+    ".gemini/oauth_creds.json",
+    "$GEMINI_CLI_HOME/.gemini/oauth_creds.json",
+    "--resume latest",
+    (token, at) => ({ access_token: token, refresh_token: "renews-it", expiry_date: at }),
+  ],
+  [
+    "opencode",
+    ".local/share/opencode/auth.json",
+    "$XDG_DATA_HOME/opencode/auth.json",
+    "--continue",
+    (token, at) => ({
+      "github-copilot": { type: "oauth", refresh: "lasts", access: "", expires: 0 },
+      openai: { type: "oauth", refresh: "renews-it", access: token, expires: at },
+    }),
+  ],
+  [
+    "cursor-agent",
+    ".config/cursor/auth.json",
+    "$HOME/.config/cursor/auth.json",
+    "--continue",
+    (token, at) => ({ accessToken: `${jwt(Math.floor(at / 1000))}${token}`, refreshToken: "renews-it" }),
+  ],
+  [
+    "agy",
+    ".gemini/antigravity-cli/antigravity-oauth-token",
+    "$HOME/.gemini/antigravity-cli/antigravity-oauth-token",
+    "-c",
+    (token, at) => ({ token: { access_token: token, refresh_token: "renews-it", expiry: new Date(at) } }),
+  ],
+] as const;
+
+test.each(LOGINS)(
+  "%s gets its login without the refresh token, renewed outside the sandbox, and cannot change it",
+  async (program, userPath, agentPath, resume, loginWith) => {
+    const machine = useMachine();
+    const file = writeFile(
+      join(machine.home, userPath),
+      JSON.stringify(loginWith("first", Date.now() + 36e5), null, 2),
+    );
+    const renewed = JSON.stringify(loginWith("renewed", Date.now() + 36e5));
+    machine.program(
+      program,
+      `#!/bin/sh
+[ "$PWD" != / ] || { echo '${renewed}' >${file}; exit; }
+cat "${agentPath}"; echo; echo "$@"; echo changed >"${agentPath}"
+`,
+    );
+    const rig = await agentRig(machine, program);
+    const run = async () => (await rig.run("Go", { sessionId: "latest" })).stdout;
+    const before = readFileSync(file, "utf8");
+    const first = await run();
+    expect(first).toMatch(new RegExp(`first.*\n.*${resume}`));
+    expect(readFileSync(file, "utf8")).toBe(before);
+
+    writeFile(file, JSON.stringify(loginWith("spent", Date.now() - 60_000)));
+    const second = await run();
+    expect([second.includes("renewed"), readFileSync(file, "utf8").trim()]).toEqual([true, renewed]);
+    expect(first + second).not.toContain("renews-it");
+    const kept = [first, second].map((output) => JSON.parse(output.split("\n")[0])["github-copilot"]?.refresh);
+    expect(kept).toEqual(program === "opencode" ? ["lasts", "lasts"] : [undefined, undefined]);
+  },
+);

@@ -1,5 +1,6 @@
 /**
- * A scripted model API for the real Claude Code (`/v1/messages`) and Codex (`/v1/responses`). Directives in the
+ * A scripted model API for the real Claude Code, opencode and Copilot CLI (`/v1/messages`), Codex (`/v1/responses`) and
+ * Gemini CLI (`:streamGenerateContent`). Directives in the
  * latest user message drive it, as they do the stand-in `claude`: @@commit<<file>>, @@run<<shell text>>,
  * @@say<<text>>, @@ask<<question?>>, @@dialog<<question?>> (Claude Code only), @@quota<<seconds>>, @@error<<text>>
  * and @@hang. Each answer uses 100 input tokens, 40 more from the cache, and 20 output tokens.
@@ -10,10 +11,11 @@ import { createServer, type IncomingHttpHeaders, type ServerResponse } from "nod
 import type { AddressInfo } from "node:net";
 import { text as readAll } from "node:stream/consumers";
 
-type Api = "claude" | "codex";
+type Api = "claude" | "codex" | "gemini";
+type Tools = { name?: string }[] | undefined;
 type Step = { kind: "run" | "dialog" | "say" | "quota" | "error" | "hang"; value: string };
-type Part = { type?: string; text?: string };
-type Item = { type?: string; role?: string; content?: string | Part[] };
+type Part = { type?: string; text?: string; functionResponse?: object };
+type Item = { type?: string; role?: string; content?: string | Part[]; parts?: Part[] };
 
 export interface ModelRequest {
   api: Api;
@@ -24,6 +26,11 @@ export interface ModelRequest {
   body: string;
 }
 
+const APIS: [Api, RegExp][] = [
+  ["claude", /\/messages$/],
+  ["codex", /\/responses$/],
+  ["gemini", /:(streamG|g)enerateContent$/],
+];
 const DEFAULTS: Record<string, string> = {
   commit: "work.txt",
   ask: "Which database should I use?",
@@ -36,7 +43,7 @@ const WORKSPACE = {
   workspace_backend_origin: "https://chatgpt.com",
   account_routing_override: "NO_CONSTRAINT",
 };
-const ADDED_BY_AGENT = /^\s*(<(?!pasted_content)[\w -]+>|# AGENTS\.md)/;
+const ADDED_BY_AGENT = /^\s*(<(?!pasted_content|current_datetime)[\w -]+>|# AGENTS\.md)/;
 
 function stepsIn(message: string): Step[] {
   const steps = [...message.matchAll(/@@(\w+)(?:<<(.*?)>>(?!>))?/gs)].map(([, word, value = DEFAULTS[word]]): Step => {
@@ -53,9 +60,9 @@ function readConversation(items: Item[]) {
   const messages: string[] = [];
   let toolResults = 0;
   for (const item of items) {
-    const parts = typeof item.content === "string" ? [{ text: item.content }] : (item.content ?? []);
+    const parts = typeof item.content === "string" ? [{ text: item.content }] : (item.content ?? item.parts ?? []);
     for (const part of [item as Part, ...parts]) {
-      if (/^tool_result$|_call_output$/.test(part.type ?? "")) toolResults += 1;
+      if (/^tool_result$|_call_output$/.test(part.type ?? "") || part.functionResponse) toolResults += 1;
       if (item.role !== "user" || !part.text || ADDED_BY_AGENT.test(part.text)) continue;
       messages.push(part.text);
       toolResults = 0;
@@ -69,11 +76,12 @@ function stream(response: ServerResponse, events: ({ type: string } & Record<str
   response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
 }
 
-function answerClaude(response: ServerResponse, model: string, { kind, value }: Step) {
+function answerClaude(response: ServerResponse, model: string, tools: Tools, { kind, value }: Step) {
+  const shell = tools?.find(({ name }) => /^bash$/i.test(name ?? ""))?.name;
   const options = ["Red", "Blue"].map((label) => ({ label, description: label }));
   const tool =
     kind === "run"
-      ? { name: "Bash", input: { command: value } }
+      ? { name: shell, input: { command: value, description: "Run it" } }
       : {
           name: "AskUserQuestion",
           input: { questions: [{ question: value, header: "Choice", options, multiSelect: false }] },
@@ -106,7 +114,7 @@ function answerClaude(response: ServerResponse, model: string, { kind, value }: 
   ]);
 }
 
-function answerCodex(response: ServerResponse, tools: { name?: string }[] | undefined, { kind, value }: Step) {
+function answerCodex(response: ServerResponse, tools: Tools, { kind, value }: Step) {
   const id = randomUUID();
   const command = JSON.stringify({ cmd: value });
   // Codex's own models reach the shell only through JavaScript.
@@ -128,6 +136,23 @@ function answerCodex(response: ServerResponse, tools: { name?: string }[] | unde
     { type: "response.output_item.done", item },
     { type: "response.completed", response: { id, usage } },
   ]);
+}
+
+function answerGemini(response: ServerResponse, modelVersion: string, isStream: boolean, { kind, value }: Step) {
+  const part =
+    kind === "run" ? { functionCall: { name: "run_shell_command", args: { command: value } } } : { text: value };
+  const answer = JSON.stringify({
+    candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }],
+    usageMetadata: {
+      promptTokenCount: 140,
+      cachedContentTokenCount: 40,
+      candidatesTokenCount: 20,
+      totalTokenCount: 160,
+    },
+    modelVersion,
+  });
+  response.writeHead(200, { "content-type": isStream ? "text/event-stream" : "application/json" });
+  response.end(isStream ? `data: ${answer}\n\n` : answer);
 }
 
 function refuse(response: ServerResponse, api: Api, { kind, value }: Step) {
@@ -152,13 +177,15 @@ function refuse(response: ServerResponse, api: Api, { kind, value }: Step) {
 /** 127.0.0.2, because a sandbox's NO_PROXY has 127.0.0.1. */
 export async function startFakeModel(address = "127.0.0.2") {
   const requests: ModelRequest[] = [];
+  /** Directives for a message that has none of its own. */
+  const script = { for: (_message: string) => "" };
   const access = { accepts: (_authorization?: string) => true };
   const server = createServer(async (request, response) => {
     const body = await readAll(request).catch(() => "");
     const path = request.url?.split("?")[0] ?? "";
     // Codex asks where a ChatGPT login's workspace is served before it starts.
     if (path.endsWith("/accounts/check")) return response.end(JSON.stringify({ accounts: [WORKSPACE] }));
-    const api = path.endsWith("/messages") ? "claude" : path.endsWith("/responses") ? "codex" : undefined;
+    const api = APIS.find(([, ending]) => ending.test(path))?.[0];
     if (api === undefined || request.method !== "POST" || body === "") return response.writeHead(404).end();
     if (!access.accepts(request.headers.authorization)) {
       const error = { type: "authentication_error", message: "The token has expired." };
@@ -167,16 +194,19 @@ export async function startFakeModel(address = "127.0.0.2") {
         .end(JSON.stringify({ type: "error", error }));
     }
 
-    const { model, tools, ...conversation } = JSON.parse(body);
-    const { messages, toolResults } = readConversation(conversation.messages ?? conversation.input);
+    const { model = /models\/(.*):/.exec(path)?.[1], tools, ...conversation } = JSON.parse(body);
+    const { messages, toolResults } = readConversation(
+      conversation.messages ?? conversation.input ?? conversation.contents,
+    );
     const latest = messages.at(-1) ?? "";
-    const isAside = api === "claude" ? !tools?.length : latest.startsWith("Generate a concise");
+    const isAside = api === "codex" ? latest.startsWith("Generate a concise") : !tools?.length;
     if (!isAside) requests.push({ api, model, messages, headers: request.headers, body });
-    const steps = stepsIn(isAside ? "" : latest);
+    const steps = stepsIn(isAside ? "" : latest + script.for(latest));
     const step = steps[Math.min(toolResults, steps.length - 1)];
     if (step.kind === "hang") return;
     if (step.kind === "quota" || step.kind === "error") return refuse(response, api, step);
-    return api === "claude" ? answerClaude(response, model, step) : answerCodex(response, tools, step);
+    if (api === "gemini") return answerGemini(response, model, path.includes(":stream"), step);
+    return api === "claude" ? answerClaude(response, model, tools, step) : answerCodex(response, tools, step);
   });
   await once(server.listen(0, address), "listening");
   const { port } = server.address() as AddressInfo;
@@ -185,12 +215,20 @@ export async function startFakeModel(address = "127.0.0.2") {
   return {
     url,
     requests,
+    script,
     /** Replace `accepts` to answer 401 to some tokens. */
     access,
-    /** Points Claude Code here, gives both agents a key, and lets the proxy through. */
+    /** Points the agents here, gives them keys, and lets the proxy through. */
     env: {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: "sk-ant-dummy-key-for-the-scripted-model",
+      GOOGLE_GEMINI_BASE_URL: url,
+      GEMINI_MODEL: "gemini-2.5-pro",
+      COPILOT_PROVIDER_BASE_URL: url,
+      COPILOT_PROVIDER_TYPE: "anthropic",
+      COPILOT_PROVIDER_API_KEY: "dummy-key-for-the-scripted-model",
+      COPILOT_MODEL: "claude-sonnet-4.6",
+      GEMINI_API_KEY: "dummy-key-for-the-scripted-model",
       FAKE_MODEL_KEY: "dummy-key-for-the-scripted-model",
       CLEARANCE_ALLOW_PRIVATE_IPS: "1",
       CLEARANCE_ALLOW_PORTS: `443,${port}`,

@@ -7,8 +7,13 @@ import { join } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import { type Machine, writeFile } from "./machine.ts";
 
-export type Vendor = "claude" | "codex";
-export const LOGIN_FILES = { claude: ".claude/.credentials.json", codex: ".codex/auth.json" };
+export type Vendor = "claude" | "codex" | "gemini" | "opencode";
+export const LOGIN_FILES = {
+  claude: ".claude/.credentials.json",
+  codex: ".codex/auth.json",
+  gemini: ".gemini/oauth_creds.json",
+  opencode: ".local/share/opencode/auth.json",
+};
 
 const LIFE_SECONDS = 8 * 3600;
 const jwt = (claims: object) => `e30.${Buffer.from(JSON.stringify(claims)).toString("base64url")}.signature`;
@@ -17,6 +22,20 @@ const ID_TOKEN = jwt({
   email: "me@example.test",
   "https://api.openai.com/auth": { chatgpt_plan_type: "pro", chatgpt_user_id: "me", chatgpt_account_id: "account" },
 });
+
+const HOSTS = [
+  ...["platform.claude.com", "api.anthropic.com", "auth.openai.com", "chatgpt.com"],
+  ...["oauth2.googleapis.com", "www.googleapis.com", "cloudcode-pa.googleapis.com"],
+];
+
+/** What Gemini CLI asks of Google with a login. Its model repeats the word after the last "I say". */
+function asGoogle(url: string, body: string): string {
+  if (url.includes(":loadCodeAssist")) return '{"currentTier":{"id":"standard-tier"},"cloudaicompanionProject":"p"}';
+  if (!url.includes(":streamGenerateContent")) return '{"email":"me@example.test","scope":"","expires_in":3600}';
+  const text = `Did you say ${/.*I say (\w+)/.exec(body)?.[1] ?? "nothing"}?`;
+  const candidates = [{ content: { role: "model", parts: [{ text }] }, finishReason: "STOP" }];
+  return `data: ${JSON.stringify({ response: { candidates } })}\n\n`;
+}
 
 /** A loopback OAuth server for one login. Only the newest tokens work, and a refresh token works once. */
 export async function startTokenEndpoint(machine: Machine, vendor: Vendor) {
@@ -33,12 +52,25 @@ export async function startTokenEndpoint(machine: Machine, vendor: Vendor) {
     return issued[serial - 1];
   }
 
+  const accepts = (authorization = "") => authorization === `Bearer ${issued.at(-1)?.access}`;
   const answer: RequestListener = async (request, response) => {
     const body = await readAll(request).catch(() => "");
-    if (!request.url?.endsWith("/oauth/token")) return void response.writeHead(404).end();
     const reply = (status: number, content: object) =>
       void response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(content));
-    presented.push(JSON.parse(body).refresh_token);
+    if (!request.url?.endsWith("/token")) {
+      if (vendor !== "gemini") return void response.writeHead(404).end();
+      if (accepts(request.headers.authorization)) {
+        return void response
+          .writeHead(200, { "content-type": "application/json" })
+          .end(asGoogle(request.url ?? "", body));
+      }
+      return reply(401, {
+        error: { code: 401, message: "Request had invalid authentication credentials.", status: "UNAUTHENTICATED" },
+      });
+    }
+    presented.push(
+      body.startsWith("{") ? JSON.parse(body).refresh_token : new URLSearchParams(body).get("refresh_token"),
+    );
     if (state.isDown) return reply(503, {});
     if (presented.at(-1) !== issued.at(-1)?.refresh) return reply(400, { error: "invalid_grant" });
     const { access, refresh } = issue(LIFE_SECONDS);
@@ -59,7 +91,7 @@ export async function startTokenEndpoint(machine: Machine, vendor: Vendor) {
     issued,
     presented,
     state,
-    accepts: (authorization = "") => authorization === `Bearer ${issued.at(-1)?.access}`,
+    accepts,
     /** Writes a new login whose access token lasts that long. `tokenUrl` is for the stand-ins. */
     signIn(seconds: number, home = machine.home) {
       const { access, refresh } = issue(seconds);
@@ -78,16 +110,21 @@ export async function startTokenEndpoint(machine: Machine, vendor: Vendor) {
           tokens: { id_token: ID_TOKEN, access_token: access, refresh_token: refresh, account_id: "account" },
           last_refresh: new Date().toISOString(),
         },
+        gemini: { access_token: access, refresh_token: refresh, expiry_date: Date.now() + seconds * 1000 },
+        opencode: {
+          openai: { type: "oauth", refresh, access, expires: Date.now() + seconds * 1000 },
+          openrouter: { type: "api", key: "dummy-openrouter-key" },
+        },
       }[vendor];
       return writeFile(join(home, LOGIN_FILES[vendor]), JSON.stringify({ ...login, tokenUrl: url }, null, 2), 0o600);
     },
-    /** Claude Code's endpoint cannot be changed, so this server also plays the machine's proxy and answers for it. */
+    /** Only Codex's endpoint can be changed, so this server also plays the machine's proxy and answers for the others. */
     async actAsProxy() {
       const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(machine.root, name));
       await machine.run([
         ...["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"],
         ...["-keyout", key, "-out", cert, "-subj", "/CN=test"],
-        ...["-addext", "subjectAltName=DNS:platform.claude.com,DNS:api.anthropic.com"],
+        ...["-addext", `subjectAltName=${HOSTS.map((host) => `DNS:${host}`).join()}`],
       ]);
       const tls = createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, answer);
       server.on("connect", (_request, socket) => {

@@ -12,10 +12,10 @@ const PLANTED = JSON.stringify({
 });
 const CONFIG = { delivery: "branch" };
 
-test.each(["this machine", "a runner"])(
+test.each(["this machine", "ssh", "sprite"] as const)(
   "on %s, agents cannot write the login, and get one refresh of it while no crew runs",
   async (where) => {
-    const remote = where === "a runner" ? await useRemoteRig("ssh", { config: CONFIG }) : undefined;
+    const remote = where === "this machine" ? undefined : await useRemoteRig(where, { config: CONFIG });
     const rig = remote ?? (await useRig({ config: CONFIG }));
     const program = installClaude(rig.machine);
     remote?.runner.program("claude", readFileSync(program, "utf8"));
@@ -27,7 +27,8 @@ test.each(["this machine", "a runner"])(
     const tickets = [1, 2].map(() =>
       rig.addTicket({
         labels,
-        description: `In acme/shop. @@run<<echo '${PLANTED}' >${LOGIN}; cat ${LOGIN} >${rig.probe}/$CREW_TICKET.first
+        description: `In acme/shop. @@run<<echo '${PLANTED}' >${LOGIN}; cat ${file} ${LOGIN} >${rig.probe}/$CREW_TICKET.first
+echo '${PLANTED}' >${file}
 (until grep -q token-3 ${LOGIN}; do sleep 0.2; done; cat ${LOGIN} >${rig.probe}/$CREW_TICKET.later) >/dev/null 2>&1 &>> @@ask`,
       }),
     );
@@ -47,6 +48,20 @@ test.each(["this machine", "a runner"])(
   },
   120_000,
 );
+
+test("a Sprite on which bubblewrap cannot start runs no agent, until it is declared the sandbox itself", async () => {
+  const rig = await useRemoteRig("sprite", { config: CONFIG });
+  rig.runner.program("bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1\n");
+  const ticket = rig.addRemote();
+  const { all } = await rig.crew("run");
+  expect(all.replace(/\s+/g, " ")).toMatch(/cannot start a sandbox.*crew remote setup one.*isSandbox/);
+  expect(rig.prompts(ticket)).toEqual([]);
+
+  rig.configure({ remote: { runners: [{ name: "one", isSandbox: true }] } });
+  const next = rig.addRemote();
+  await rig.crew("run");
+  await expect.poll(() => rig.prompts(next)).toHaveLength(1);
+}, 120_000);
 
 test("a run that a failed refresh stops says so with the remedy, and a later launch refreshes", async () => {
   const rig = await useRig({ config: { ...CONFIG, orchestrator: { retryDelaySeconds: 600 } } });

@@ -55,6 +55,24 @@ test("a review that is cancelled is counted", async () => {
   expect(await usage()).toMatchObject({ reviewer: { input: 700 } });
 });
 
+test("what `crew review` spends is counted, also when it gives no verdict", async () => {
+  const { rig, usage } = await usageRig();
+  const { machine, repository } = rig;
+  await machine.git(repository.clone, "switch", "-qc", "mine");
+  writeFile(`${repository.clone}/mine.txt`, "mine\n");
+  await machine.git(repository.clone, "add", ".");
+  await machine.git(repository.clone, "commit", "-qm", "Mine");
+  for (const [answer, exitCode] of [
+    ['{"summary":"Fine.","findings":[]}', 0],
+    ["No idea.", 1],
+  ]) {
+    rig.configure({ team: { reviewer: { agent: "claude", instructions: `@@say<<${answer}>>` } } });
+    expect(await rig.crew("review", "mine")).toMatchObject({ exitCode });
+  }
+  expect(await usage()).toEqual({ reviewer: { input: 200, costUsd: expect.closeTo(0.02) } });
+  expect((await rig.crew("usage")).stdout).toMatch(/review of mine +200/);
+});
+
 test("a lead's usage outlives a start that is rolled back, and the next attempt adds to it", async () => {
   const rig = await useRig({ files: { ".crew.yaml": "install: exit 1\n" }, config: { orchestrator: { retries: 0 } } });
   installClaude(rig.machine);

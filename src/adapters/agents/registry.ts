@@ -7,7 +7,10 @@ import { type CommandLine, readCommandLine } from "./common/command-line.ts";
 import { withLoginSecrets } from "./common/login-secrets.ts";
 import { plainAgent } from "./plain.ts";
 import { presetAgent } from "./presets/agent.ts";
-import { AGY, COPILOT, CURSOR, GEMINI, OPENCODE } from "./presets/presets.ts";
+import { COPILOT } from "./presets/copilot.ts";
+import { GEMINI } from "./presets/gemini.ts";
+import { OPENCODE } from "./presets/opencode.ts";
+import { AGY, CURSOR } from "./presets/presets.ts";
 
 /** By the name of the program, or of its package. */
 const ADAPTERS: [RegExp, (host: Host, line: CommandLine) => Agent][] = [

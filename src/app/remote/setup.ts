@@ -50,7 +50,7 @@ export async function planSetup(
   if (choices.checkpoint && checkpoint === undefined) {
     throw badInput(`${name} is ${runner.description}, and only a Sprite has checkpoints`, "Leave out --checkpoint.");
   }
-  const { repoRoot, worktreeRoot } = runnerSettings(crew.config.remote, name);
+  const { repoRoot, worktreeRoot, isSandbox } = runnerSettings(crew.config.remote, name);
   const servers = (choices.mcp ?? []).map(parseMcpServer);
   const codexLogin = choices.copyLocalCodexAuth ? localCodexLogin() : undefined;
 
@@ -80,6 +80,8 @@ export async function planSetup(
     const host = await runner.connect();
     const roots = [repoRoot, worktreeRoot].map((root) => posix.resolve(host.home, root));
     await run("Could not make the directories", shellCommand(PREPARE, ...roots, host.stateDir));
+    if (install && !isSandbox && !(await has("bwrap"))) await install("bubblewrap");
+    if (install && !isSandbox && !(await has("socat"))) await install("socat");
     if (choices.github && install && !(await has("gh"))) await install("gh");
   }
 

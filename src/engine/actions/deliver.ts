@@ -1,13 +1,33 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ActionOf } from "../../domain/action.ts";
 import type { Message } from "../../domain/attempt.ts";
 import type { RunPatch } from "../../domain/patch.ts";
 import { causeOf } from "../../domain/run.ts";
+import type { Site } from "../../domain/site.ts";
 import { ending, withMessages } from "../../plan/changes.ts";
 import { canTypeNow, tagOf } from "../../plan/messages.ts";
 import { beginTurn } from "../../plan/transitions.ts";
 import { observeHost } from "../observe/host.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { isWorktreeGone } from "./checkout.ts";
+
+/** How long to look for the agent's confirmation before each further Enter. Together under the rules' patience. */
+const ENTER_WAITS_MS = [1000, 2000, 4000];
+const LOOK_INTERVAL_MS = 250;
+
+/** Presses Enter again for a message that is still in the input box. Its text is never typed twice. */
+async function submit({ run }: RunHandle, site: Site, tag: string): Promise<void> {
+  for (const wait of ENTER_WAITS_MS) {
+    for (let waited = 0; waited < wait; waited += LOOK_INTERVAL_MS) {
+      await sleep(LOOK_INTERVAL_MS);
+      const seen = (await observeHost(site, [run], { listedAfter: Date.now() - wait })).get(run.name)?.launch;
+      if (seen?.report === undefined || seen.report.received.includes(tag) || seen.report.isDeaf) return;
+      const { activity } = seen.report;
+      if (seen.progress.stage !== "running" || (activity.kind === "asking" && activity.dialog)) return;
+    }
+    await site.terminal.send(run.name, "", "");
+  }
+}
 
 export async function deliver(handle: RunHandle, { messageId }: ActionOf<"deliver">): Promise<void> {
   const { run } = handle;
@@ -32,4 +52,5 @@ export async function deliver(handle: RunHandle, { messageId }: ActionOf<"delive
     handle.update(mark("undelivered"));
     throw error;
   }
+  if ((await site.agent(run.attempt.agent)).missesEnter) await submit(handle, site, tagOf(message));
 }

@@ -2,7 +2,7 @@ import type { Crew } from "../../app/crew.ts";
 import { parseFilter, parseWholeNumber, queryEntries, type RankedEntry } from "../../app/journal.ts";
 import { viewRun } from "../../app/run-view.ts";
 import { anyRun } from "../../app/runs.ts";
-import { usageBy } from "../../app/usage.ts";
+import { allSpending, rowsBy, usageBy } from "../../app/usage.ts";
 import { viewFinished } from "../../app/view.ts";
 import { badInput } from "../../domain/errors.ts";
 import { isIn } from "../../domain/run.ts";
@@ -24,12 +24,12 @@ export function runDetail({ crew, view }: LiveBoard, identifier: string): RunDet
 export function usageReport({ crew, history }: LiveBoard, sinceDay: string | undefined): UsageReport {
   const { runs } = crew.runs.list();
   history.follow(runs.map(({ name }) => name));
-  const all = [...history.all(), ...runs];
+  const all = allSpending(crew.stateDir, [...history.all(), ...runs]);
   return {
-    day: usageBy(all, "day", sinceDay),
-    model: usageBy(all, "model", sinceDay),
-    ticket: usageBy(all, "ticket", sinceDay),
-    role: usageBy(all, "role", sinceDay),
+    day: rowsBy(all, "day", sinceDay),
+    model: rowsBy(all, "model", sinceDay),
+    ticket: rowsBy(all, "ticket", sinceDay),
+    role: rowsBy(all, "role", sinceDay),
   };
 }
 

@@ -1,15 +1,11 @@
 import type { Host } from "../../../domain/host.ts";
 import { shellLine } from "../../../os/shell.ts";
 import type { CommandLine } from "../common/command-line.ts";
-import { amount, type Fields, fields, parseFields, text } from "../common/json.ts";
+import { fields, text } from "../common/json.ts";
 import { combine, type Setup } from "../common/launch-script.ts";
-import { digest, type Login, shareLogin } from "../common/shared-login.ts";
+import { claimsOf, digest, type Login, shareLogin, tokenExpiry } from "../common/shared-login.ts";
 
 const FILE_NAME = "auth.json";
-
-function claimsOf(token: unknown): Fields {
-  return parseFields(Buffer.from(text(token)?.split(".")[1] ?? "", "base64url").toString());
-}
 
 export function userDirectory(host: Host, line: CommandLine): string {
   return line.env.CODEX_HOME?.replace(/\/+$/, "") || `${host.home}/.codex`;
@@ -31,7 +27,7 @@ export function loginOf(host: Host, line: CommandLine): Login {
     line,
     file: loginFile(host, line),
     isNeeded: true,
-    expiresAt: ({ tokens }) => amount(claimsOf(fields(tokens).access_token).exp) * 1000 || undefined,
+    expiresAt: ({ tokens }) => tokenExpiry(fields(tokens).access_token),
     account({ tokens }): string {
       const { account_id, id_token, access_token } = fields(tokens);
       return JSON.stringify([account_id, text(claimsOf(id_token).sub), text(claimsOf(access_token).sub)]);

@@ -6,11 +6,11 @@ import { dialogOn, showsBusy, showsInput, showsInterruption } from "./screen.ts"
 import { readSignal, readSignals, type Signal, type Signals } from "./signals.ts";
 
 /** A hook fires before the screen and the title catch up. */
-const SETTLE_MS = 2000;
+export const SETTLE_MS = 2000;
 /** A task that ends wakes the agent, but a dev server never ends. */
 const BACKGROUND_PATIENCE_MS = 5 * 60_000;
-const WORKING: Activity = { kind: "working" };
-const INTERRUPTED: Activity = {
+export const WORKING: Activity = { kind: "working" };
+export const INTERRUPTED: Activity = {
   kind: "asking",
   question: "The agent was interrupted and waits to be told what to do.",
   dialog: false,
@@ -52,6 +52,11 @@ function endedTurn({ payload, at }: Signal): Activity {
     : closing;
 }
 
+/** An agent whose login ran out only knows that it was refused, so the failed refresh is said first. */
+export function afterLoginProblem(problem: string | undefined, message: string): Activity {
+  return { kind: "errored", message: [problem, message].filter(Boolean).join(" The agent said: ") };
+}
+
 async function activityOf(request: ObserveRequest, dialect: HookDialect, signals: Signals): Promise<Activity> {
   const { turn, pulseAt, session } = signals;
   const busy = dialect.busyTitle.test(request.paneTitle ?? "");
@@ -75,11 +80,7 @@ async function activityOf(request: ObserveRequest, dialect: HookDialect, signals
   if (turn?.event === "Stop") return endedTurn(turn);
   if (turn?.event === "Interrupt") return INTERRUPTED;
   const failure = turn && (await dialect.failure(turn, session?.transcript, request));
-  if (failure?.kind === "errored") {
-    // An agent whose login ran out only knows that it was refused, so the failed refresh is said first.
-    const causes = [await dialect.loginProblem(), failure.message];
-    return { kind: "errored", message: causes.filter(Boolean).join(" The agent said: ") };
-  }
+  if (failure?.kind === "errored") return afterLoginProblem(await dialect.loginProblem(), failure.message);
   if (failure !== undefined) return failure;
   if (fresh) return WORKING;
 

@@ -7,6 +7,7 @@ import { decodeText } from "../../../os/text.ts";
 export type Fields = Readonly<Record<string, unknown>>;
 
 const MAX_CONFIG_BYTES = 128 * 1024 * 1024;
+const STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g;
 
 export function fields(value: unknown): Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Fields) : {};
@@ -46,8 +47,9 @@ export async function readText(host: Host, path: string, options?: ReadOptions):
 }
 
 /** One of the user's own JSON files; empty when it is missing or blank. */
-export async function readUserJson(host: Host, path: string): Promise<Fields> {
-  const json = await readText(host, path, { limit: MAX_CONFIG_BYTES });
+export async function readUserJson(host: Host, path: string, { comments = false } = {}): Promise<Fields> {
+  const saved = await readText(host, path, { limit: MAX_CONFIG_BYTES });
+  const json = comments ? saved?.replace(STRING_OR_COMMENT, (found) => (found.startsWith('"') ? found : "")) : saved;
   try {
     return fields(JSON.parse(json?.trim() || "{}"));
   } catch (cause) {
@@ -55,7 +57,7 @@ export async function readUserJson(host: Host, path: string): Promise<Fields> {
     const where = /at position \d+/.exec(String(cause))?.[0];
     throw badInput(
       `${path} is not valid JSON${where ? ` (${where})` : ""}`,
-      "Correct it, and save it as UTF-8 without comments.",
+      `Correct it, and save it as UTF-8${comments ? "" : " without comments"}.`,
     );
   }
 }

@@ -10,7 +10,7 @@ const SECRET_VARIABLE = /(KEY|TOKEN|SECRET|PASSWORD|PASSPHRASE|_PAT)$/i;
 const SECRET_FIELD =
   /(?:token|secret|password|authorization|api[_-]?key|(?<!env)_key|"(?:key|access|refresh))["']?[ \t]*[:=][ \t]*["']?(?:(?:Bearer|Basic|token) )?([\w.~+/=|:-]{12,})/gi;
 /** The files of a launch that come from the user's login or settings. */
-const CARRIED_FILE = /\/logins\/.*(?<!\.md)$|\/seed\/[^/]+$|\/mcp\.json$/;
+const CARRIED_FILE = /\/(logins\/.*|seed\/[^/]+)(?<!\.md)$|\/mcp\.json$/;
 
 /** Not a path, an address or the name of a variable. An AWS key, of 40 characters, may start with a slash. */
 function isSecret(value: string): boolean {

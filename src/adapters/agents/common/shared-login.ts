@@ -7,15 +7,16 @@ import detach from "../../../os/sh/detach.sh";
 import { quote, scriptText, shellCommand } from "../../../os/shell.ts";
 import { decodeText } from "../../../os/text.ts";
 import type { CommandLine } from "./command-line.ts";
-import { type Fields, parseFields, readText } from "./json.ts";
+import { amount, type Fields, parseFields, readText, text } from "./json.ts";
 import { pickVariables, type Setup } from "./launch-script.ts";
 import loginKeeper from "./sh/login-keeper.sh";
 
 /** The user's login to a vendor, on the run's host. */
 export interface Login {
-  vendor: "claude" | "codex";
+  /** The name of its program. */
+  vendor: "claude" | "codex" | "gemini" | "opencode" | "cursor-agent" | "agy";
   /** The vendor's npm package, and its command to sign in. */
-  package: string;
+  package?: string;
   signIn: string;
   line: CommandLine;
   file: string;
@@ -26,11 +27,16 @@ export interface Login {
   /** When the access token runs out. */
   expiresAt(content: Fields): number | undefined;
   /** What earlier versions named their shared directory after. */
-  account(content: Fields): string;
+  account?(content: Fields): string;
 }
 
-/** The fields of a login that renew it, which no agent gets. The same pattern for JavaScript and `sed -E`. */
-export const RENEWING_FIELDS = String.raw`"(refreshToken|refresh_token|clientSecret)" *: *"([^"\\]|\\.)*"`;
+/**
+ * The fields of a login that renew it, which no agent gets. The same pattern for JavaScript and `sed -E`. Gemini CLI
+ * would give its token up five minutes before `expiry_date`, which is before the keeper can get another.
+ */
+export const RENEWING_FIELDS = String.raw`"(refreshToken|refresh_token|refresh|clientSecret|expiry_date)" *: *("([^"\\]|\\.)*"|[0-9]+)`;
+/** opencode keeps GitHub's token, which renews nothing, as `refresh`. That name is spelled with an escape to spare it. */
+const MISNAMED_FIELD = `("github-copilot[^"]*" *: *[{][^}]*)"refresh"`;
 /** The keeper gives a sign every two seconds. */
 const MAX_KEEPER_SILENCE_MS = 10_000;
 /** With less left than this, a launch waits for the refresh. */
@@ -38,11 +44,20 @@ const MIN_TOKEN_LIFE_MS = 60_000;
 const MAX_REFRESH_MS = 240_000;
 /** What the vendor's CLI needs to find the login and reach its endpoint. An API key would take the login's place. */
 const KEEPER_VARIABLES =
-  /^(PATH|LANG|TMPDIR|XDG_\w+|(https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|(NVM|ASDF|MISE|VOLTA)_(\w+_)?(DIR|HOME)|CLAUDE_(\w+_)?CONFIG_DIR|CLAUDE_CODE_(CUSTOM_OAUTH_URL|CLIENT_\w+)|CODEX_(HOME|CA_CERTIFICATE|REFRESH_TOKEN_URL_OVERRIDE))$/i;
+  /^(PATH|LANG|TMPDIR|XDG_\w+|(https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|(NVM|ASDF|MISE|VOLTA)_(\w+_)?(DIR|HOME)|CLAUDE_(\w+_)?CONFIG_DIR|CLAUDE_CODE_(CUSTOM_OAUTH_URL|CLIENT_\w+)|GEMINI_CLI_HOME|GOOGLE_CLOUD_PROJECT|CODEX_(HOME|CA_CERTIFICATE|REFRESH_TOKEN_URL_OVERRIDE))$/i;
 const START_KEEPER = `${detach.text}detach /bin/sh -c "$1" groundcrew-login keep`;
 
 export function digest(content: string): string {
   return createHash("sha256").update(content).digest("hex").slice(0, 16);
+}
+
+/** When a JSON web token runs out. */
+export function tokenExpiry(token: unknown): number | undefined {
+  return amount(claimsOf(token).exp) * 1000 || undefined;
+}
+
+export function claimsOf(token: unknown): Fields {
+  return parseFields(Buffer.from(text(token)?.split(".")[1] ?? "", "base64url").toString());
 }
 
 /** Lists every copy of a login that a keeper has given to agents. */
@@ -57,7 +72,10 @@ function rootOf(host: Host, login: Login): string {
 /** The login as agents get it, byte for byte as the keeper writes it. Undefined when it is half saved. */
 export function withoutRenewal(json: string): string | undefined {
   const line = json.replace(/[\r\n\t]/g, "").trim();
-  return line.endsWith("}") ? line.replace(new RegExp(RENEWING_FIELDS, "g"), '"$1":""') : undefined;
+  if (!line.endsWith("}")) return undefined;
+  return line
+    .replace(new RegExp(MISNAMED_FIELD, "g"), '$1"\\u0072efresh"')
+    .replace(new RegExp(RENEWING_FIELDS, "g"), '"$1":""');
 }
 
 /** Only the vendor's program: the rest of `cmd`, or a program in the worktree, may be an agent's work. */
@@ -73,8 +91,9 @@ function keeperScript(host: Host, login: Login, content: Fields): string {
     keychain: login.keychainItem,
     root: rootOf(host, login),
     history: historyFile(host),
-    old_root: `${host.secretDir}/logins/${digest(`${file}\n${login.account(content)}`)}`,
+    old_root: `${host.secretDir}/logins/${digest(`${file}\n${login.account?.(content)}`)}`,
     renewing: RENEWING_FIELDS,
+    misnamed: MISNAMED_FIELD,
     failure: `${vendor} could not refresh its login`,
     remedy: `Check the network, or run \`${login.signIn}\`${host.name === LOCAL_HOST ? "" : ` on ${host.name}`}.`,
   });

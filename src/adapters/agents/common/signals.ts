@@ -43,10 +43,18 @@ export function hookCommand(request: Launched, event: string): Fields {
   };
 }
 
-/** The `hooks` setting, which has one shape for Claude Code and Codex: the user's, then crew's. */
-export function withHooks(userHooks: unknown, request: Launched, events: readonly string[]): Fields {
+/** The `hooks` setting, in the shape that most agents share: the user's, then crew's. `names` renames events. */
+export function withHooks(
+  userHooks: unknown,
+  request: Launched,
+  events: readonly string[],
+  names: Readonly<Record<string, string>> = {},
+): Fields {
   const hooks = fields(userHooks);
-  const added = events.map((event) => [event, [...list(hooks[event]), { hooks: [hookCommand(request, event)] }]]);
+  const added = events.map((event) => {
+    const name = names[event] ?? event;
+    return [name, [...list(hooks[name]), { hooks: [hookCommand(request, event)] }]];
+  });
   return { ...hooks, ...Object.fromEntries(added) };
 }
 
@@ -71,7 +79,12 @@ export async function readSignal(host: Host, launch: Launched, name: string): Pr
   return { event, payload: parseFields(payload), at: file.modifiedAt };
 }
 
-export async function readSignals(host: Host, launch: Launched): Promise<Signals> {
+/** `sessionOf` is for an agent that names its session and transcript in another way. */
+export async function readSignals(
+  host: Host,
+  launch: Launched,
+  sessionOf = (payload: Fields): Fields => payload,
+): Promise<Signals> {
   // `received` is written last and read first, so a message is never reported with the turn before it.
   const [received, turn, pulse, start] = await Promise.all([
     readText(host, `${signalsDir(launch)}/received`, { within: launch.stateDir, offset: -65_536 }),
@@ -79,14 +92,16 @@ export async function readSignals(host: Host, launch: Launched): Promise<Signals
     readSignal(host, launch, "pulse"),
     readSignal(host, launch, "session"),
   ]);
-  const id = sessionIdOf(start?.payload.session_id);
-  const transcript = text(start?.payload.transcript_path) ?? "";
+  const { session_id, transcript_path } = sessionOf(start?.payload ?? {});
+  const id = sessionIdOf(session_id);
+  const transcript = text(transcript_path) ?? "";
   const isPath = /^(\/[^/\0]+)+$/.test(transcript) && transcript.length < 1000;
   const usable = isPath && transcript.split("/").every((part) => Buffer.byteLength(part) < 256);
   return {
     turn,
     pulseAt: pulse?.at ?? 0,
-    session: usable && id !== undefined && transcript.includes(id) ? { id, transcript } : undefined,
+    // Gemini CLI's file has only the start of the id in its name.
+    session: usable && id !== undefined && transcript.includes(id.slice(0, 8)) ? { id, transcript } : undefined,
     received: tagsIn(received ?? ""),
   };
 }

@@ -53,8 +53,16 @@ function totals(requests: TokenUsage[]): TokenUsage[] {
   const rows = new Map<string, TokenUsage>();
   for (const request of requests) {
     const key = `${request.day} ${request.model}`;
-    const row = rows.get(key) ?? { ...request, input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+    const row = rows.get(key) ?? {
+      model: request.model,
+      day: request.day,
+      input: 0,
+      output: 0,
+      cacheRead: 0,
+      cacheWrite: 0,
+    };
     for (const kind of KINDS) row[kind] += request[kind];
+    if (request.costUsd !== undefined) row.costUsd = (row.costUsd ?? 0) + request.costUsd;
     rows.set(key, row);
   }
   return [...rows.keys()].sort().flatMap((key) => rows.get(key) ?? []);

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Activity, AgentReport, ObserveRequest } from "../../../domain/agent.ts";
+import type { AgentReport, ObserveRequest } from "../../../domain/agent.ts";
 import { readClosingMessage } from "../common/closing-message.ts";
+import { WORKING } from "../common/hooked-activity.ts";
 import { tagsIn } from "../common/launch-script.ts";
-import { OUT_OF_QUOTA, quotaStop } from "../common/quota-stop.ts";
+import { failedTurn, OUT_OF_QUOTA } from "../common/quota-stop.ts";
 import { dialogOn, screenLines, showsBusy } from "../common/screen.ts";
 
 /** A working agent's spinner or timer moves well within this. */
@@ -10,10 +11,11 @@ const QUIET_MS = 3000;
 /** An agent that is still loading is quiet too. */
 const START_MS = 15_000;
 const MAX_WATCHES = 500;
-const WORKING: Activity = { kind: "working" };
 /** The input box, and the hints and status lines around it. */
 const FURNITURE =
   /^[>❯›→*]\s*$|type your message|add a follow-up|for shortcuts|shift\+tab|ctrl\+\w|context left|^~?\/\S+/i;
+const REFUSED = /\bUNAUTHENTICATED\b|\boauth2: |^(Error: )?Authentication required/;
+const EMPTY_BOX = /^[>❯›→*]\s*$|type your message|add a follow-up/i;
 
 interface Watch {
   sequence: number;
@@ -27,6 +29,21 @@ interface Watch {
 
 const watches = new Map<string, Watch>();
 
+/** The text that has left the input box: what is above an empty one, or was there as a turn began. */
+function submitted(screen: string, before = ""): string {
+  if (showsBusy(screen) && !showsBusy(before)) return `${before}${screen}`;
+  const lines = screenLines(screen);
+  return lines
+    .slice(
+      0,
+      Math.max(
+        0,
+        lines.findLastIndex((line) => EMPTY_BOX.test(line)),
+      ),
+    )
+    .join("\n");
+}
+
 function look(key: string, sequence: number, screen: string): Watch {
   const known = watches.get(key);
   const before = known?.sequence === sequence ? known : undefined;
@@ -37,7 +54,7 @@ function look(key: string, sequence: number, screen: string): Watch {
     since: Date.now(),
     changedAt: before && Date.now(),
     hasWorked: before?.hasWorked === true || showsBusy(screen),
-    received: tagsIn(`${before?.received.slice(-1000).join("")}${screen}`),
+    received: tagsIn(`${before?.received.slice(-1000).join("")}${submitted(screen, before?.screen)}`),
   };
   watches.delete(key);
   watches.set(key, watch);
@@ -84,7 +101,7 @@ export async function watchScreen(
   if (rests) {
     const said = closingText(watch.screen, launch.prompt);
     const last = said.split("\n").slice(-5).join(" ");
-    activity = OUT_OF_QUOTA.test(last) ? quotaStop(last, watch.since) : readClosingMessage(said);
+    activity = OUT_OF_QUOTA.test(last) || REFUSED.test(last) ? failedTurn(last, watch.since) : readClosingMessage(said);
   }
   const hasWorked = watch.hasWorked || rests;
   const received = tagsIn(`${hasWorked ? launch.prompt : ""}${watch.received.join("")}`);

@@ -1,17 +1,17 @@
 # Runs on the host, outside every sandbox, and reads nothing that an agent can write. It keeps the agents' copy of a
 # login in step with the user's, and has the vendor's CLI refresh the user's before it expires. With `once` as $1 it does
 # that once. Otherwise it goes on while any run has a process, so it needs no crew process.
-#   vendor     claude or codex
 #   program    the vendor's CLI
+#   vendor     the usual name of that program
 #   package    the npm package to run when the program is not installed, or empty
 #   file       the user's login file
 #   keychain   the keychain item that comes before that file, or empty
 #   root       this login's private directory; agents can read given/ in it
 #   history    where every copy that agents were given is listed
 #   old_root   where earlier versions kept a copy that its agents can write
-#   renewing   the pattern of the fields to empty
+#   renewing   the pattern of the fields to empty, and `misnamed` of one to spare
 #   failure    what to report when a refresh fails, and `remedy` what to do about it
-: "${vendor?}" "${program?}" "${package?}" "${file?}" "${keychain?}" "${root?}" "${history?}" "${old_root?}" "${renewing?}" "${failure?}" "${remedy?}"
+: "${vendor?}" "${program?}" "${package?}" "${file?}" "${keychain?}" "${root?}" "${history?}" "${old_root?}" "${renewing?}" "${misnamed?}" "${failure?}" "${remedy?}"
 
 umask 077
 trap '' HUP INT
@@ -36,15 +36,29 @@ put() {
   rm -rf "$root/draft.$$"
 }
 
+# Prints the expiry and the name of each of opencode's logins that can be renewed, soonest first.
+providers() {
+  printf '%s\n' "$line" | tr '}' '\n' | grep -E '"refresh" *: *"[^"]' | grep -v '"github-copilot' |
+    sed -nE 's/.*"([A-Za-z0-9_-]+)" *: *[{].*"expires" *: *([0-9]+)[0-9]{3}.*/\2 \1/p' | sort -n
+}
+
 # Sets expiry, and other_expiries for the grants of MCP servers, in seconds.
 read_expiries() {
-  if [ "$vendor" = claude ]; then
+  if [ "$vendor" = gemini ]; then
+    expiry=$(printf '%s\n' "$line" | sed -nE 's/.*"expiry_date" *: *([0-9]+)[0-9]{3}.*/\1/p')
+  elif [ "$vendor" = opencode ]; then
+    expiry=$(providers | head -n 1 | cut -d ' ' -f 1)
+  elif [ "$vendor" = agy ]; then
+    stamp=$(printf '%s\n' "$line" | sed -nE 's/.*"expiry" *: *"([^"]+)".*/\1/p')
+    # BSD's date reads it as local time, in which it was written.
+    expiry=${stamp:+$(date -d "$stamp" +%s 2>/dev/null || date -j -f %Y-%m-%dT%H:%M:%S "$stamp" +%s 2>/dev/null)}
+  elif [ "$vendor" = claude ]; then
     seconds='s/.*"expiresAt" *: *([0-9]+).*/\1/p'
     expiry=$(printf '%s\n' "$given" | sed -nE 's/.*"claudeAiOauth" *: *[{](([^{}]|[{][^{}]*[}])*)[}].*/\1/p' | sed -nE "$seconds")
     [ -z "$expiry" ] || expiry=$((expiry / 1000))
     other_expiries=$(printf '%s\n' "$given" | tr '{' '\n' | grep '"refreshToken"' | sed -nE "$seconds" | sed 's/...$//')
   else
-    claims=$(printf '%s\n' "$given" | sed -nE 's/.*"access_token" *: *"[^".]*[.]([^".]*)[.].*/\1/p' | tr '_-' '/+')
+    claims=$(printf '%s\n' "$given" | sed -nE 's/.*"access(_t|T)oken" *: *"[^".]*[.]([^".]*)[.].*/\2/p' | tr '_-' '/+')
     while [ $(($(printf '%s' "$claims" | wc -c) % 4)) != 0 ]; do claims=$claims=; done
     expiry=$(printf '%s\n' "$claims" | base64 -d 2>/dev/null | sed -nE 's/.*"exp" *: *([0-9]+).*/\1/p')
   fi
@@ -56,9 +70,9 @@ follow() {
   if [ "$login" != "$seen" ]; then
     line=$(one_line)
     case $line in
-      *'}') given=$(printf '%s\n' "$line" | LC_ALL=C sed -E "s/$renewing/\"\\1\":\"\"/g") ;;
+      *'}') given=$(printf '%s\n' "$line" | LC_ALL=C sed -E -e "s/$misnamed/\\1\"\\\\u0072efresh\"/g" -e "s/$renewing/\"\\1\":\"\"/g") ;;
       # Either the file is half saved, or the user has signed out.
-      *) [ -e "$file" ] && return; given= ;;
+      *) [ -e "$file" ] && return; given='' line='' ;;
     esac
     seen=$login next_try=0 pause=15
     [ -z "$given" ] || printf '%s\n' "$given" | grep -qsxFf /dev/stdin "$history" || printf '%s\n' "$given" >>"$history"
@@ -102,6 +116,17 @@ run_vendor() {
   follow
 }
 
+# opencode renews a login only for a request to a model, and only once it has run out. So it is told that it has, and
+# asked for a model that does not exist, which costs nothing and can call no tool.
+refresh_providers() {
+  for due in $(providers | awk -v by=$((now + lead)) '$1 <= by { print $2 }'); do
+    OPENCODE_AUTH_CONTENT=$(printf '%s\n' "$line" | sed -E "s/(\"$due\" *: *[{][^}]*\"expires\" *: *)[0-9]+/\\11/")
+    OPENCODE_CONFIG_CONTENT=$(printf '{"permission":"deny","provider":{"%s":{"models":{"crew-login":{}}}}}' "$due")
+    export OPENCODE_AUTH_CONTENT OPENCODE_CONFIG_CONTENT OPENCODE_DB=:memory:
+    run_vendor "" run --title crew --model "$due/crew-login" .
+  done
+}
+
 # A refresh token works once. The lock is beside the login, so it holds for every crew that uses that login.
 refresh() {
   before=$expiry
@@ -116,12 +141,18 @@ refresh() {
   if [ "$vendor" = claude ]; then
     if is_unrenewed; then run_vendor "" auth status; fi
     if is_unrenewed || other_is_due; then run_vendor "" mcp list; fi
-  else
+  elif [ "$vendor" = codex ]; then
     # The first refreshes only in the last five minutes; the second at any time.
     if is_unrenewed; then run_vendor "" debug models; fi
     if is_unrenewed; then run_vendor '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"groundcrew","version":"1"}}}
 {"id":2,"method":"account/read","params":{"refreshToken":true}}
 ' app-server; fi
+  elif is_unrenewed; then
+    case $vendor in
+      gemini) export NO_BROWSER=true; run_vendor "" --list-sessions ;;
+      opencode) refresh_providers ;;
+      *) run_vendor "" models ;;
+    esac
   fi
   cause=$(grep -v '^WARNING' "$lock/errors" | grep . | tail -n 1 | sed -E 's/[A-Za-z0-9_.-]{40,}/[redacted]/g' | cut -c 1-300)
   rm -rf "$lock"
@@ -141,9 +172,9 @@ is_wanted() {
     LC_ALL=C grep -aqFf "$root/runs"
 }
 
-# Claude Code refreshes only in the last five minutes. Codex's agents would try it themselves from then on.
-if [ "$vendor" = claude ]; then lead=280; else lead=1800; fi
-seen=unread given='' expiry='' other_expiries='' next_try=0 next_other_try=0 pause=15 ticks=0
+# Claude Code and Gemini CLI refresh only in the last five minutes. Codex's agents would try it themselves from then on.
+case $vendor in codex) lead=1800 ;; agy | cursor-agent) lead=0 ;; *) lead=280 ;; esac
+seen=unread line='' given='' expiry='' other_expiries='' next_try=0 next_other_try=0 pause=15 ticks=0
 if [ "$1" = once ]; then
   follow
   if login_is_due; then refresh; fi
