@@ -2,6 +2,7 @@ import type { Run } from "../domain/run.ts";
 import { type Spending, spendingOf } from "../domain/spending.ts";
 import { costOf, tokensUsed } from "../domain/usage.ts";
 import { groupBy } from "../os/group.ts";
+import { readReviewUsage } from "../store/review-usage.ts";
 import { openRunStore } from "../store/runs.ts";
 import { readSpent } from "../store/usage-index.ts";
 
@@ -20,7 +21,7 @@ export interface UsageRow {
   costUsd: number | undefined;
 }
 
-function rowsBy(all: readonly Spending[], group: UsageGroup, sinceDay: string): UsageRow[] {
+export function rowsBy(all: readonly Spending[], group: UsageGroup, sinceDay = ""): UsageRow[] {
   const recent = all.filter(({ day }) => day >= sinceDay);
   const groups = groupBy(recent, (usage) => usage[group]);
   const rows = [...groups].map(([key, members]) => {
@@ -37,6 +38,11 @@ export function usageBy(runs: readonly Run[], group: UsageGroup, sinceDay = ""):
   return rowsBy(runs.flatMap(spendingOf), group, sinceDay);
 }
 
+/** Of these runs, and of `crew review`. */
+export function allSpending(stateDir: string, runs: readonly Run[]): Spending[] {
+  return [...runs.flatMap(spendingOf), ...readReviewUsage(stateDir)];
+}
+
 /**
  * Read without the config, so that usage can be seen while that does not load. Unless `whole`, only the latest tickets
  * have rows of their own, and `cut` says whether there are others.
@@ -46,7 +52,10 @@ export function readUsage(
   groups: readonly UsageGroup[],
   { sinceDay = "", whole }: { sinceDay?: string; whole: boolean },
 ): { tables: [UsageGroup, UsageRow[]][]; cut: boolean } {
-  const { totals, latest, all } = readSpent(stateDir, openRunStore(stateDir));
+  const ofRuns = readSpent(stateDir, openRunStore(stateDir));
+  const reviews = readReviewUsage(stateDir);
+  const [totals, latest] = [ofRuns.totals.concat(reviews), ofRuns.latest.concat(reviews)];
+  const all = (): Spending[] => ofRuns.all().concat(reviews);
   const isWanted = ({ day }: Spending): boolean => day >= sinceDay;
   const tickets = new Set([...new Set(latest.filter(isWanted).map(({ ticket }) => ticket))].slice(0, MAX_TICKETS));
   const listed = latest.filter((row) => isWanted(row) && tickets.has(row.ticket));

@@ -19,7 +19,7 @@ export function nextMessage({ attempt }: Run): Message | undefined {
 }
 
 export function isAwaitingConfirmation({ attempt }: Run): boolean {
-  return attempt.messages.some(({ state }) => state === "sent");
+  return attempt.messages.some(({ state, launch }) => state === "sent" && launch === undefined);
 }
 
 /** Queues the comments that are new on the ticket. */
@@ -49,5 +49,5 @@ export function canTypeNow(run: Run, seen: LaunchObservation | undefined): boole
   const open = seen.terminal === "open" && seen.progress.stage === "running";
   // An agent that has given no sign yet is still starting, and would drop the keys.
   const ready = seen.interactive && seen.activeAt !== undefined;
-  return listening && open && ready && !isAwaitingConfirmation(run);
+  return listening && open && ready && !seen.report.isDeaf && !isAwaitingConfirmation(run);
 }

@@ -31,7 +31,9 @@ export function renderBrief(
 export function messagesToCarry({ launch: last, sessionId, messages }: Attempt, interactive: boolean): Message[] {
   const remembered = interactive && sessionId !== undefined;
   const unfinished = last !== undefined && (last.startedAt === undefined || (!remembered && last.exitCode !== 0));
-  return messages.filter(({ state, launch }) => state === "queued" || (unfinished && launch === last.sequence));
+  const isOwed = ({ state, launch }: Message): boolean =>
+    launch !== undefined && launch === last?.sequence && (unfinished || state !== "delivered");
+  return messages.filter((message) => message.state === "queued" || isOwed(message));
 }
 
 export interface AskedQuestion {

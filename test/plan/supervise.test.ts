@@ -66,6 +66,26 @@ test("a typed message that is never confirmed is reported, and not typed again",
   expect(actionsFor(later, seen()).map(({ type }) => type)).not.toContain("deliver");
 });
 
+test("a message in a launch's prompt is delivered at the agent's first sign, and reported if none comes", () => {
+  const carrying = (startedAt: number) =>
+    run(1, ({ attempt }) => ({ launch: { ...attempt.launch, startedAt } }), {
+      messages: [{ ...message(startedAt, "sent"), launch: 1 }],
+    });
+  const fate = (before: Run, activeAt?: number) =>
+    after(before, seen({ report: { activity: { kind: "working" }, activeAt, received: [] } })).attempt.messages[0]
+      .state;
+  expect([fate(carrying(NOW)), fate(carrying(NOW - 121_000)), fate(carrying(NOW), NOW)]).toEqual([
+    "sent",
+    "undelivered",
+    "delivered",
+  ]);
+});
+
+test("an agent that is refused for a token which has been renewed since is resumed at no cost in retries", () => {
+  const { state, attempt } = after(run(1), doing({ kind: "errored", message: "401", hasOldLogin: true }));
+  expect([state.name, attempt.retries]).toEqual(["preparing", 0]);
+});
+
 test("an idle agent that takes no keys is relaunched for its message, not waited on for ever", () => {
   const idle = (at) => run(1, check(), { messages: [message(at)] });
   const blocked = doing({ kind: "asking", question: "Rate this session", dialog: true });

@@ -62,6 +62,7 @@ function fateOfMessage(run: Run, id: string, pass: Pass | undefined): Outcome {
   const { state, attempt, ticket } = run;
   const fate = attempt.messages.find((message) => message.id === id)?.state;
   if (fate === "delivered") return { reason: because("delivered", "Delivered.") };
+  if (fate === "sent") return { reason: because("sent", "Sent. The agent is starting, and has yet to confirm it.") };
   if (fate === "undelivered") {
     const words = `The agent of ${ticket.identifier} did not confirm the message, which is kept.`;
     return { reason: because("undelivered", words, "attach"), failed: true };

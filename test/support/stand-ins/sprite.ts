@@ -30,6 +30,15 @@ for word; do shift; [ "$word" = /.sprite/api.sock ] && word=${root}/api.sock; se
 exec /usr/bin/curl "$@"
 `,
   );
+  // Its user has ambient capabilities, which only setpriv takes away.
+  runner.program("setpriv", '#!/bin/sh\n[ "$1" = --ambient-caps=-all ] && shift && NO_CAPS=1 exec "$@"\n');
+  runner.program(
+    "bwrap",
+    `#!/bin/sh
+[ "$1" = --help ] || [ -n "$NO_CAPS" ] || { echo 'bwrap: Unexpected capabilities but not setuid' >&2; exit 1; }
+exec "$(PATH=${process.env.PATH} command -v bwrap)" "$@"
+`,
+  );
   machine.onDispose(async () => {
     taskServer.close();
     await machine.run([...terminals, "kill-server"]);

@@ -9,6 +9,8 @@ import { processLink, type Transport } from "../common/transport.ts";
 import holdAwake from "./sh/keep-awake.sh";
 
 const SLOW_TIMEOUT_MS = 10 * 60_000;
+/** Not the rest of /.sprite: its checkpoints hold the logins, and its socket manages the machine. */
+const TOOLCHAINS = ["/.sprite/bin", "/.sprite/languages"];
 const INSTALL = 'sudo -n apt-get update -qq && sudo -n env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1"';
 
 const SESSIONS = z.object({
@@ -113,7 +115,7 @@ export function spriteRunner({ name }: RunnerConfig, local: Host): Runner {
   return {
     ...reach,
     description: "a Sprite",
-    capabilities: { applyNetworkPolicy, keepAwake, install, checkpoint },
+    capabilities: { applyNetworkPolicy, keepAwake, install, checkpoint, toolchains: TOOLCHAINS },
     provision: [{ what: "create the Sprite, unless it exists", perform: create }],
     sessions,
     attach: async (id) => ({ argv: ["sprite", "sessions", "attach", "-s", name, id] }),

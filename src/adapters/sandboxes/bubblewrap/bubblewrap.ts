@@ -1,6 +1,6 @@
 import type { SandboxConfig } from "../../../domain/config.ts";
 import type { Command, Host, PreparedCommand } from "../../../domain/host.ts";
-import type { Sandbox, SandboxPolicy } from "../../../domain/sandbox.ts";
+import type { HostTraits, Sandbox, SandboxPolicy } from "../../../domain/sandbox.ts";
 import { expandHome } from "../../../os/paths.ts";
 import { quote, shellCommand, shellLine } from "../../../os/shell.ts";
 import { takeLease, withConfiguredPaths } from "../common/access.ts";
@@ -16,21 +16,31 @@ import { surveyHost } from "./survey.ts";
 import { isSystem, searchedDirectories } from "./toolchains.ts";
 
 const ISOLATION = [
-  ...["--unshare-user", "--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"],
+  ...["--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"],
   ...["--cap-drop", "ALL", "--die-with-parent", "--seccomp", "9"],
 ];
 const GIT_CONFIG = `${INSIDE}/gitconfig`;
 
-export async function openBubblewrap(host: Host, config: SandboxConfig, hidden: readonly string[]): Promise<Sandbox> {
+const RESOLVER = "/etc/resolv.conf";
+
+export async function openBubblewrap(
+  host: Host,
+  config: SandboxConfig,
+  hidden: readonly string[],
+  { hasNetworkPolicy }: HostTraits = {},
+): Promise<Sandbox> {
   const [survey, npm] = await Promise.all([
-    surveyHost(host, pathsToSurvey(host, hidden), searchedDirectories(host)),
+    surveyHost(host, [...pathsToSurvey(host, hidden), RESOLVER], searchedDirectories(host)),
     readNpmSettings(host),
   ]);
   const git = carriedGitSettings(survey.gitConfig);
   const certificates = [npm.cafile, git.get("http.sslcainfo")]
     .map((path) => expandHome(path ?? "", host.home))
     .filter((path) => path.startsWith("/") && !isSystem(path));
-  const surroundings = surroundingsOf(host, survey, hidden, certificates);
+  const resolver = hasNetworkPolicy
+    ? [survey.realPaths.get(RESOLVER) ?? RESOLVER].filter((path) => !isSystem(path))
+    : [];
+  const surroundings = surroundingsOf(host, survey, hidden, [...certificates, ...resolver]);
   const base = {
     // pnpm keeps its store here, and the usual place is read-only when it is on PATH.
     PNPM_HOME: `${host.home}/.cache/pnpm-home`,
@@ -38,6 +48,8 @@ export async function openBubblewrap(host: Host, config: SandboxConfig, hidden: 
     GIT_CONFIG_SYSTEM: GIT_CONFIG,
   };
   const bwrap = shellLine([
+    // A Sprite's user has ambient capabilities, under which bubblewrap will not start.
+    ...(hasNetworkPolicy ? ["setpriv", "--ambient-caps=-all"] : []),
     survey.bwrap ?? "bwrap",
     ...ISOLATION,
     ...(survey.canDisableUserNamespaces ? ["--disable-userns"] : []),
@@ -45,7 +57,8 @@ export async function openBubblewrap(host: Host, config: SandboxConfig, hidden: 
   const filter = terminalFilter();
 
   function wrap(command: Command, policy: SandboxPolicy): PreparedCommand {
-    const { network } = policy;
+    const network = hasNetworkPolicy ? undefined : policy.network;
+    const ownNetwork = hasNetworkPolicy && policy.network ? "" : " --unshare-net";
     const env = { ...base, ...proxyEnvironment(network), ...command.env };
     const access = withConfiguredPaths(policy, config, host.home);
     const mounts = planMounts(surroundings, access, network ? networkMounts(network) : []);
@@ -70,7 +83,7 @@ export async function openBubblewrap(host: Host, config: SandboxConfig, hidden: 
       ...(survey.canResetSignals ? ["trap '' INT QUIT"] : []),
       // The filter arrives through a pipe, while descriptor 8 keeps stdin for the command.
       "exec 8<&0",
-      `printf '${filter}' | ${bwrap} ${options.join(" ")} ${shellLine(last)} "$@" 9<&0 <&8 8<&-`,
+      `printf '${filter}' | ${bwrap}${ownNetwork} ${options.join(" ")} ${shellLine(last)} "$@" 9<&0 <&8 8<&-`,
     ];
     const { argv } = shellCommand(
       outside.join("\n"),
