@@ -73,6 +73,7 @@ export function openCrew(config: ResolvedConfig, options: CrewOptions): Crew {
     buildSecrets: Object.fromEntries(secretNames.flatMap((name) => (env[name] ? [[name, env[name]]] : []))),
     handed,
     redact,
+    obey: async (run, action) => (await import("./commands/from-ticket.ts")).obey(crew, run, action),
     tracker,
     runner,
     site,

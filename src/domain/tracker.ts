@@ -22,6 +22,12 @@ export interface TicketMessage {
   mayCommand?: boolean;
 }
 
+export interface TicketCommand {
+  action: "approve" | "overrule" | "pause" | "resume" | "reject";
+  /** What follows the command: the reason for a rejection, or else something more for the agent. */
+  text: string;
+}
+
 export interface Board {
   /** Agent-labelled tickets in the todo or in-progress status, and each followed ticket that still exists. */
   tickets: Ticket[];

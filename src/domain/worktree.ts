@@ -34,8 +34,8 @@ export const MAX_NAMED_FILES = 5;
 /** The worktrees of one host. Every method is safe to repeat, also after being killed halfway. */
 export interface Worktrees {
   locate(repository: string, run: string): Worktree;
-  /** Fetches, within a deadline. Calls for one repository that overlap share one fetch. */
-  fetchBase(repository: string): Promise<Base>;
+  /** Fetches, within a deadline. Calls for one base that overlap share one fetch. `branch` is one that a ticket names. */
+  fetchBase(repository: string, branch?: string): Promise<Base>;
   /**
    * Makes the worktree, its branch and its private git store, and brings the `copy` files. One that is already
    * whole, or a branch that already exists, is continued untouched. A failure leaves nothing new behind.

@@ -36,7 +36,11 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
   const syncCommand = (worktree: Worktree): Command => gitScript(sync, layout(worktree));
 
   // Nothing is cached: only a fetch that is under way is shared.
-  const sharedFetch = pMemoize((repository: string) => fetchBase(host, git, cloneOf(repository)), { cache: false });
+  const sharedFetch = pMemoize(
+    (repository: string, branch?: string) =>
+      fetchBase(host, { ...git, defaultBranch: branch ?? git.defaultBranch }, cloneOf(repository)),
+    { cache: false, cacheKey: ([repository, branch = ""]) => `${repository} ${branch}` },
+  );
 
   async function runCreate(worktree: Worktree, command: (workers: number) => Command): Promise<ExecResult> {
     creating += 1;

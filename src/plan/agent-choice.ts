@@ -14,7 +14,10 @@ function requestedAgents(ticket: Ticket, { models }: ResolvedConfig): Request {
   const named = defined.filter((agent) => names.has(agent.toLowerCase()));
   if (named.length > 1) {
     const labels = named.map((agent) => AGENT_LABEL_PREFIX + agent).join(" and ");
-    return hold("bad-ticket", `has the labels ${labels}; remove all but one`);
+    return hold(
+      "bad-ticket",
+      `has the labels ${labels}; remove all but one, or reply on the ticket with the name of one`,
+    );
   }
   if (named.length === 1) return { agents: named, warnings: [] };
   if (names.has("any")) return { agents: [...new Set([models.default, ...defined])], warnings: [] };

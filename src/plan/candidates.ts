@@ -2,7 +2,9 @@ import type { ResolvedConfig } from "../domain/config.ts";
 import { because, type Reason } from "../domain/reason.ts";
 import { agentLabels, type Ticket } from "../domain/ticket.ts";
 import type { Candidate, SourceObservation } from "../domain/world.ts";
+import { repositoryInReplies, withChosenAgent } from "./releases.ts";
 import { matchRepository } from "./repository.ts";
+import { askedBy } from "./ticket-lines.ts";
 
 export interface Refusal {
   reason: Reason;
@@ -18,6 +20,7 @@ export function hold(...reason: Parameters<typeof because>): Refusal {
 
 const NO_PRIORITY_RANK = 5;
 const MAX_DESCRIPTION = 1_000_000;
+const OR_REPLY = "A reply on the ticket with the repository's name will also do.";
 const TOO_LONG = "The description is over 1,000,000 characters. Put the details in a file in the repository.";
 
 function byUrgency(first: Ticket, second: Ticket): number {
@@ -40,13 +43,18 @@ function verdictOn(ticket: Ticket, config: ResolvedConfig, evenIfNotReady: boole
   if (ticket.description.length > MAX_DESCRIPTION) return hold("bad-ticket", TOO_LONG);
   const notReady = evenIfNotReady ? undefined : whyNotReady(ticket);
   if (notReady !== undefined) return { reason: because("not-ready", notReady), held: false };
-  const match = matchRepository(ticket, config.workspace.knownRepositories);
-  return "held" in match ? hold("no-repository", match.held) : match;
+  const { problem } = askedBy(ticket);
+  if (problem !== undefined) return hold("bad-ticket", problem);
+  const known = config.workspace.knownRepositories;
+  const match = matchRepository(ticket, known);
+  if (!("held" in match)) return match;
+  const repository = repositoryInReplies(ticket, known);
+  return repository ? { repository } : hold("no-repository", `${match.held} ${OR_REPLY}`);
 }
 
 /** For a ticket that a person has named. */
 export function asCandidate(ticket: Ticket, config: ResolvedConfig): Candidate {
-  return { ticket, verdict: verdictOn(ticket, config, true) };
+  return { ticket: withChosenAgent(ticket), verdict: verdictOn(ticket, config, true) };
 }
 
 /** Sorts one answer of the source. It costs as much as the answer is long, so it is done once, not in every plan. */
@@ -62,7 +70,7 @@ export function triage(
     candidates: listed
       .filter((ticket) => (ticket.status === "todo" && isLabelled(ticket)) || isUnreadable(ticket))
       .sort(byUrgency)
-      .map((ticket) => ({ ticket, verdict: verdictOn(ticket, config, false) })),
+      .map((ticket) => ({ ticket: withChosenAgent(ticket), verdict: verdictOn(ticket, config, false) })),
     inProgress: listed.filter(
       (ticket) => ticket.status === "inProgress" && isLabelled(ticket) && !ticket.hasChildren && !ticket.idle,
     ),

@@ -1,17 +1,17 @@
 import { messageTag } from "../domain/agent.ts";
 import type { Message } from "../domain/attempt.ts";
+import { shortDigest } from "../domain/digest.ts";
 import type { Run } from "../domain/run.ts";
 import type { LaunchObservation } from "../domain/world.ts";
 import { change } from "./changes.ts";
 import type { Rule } from "./situation.ts";
+import { commandIn } from "./ticket-commands.ts";
 
 const CONFIRMATION_PATIENCE_MS = 15_000;
 
-/** A short tag for a message of any id (FNV-1a). It only has to differ within one run. */
+/** A short tag for a message of any id. */
 export function tagOf({ id }: Message): string {
-  let hash = 0x811c9dc5;
-  for (const character of id) hash = Math.imul(hash ^ character.charCodeAt(0), 0x01000193);
-  return messageTag((hash >>> 0).toString(16).padStart(8, "0"));
+  return messageTag(shortDigest(id));
 }
 
 export function nextMessage({ attempt }: Run): Message | undefined {
@@ -22,12 +22,18 @@ export function isAwaitingConfirmation({ attempt }: Run): boolean {
   return attempt.messages.some(({ state, launch }) => state === "sent" && launch === undefined);
 }
 
-/** Queues the comments that are new on the ticket. */
+/** Takes the comments that are new on the ticket in order: a command is carried out, and the rest are queued. */
 export const receiveMessages: Rule = ({ run, world }) => {
-  const { messages } = run.attempt;
-  const fresh = (world.source?.messages.get(run.ticket.id) ?? [])
-    .filter(({ id }) => !messages.some((known) => known.id === id))
-    .map(({ id, author, text }): Message => ({ id, from: author, text, state: "queued", at: world.now }));
+  const { messages, obeyed = [] } = run.attempt;
+  const fresh: Message[] = [];
+  for (const message of world.source?.messages.get(run.ticket.id) ?? []) {
+    const { id, author, text } = message;
+    if (obeyed.includes(id) || messages.some((known) => known.id === id)) continue;
+    const command = commandIn(message);
+    if (command && fresh.length === 0) return [{ type: "obey", message, command }];
+    if (command) break;
+    fresh.push({ id, from: author, text, state: "queued", at: world.now });
+  }
   return fresh.length === 0 ? [] : change({ messages: [...messages, ...fresh] }, "person");
 };
 

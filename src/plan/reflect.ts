@@ -1,6 +1,7 @@
 import type { Action } from "../domain/action.ts";
-import { checkoutOf, deliveryOf, isIn, type Run, targetStatusOf } from "../domain/run.ts";
-import { renderComment } from "../text/comment.ts";
+import { shortDigest } from "../domain/digest.ts";
+import { checkoutOf, deliveryOf, isIn, isTurnOver, questionOf, type Run, targetStatusOf } from "../domain/run.ts";
+import { isAsking, renderComment } from "../text/comment.ts";
 import { change } from "./changes.ts";
 import { hasNews, owedPost } from "./notices.ts";
 import type { Rule, Situation } from "./situation.ts";
@@ -17,6 +18,22 @@ function owesComment({ run, policy }: Situation): boolean {
   return reported.comment !== renderComment(run, policy.machine) || (reported.settled ?? false) !== isSettled(run);
 }
 
+/** The same words after more work are a new question. */
+export function questionKey(run: Run): string {
+  return `question-${run.attempt.number}-${shortDigest(`${run.workedMs} ${questionOf(run)}`)}`;
+}
+
+function owedPosts(run: Run): Action[] {
+  const { answer, reported } = run.attempt;
+  // An answer that comes with commits waits for their checks, which may send the agent back to work.
+  const hasAnswer = answer?.marked && answer.key !== reported.answer && isTurnOver(run) && !isIn(run, "verifying");
+  const hasQuestion = isAsking(run) && reported.question !== questionKey(run);
+  return [
+    ...(hasAnswer ? [{ type: "post-answer" } as const] : []),
+    ...(hasQuestion ? [{ type: "post-question" } as const] : []),
+  ];
+}
+
 const tellTracker: Rule = (situation) => {
   const { run, world } = situation;
   const ticket = world.source?.tickets.get(run.ticket.id);
@@ -28,11 +45,12 @@ const tellTracker: Rule = (situation) => {
   const { reported } = run.attempt;
   const { pullRequest } = deliveryOf(run);
   const link: Action[] = pullRequest && reported.link !== pullRequest.url ? [{ type: "link" }] : [];
+  const first = [...link, ...owedPosts(run)];
   const status = targetStatusOf(run);
   if (status !== undefined && status !== reported.status && !isIn(run, "done")) {
-    return [...link, { type: "move", status }, { type: "comment" }];
+    return [...first, { type: "move", status }, { type: "comment" }];
   }
-  return owesComment(situation) ? [...link, { type: "comment" }] : link;
+  return owesComment(situation) ? [...first, { type: "comment" }] : first;
 };
 
 function tellPerson(run: Run): Action[] {

@@ -8,13 +8,19 @@ export interface Statement {
 }
 
 const MAX_VALUE_LENGTH = 1000;
-const KEY = "repo(?:sitory)?[*_`]{0,3}[ \\t]{0,3}[:：](?!:)(?:[*_`]{1,3}(?=\\s|$))?";
-/** After any quote, list, checkbox, heading or table mark. Text indented with none of those is code. */
-const LINE = new RegExp(
-  `^(?: {0,3}|\\s{0,16}(?:(?:[>|•+*-]|#{1,6}|\\d{1,3}[.)]|\\[[ x]\\])\\s{0,4}){1,4})[*_\`]{0,3}${KEY}`,
-  "i",
-);
-const WITHIN_LINE = new RegExp(`(?:^|[.,;|·—-] |[([])[*_\`]{0,3}${KEY}`, "i");
+const NAME = "repo(?:sitory)?";
+const COLON = "[*_`]{0,3}[ \\t]{0,3}[:：](?!:)(?:[*_`]{1,3}(?=\\s|$))?";
+
+/** `name:` after any quote, list, checkbox, heading or table mark. Text indented with none of those is code. */
+export function keyedLine(name: string): RegExp {
+  return new RegExp(
+    `^(?: {0,3}|\\s{0,16}(?:(?:[>|•+*-]|#{1,6}|\\d{1,3}[.)]|\\[[ x]\\])\\s{0,4}){1,4})[*_\`]{0,3}${name}${COLON}`,
+    "i",
+  );
+}
+
+const LINE = keyedLine(NAME);
+const WITHIN_LINE = new RegExp(`(?:^|[.,;|·—-] |[([])[*_\`]{0,3}${NAME}${COLON}`, "i");
 const LINK = /\[([^[\]]*)\]\(<?([^()<>\s]*)>?\)/g;
 const LIST_SEPARATOR = /[,;&]|\s(?:and|or|\+|\/)\s|(?<=\/[\w.-]+) (?=[\w.-]+\/)/i;
 const LABEL = /^repo(?:sitory)? ?[:/](.*)$/;

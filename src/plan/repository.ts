@@ -119,3 +119,9 @@ export function repositoryNamed(value: string, known: readonly string[]): string
   const [repository, rival] = new Set(readStatement(value, mentionFinder(known)).repositories);
   return rival === undefined ? repository : undefined;
 }
+
+/** The known repository that a text clearly names, if it names just one. A link into one is not enough. */
+export function repositoryInText(description: string, known: readonly string[]): string | undefined {
+  const { named } = read({ title: "", description, labels: [] }, "", known, mentionFinder(known));
+  return named && "repository" in named ? named.repository : undefined;
+}

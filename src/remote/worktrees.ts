@@ -51,19 +51,19 @@ export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress
     await cloneOnRunner(context, repository);
   }
 
-  async function fetchThere(repository: string): Promise<Base> {
+  async function fetchThere(repository: string, branch?: string): Promise<Base> {
     try {
-      return await there.fetchBase(repository);
+      return await there.fetchBase(repository, branch);
     } catch (error) {
       if (isTransient(error)) throw error;
       await clone(repository);
-      return there.fetchBase(repository);
+      return there.fetchBase(repository, branch);
     }
   }
 
   /** The local clone must know the base too, or what an agent merges from it would count as its change. */
-  async function fetchHere(repository: string): Promise<void> {
-    await fetchTip(local, git, cloneOf(crew, repository)).catch((error: unknown) => {
+  async function fetchHere(repository: string, defaultBranch = git.defaultBranch): Promise<void> {
+    await fetchTip(local, { ...git, defaultBranch }, cloneOf(crew, repository)).catch((error: unknown) => {
       if (!isTransient(error)) throw error;
     });
   }
@@ -111,8 +111,8 @@ export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress
   return {
     ...there,
     locate: (repository, run) => ({ ...there.locate(repository, run), path: `${worktreeRoot}/${repository}-${run}` }),
-    fetchBase: async (repository) =>
-      (await Promise.all([fetchThere(repository), fetchHere(repository), identified(repository)]))[0],
+    fetchBase: async (repository, branch) =>
+      (await Promise.all([fetchThere(repository, branch), fetchHere(repository, branch), identified(repository)]))[0],
     async create(worktree, base, _wish, from): ReturnType<Worktrees["create"]> {
       const made = await there.create(worktree, base, undefined, from ?? (await baseIfPushed(worktree, base)));
       if (made.continued) return made;

@@ -6,25 +6,42 @@ import { groundworkSections } from "./role-prompts.ts";
 
 const CONTINUE = "You were interrupted. Look at the state of the worktree, then carry on with the ticket.";
 const EARLIER_WORK = "This worktree may already hold work on this ticket. Look at it first, and continue from there.";
+const ANSWER_WANTED =
+  'This ticket asks for an answer, not a change, whatever is said above about committing. Nothing that you commit is pushed. Start your last message with "ANSWER:" and give your findings in full, in Markdown: crew posts them on the ticket.';
+/** A longer text is left for the agent to read from a file. */
+const MAX_EDIT_SHOWN = 20_000;
+
+interface BriefFacts {
+  worktree: string;
+  images: readonly { url: string; path: string }[];
+  context: string;
+}
 
 /** The first prompt of an attempt. One pass, so that a ticket's own `{{...}}` stays as it was written. */
-export function renderBrief(
-  template: string,
-  ticket: Ticket,
-  worktree: string,
-  images: readonly { url: string; path: string }[],
-): string {
-  const description = /\{\{\s*title\s*\}\}/.test(template)
-    ? withoutTitle(ticket.description, ticket.title)
-    : ticket.description;
-  const values = { ticket: ticket.identifier, worktree, title: ticket.title, description };
-  const brief = template.replace(
-    /\{\{\s*(ticket|worktree|title|description)\s*\}\}/g,
+export function renderBrief(template: string, ticket: Ticket, { worktree, images, context }: BriefFacts): string {
+  const has = (name: string): boolean => new RegExp(`\\{\\{\\s*${name}\\s*\\}\\}`).test(template);
+  const { identifier, url, title } = ticket;
+  const description = has("title") ? withoutTitle(ticket.description, title) : ticket.description;
+  const values = { ticket: identifier, worktree, url, title, description, context };
+  const brief = (context === "" ? template.replace("{{context}}\n\n", "") : template).replace(
+    /\{\{\s*(ticket|worktree|url|title|description|context)\s*\}\}/g,
     (_, name: keyof typeof values) => values[name],
   );
-  if (images.length === 0) return brief;
   const list = images.map(({ url, path }) => `- ${path} (${url})`).join("\n");
-  return `${brief}\n\nThe ticket's images have been downloaded:\n${list}`;
+  const additions = [!has("context") && context, list && `The ticket's images have been downloaded:\n${list}`];
+  return [brief, ...additions.filter(Boolean)].join("\n\n");
+}
+
+/** Adds what the ticket's lines ask for, of which a custom prompt knows nothing. */
+export function withWishes(text: string, { wantsAnswer }: Pick<Attempt, "wantsAnswer">): string {
+  return wantsAnswer ? `${text}\n\n${ANSWER_WANTED}` : text;
+}
+
+export function editMessage(ticket: Ticket, path: string, wishes: Pick<Attempt, "wantsAnswer">): string {
+  const description = withoutTitle(ticket.withoutMessages ?? ticket.description, ticket.title).trim();
+  const opening = `The ticket ${ticket.identifier} has been edited. Its new text replaces the one that you were given, so bring your work in line with it. It is in ${path}, with its thread and attachments.`;
+  const shown = description.length > MAX_EDIT_SHOWN ? "Its description is long, so read it there." : description;
+  return withWishes(`${opening}\n\n# ${ticket.title}\n\n${shown}`, wishes);
 }
 
 /** The messages for the next launch's prompt: those that wait, and those that the last launch did not get through. */

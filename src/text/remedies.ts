@@ -19,12 +19,6 @@ const AS_COMMAND: Record<RemedyAction, [command: string, does: string]> = {
   "release-launches": ["resume", "releases them"],
 };
 
-/** What can be done without leaving the ticket's thread. */
-const AS_REPLY: Partial<Record<RemedyAction, string>> = {
-  answer: "Reply in this thread to answer.",
-  send: "Reply in this thread to tell the agent what to do.",
-};
-
 export function commandFor({ action, ticket }: Remedy, own: string): string {
   return `crew ${AS_COMMAND[action][0].replace("ID", () => ticket ?? own)}`;
 }
@@ -39,9 +33,4 @@ export function withCommands({ message, remedies }: Reason, ticket: string): str
   return message.endsWith(".")
     ? [message, ...advice.map((each) => `${each}.`)].join(" ")
     : [message, ...advice].join("; ");
-}
-
-/** For a comment on the ticket. */
-export function remediesOnTicket({ remedies }: Reason, ticket: string): string {
-  return remedies.map((remedy) => AS_REPLY[remedy.action] ?? `${inWords(remedy, ticket)}.`).join(" ");
 }

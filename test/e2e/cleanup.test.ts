@@ -33,7 +33,7 @@ test("a Done ticket is cleaned up, and all of its work can be had back", async (
   expect(saved).not.toContain("secret");
   const { state, removal } = await rig.status(id);
   expect([state, readFileSync(removal.keptFiles[0], "utf8")]).toEqual(["done", "secret\n"]);
-  expect(rig.linear.comments(id)[0].body).toContain("crew: done");
+  expect(rig.linear.comments(id)[0].body).toContain("crew is done");
   expect((await rig.crew("cleanup", id)).stdout).toContain("already cleaned up");
 });
 

@@ -110,7 +110,7 @@ test("a ticket that cannot start leaves nothing behind, frees its slot and fails
   expect(result.exitCode).toBe(1);
   expect(result.stderr).toContain("acme/gone");
   expect([rig.state(broken), rig.linear.statusOf(broken)]).toEqual(["failed", "Todo"]);
-  expect(rig.linear.comments(broken)[0].body).toContain("could not start");
+  expect(rig.linear.comments(broken)[0].body).toContain("Could not start");
   expect(await rig.windows()).toEqual([fine]);
 });
 

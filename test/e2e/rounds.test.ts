@@ -132,7 +132,7 @@ test("the lead asks on the ticket and waits, and its criteria and the designer's
       designer: [answer({ spec: "A blue button" })],
     },
   );
-  await expect.poll(() => rig.linear.comments(id)[0]?.body).toContain("Which page?");
+  await expect.poll(() => rig.linear.comments(id)[1]?.body).toContain("Which page?");
   expect(rig.prompts(id)).toEqual([]);
 
   rig.linear.addComment(id, "@crew The cart page");

@@ -26,7 +26,7 @@ test("an agent that always dies is retried twice, across a restart, then fails o
   await expect.poll(() => rig.windows()).toEqual([expect.stringContaining("failed")]);
   await expect
     .poll(() => rig.linear.comments(id))
-    .toMatchObject([{ body: expect.stringMatching(/crew: failed.*exited with code 7/s) }]);
+    .toMatchObject([{ body: expect.stringMatching(/has failed.*exited with code 7/s) }]);
   await second.signal("SIGINT");
   expect([rig.prompts(id).length, rig.probed("notified")]).toEqual([3, `${id} failed`]);
   expect((await rig.crew("status", id)).stdout).toMatch(/exit code 7.*out of cheese/s);
@@ -70,14 +70,14 @@ test("a question goes to the ticket, and only a member's reply reaches the agent
     orchestrator: { pollIntervalMilliseconds: 300 },
   });
   const watch = rig.watch();
-  await expect.poll(() => rig.linear.comments(id)[0]?.body).toMatch(/needs-input.*Postgres or SQLite\?/s);
-  const parentId = rig.linear.comments(id)[0].id;
+  await expect.poll(() => rig.linear.comments(id)[1]?.body).toMatch(/has a question.*Postgres or SQLite\?/s);
+  const parentId = rig.linear.comments(id)[1].id;
 
   rig.linear.addComment(id, "Chatter between people");
   rig.linear.addComment(id, "From a bot", { parentId, author: "bot" });
   rig.linear.addComment(id, "!Postgres @@commit", { parentId });
 
-  await expect.poll(() => rig.linear.comments(id)[0].body).toMatch(/in-review.*1 delivered/s);
+  await expect.poll(() => rig.linear.comments(id)[0].body).toMatch(/ready for review.*1 delivered/s);
   await watch.signal("SIGKILL");
   await rig.crew("run");
   expect(conversations()[0].messages.slice(1)).toEqual([expect.stringMatching(/^Act on this.*!Postgres @@commit$/s)]);

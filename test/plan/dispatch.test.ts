@@ -127,9 +127,13 @@ test("any title and description reach the prompt unchanged", () => {
     .map((parts) => parts.join(""));
   fc.assert(
     fc.property(text, text, (title, description) => {
-      expect(renderBrief("{{title}}|{{description}}|{{ticket}}", ticket(1, { title, description }), "/w", [])).toBe(
-        `${title}|${description}|ENG-1`,
-      );
+      expect(
+        renderBrief("{{title}}|{{description}}|{{ticket}}", ticket(1, { title, description }), {
+          worktree: "/w",
+          images: [],
+          context: "",
+        }),
+      ).toBe(`${title}|${description}|ENG-1`);
     }),
   );
 });

@@ -55,7 +55,9 @@ test("with no gates it says so, and on another remote the ticket and inbox have 
   const id = rig.addTicket();
   rig.script(id, [turn("Makefile", "all:")]);
   rig.watch();
-  await expect.poll(() => comment(rig, id)).toMatch(/in-review[\s\S]*no gates[\s\S]*can define checks: Makefile/);
+  await expect
+    .poll(() => comment(rig, id))
+    .toMatch(/ready for review[\s\S]*no gates[\s\S]*can define checks: Makefile/);
   expect((await rig.crew("inbox")).stdout).toMatch(/no gates[\s\S]*can define checks: Makefile/);
   expect((await rig.crew("status", id)).stdout).toMatch(/Round 1, \w+: no gates/);
 });

@@ -34,8 +34,8 @@ test.each(["tmux", "cmux", "a runner"])(
     expect((await rig.crew("logs", id)).stdout).toBe(first);
 
     await rig.crew("run");
-    const [comment] = rig.linear.comments(id);
-    expect(comment.body).toMatch(/needs-input.*which currency\? \[redacted\].*Reply in this thread/s);
+    const [, comment] = rig.linear.comments(id);
+    expect(comment.body).toMatch(/has a question.*which currency\? \[redacted\].*Reply to answer/s);
     rig.linear.addComment(id, "Euros", { parentId: comment.id });
     const questionAfterPass = async () => (await rig.stateAfterPass(id)) && rig.record(id).question;
     await expect.poll(questionAfterPass).toBe("with cents?");

@@ -1,8 +1,10 @@
-export const DEFAULT_PROMPT = `You are working on ticket {{ticket}} in the git worktree {{worktree}}. Nobody is watching, so carry it through to the end.
+export const DEFAULT_PROMPT = `You are working on ticket {{ticket}} ({{url}}) in the git worktree {{worktree}}. Nobody is watching, so carry it through to the end.
 
 # {{title}}
 
 {{description}}
+
+{{context}}
 
 # How to work
 
@@ -12,5 +14,6 @@ export const DEFAULT_PROMPT = `You are working on ticket {{ticket}} in the git w
 - Commit your work on the current branch. Do not push or open a pull request: crew does that.
 - Start any dev server on the port in $CREW_PORT, because other agents share this machine.
 - Decide small things yourself. Only when you cannot go on without a person, end your turn with one line that starts with "QUESTION:" and says what you need.
+- If the ticket only asks a question or wants something looked into, change nothing, and start your last message with "ANSWER:" and your findings. crew posts them on the ticket.
 - Finish with a short summary: what you changed, how you checked it, and what you assumed.
 `;

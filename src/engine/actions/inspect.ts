@@ -17,8 +17,8 @@ const MAX_LINES = 50;
 
 /** What mends gates that could not run, such as a lockfile or `.crew.yaml`, comes with the base. */
 async function takeUpMendedBase(handle: RunHandle): Promise<void> {
-  const { repository, installed } = handle.checkout;
-  const base = await freshBase(await handle.site(), repository, Date.now());
+  const { installed } = handle.checkout;
+  const base = await freshBase(await handle.site(), handle.checkout, Date.now());
   if (base.commit !== baseOf(handle.run).commit) {
     await joinCommit(handle, { commit: base.commit, why: `The gates need what is now on ${base.branch}.` });
   }

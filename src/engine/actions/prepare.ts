@@ -2,6 +2,7 @@ import type { ActionOf } from "../../domain/action.ts";
 import { ClaimLost, explain } from "../../domain/errors.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import { requireReady } from "../../jobs/workspace.ts";
+import { toldOf } from "../../plan/edits.ts";
 import { afterLaunchError } from "../../plan/launching.ts";
 import { owedGroundwork } from "../../plan/rounds/groundwork.ts";
 import { pause } from "../../plan/transitions.ts";
@@ -31,15 +32,20 @@ async function bringToLaunch(handle: RunHandle, { ticket, baseNotBefore }: Actio
   const site = await handle.site();
   const keptBase =
     attempt.promptWritten && (checkout.installed || attempt.launch === undefined) ? checkout.base : undefined;
-  const base = keptBase ?? freshBase(site, checkout.repository, baseNotBefore);
+  const base = keptBase ?? freshBase(site, checkout, baseNotBefore);
   const [agent] = await Promise.all([requireAgent(site, attempt.agent), requireReady(site)]);
+  // The thread and the files are read while the ticket is claimed and the worktree is made, and so cost no wait.
+  const briefing = briefFor(handle, site, ticket);
+  briefing.catch(() => {});
   await claim(handle, ticket);
-  const brief = await briefFor(handle, site, ticket);
   const continued = await makeWorktree(handle, site, await base);
   if (continued && (checkout.delivery.pushed !== undefined || checkout.worktree === undefined)) {
     // A remote that does not answer holds up no agent. It is asked again before the push.
     await catchUp(handle).catch((error: unknown) => handle.warn(explain(error)));
   }
+  const brief = await briefing;
+  handle.warn(...brief.warnings);
+  if (brief.ticket) handle.update(toldOf(handle.run, brief.ticket));
   if (owedGroundwork(handle.run, handle.crew.config) === undefined) return openLaunch(handle, site, agent, brief);
   await site.host.write(brief.files);
   handle.update({ promptWritten: true });

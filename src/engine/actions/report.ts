@@ -3,11 +3,11 @@ import type { Reported } from "../../domain/attempt.ts";
 import { CrewError } from "../../domain/errors.ts";
 import { holdsSlot, isIn, type Run } from "../../domain/run.ts";
 import { shownState } from "../../domain/state.ts";
-import type { Claimant } from "../../domain/tracker.ts";
-import { isSettled } from "../../plan/reflect.ts";
+import type { Claimant, Post } from "../../domain/tracker.ts";
+import { isSettled, questionKey } from "../../plan/reflect.ts";
 import { mayMove } from "../../plan/standing.ts";
 import { claimantId } from "../../store/claimant.ts";
-import { renderComment, renderHold } from "../../text/comment.ts";
+import { renderAnswer, renderComment, renderHold, renderQuestion } from "../../text/comment.ts";
 import type { Crew } from "../crew.ts";
 import { terminalLabel } from "../launch/open.ts";
 import { listTerminals } from "../observe/host.ts";
@@ -40,6 +40,25 @@ export async function comment(handle: RunHandle): Promise<void> {
   await commentOn(crew, run);
   reported(handle, { comment: renderComment(run, crew.machine), settled: isSettled(run) });
   handle.event("ticket.commented", `the comment says ${shownState(run.state)}`, { routine: true });
+}
+
+export async function post({ crew, ticket }: RunHandle, { body, ...rest }: Post): Promise<void> {
+  await (await crew.tracker()).post(ticket, { ...rest, body: crew.redact(body) });
+}
+
+export async function postQuestion(handle: RunHandle): Promise<void> {
+  const key = questionKey(handle.run);
+  await post(handle, { key, body: renderQuestion(handle.run, handle.crew.machine), mentions: true });
+  reported(handle, { question: key });
+  handle.event("ticket.commented", "posted the question", { routine: true });
+}
+
+export async function postAnswer(handle: RunHandle): Promise<void> {
+  const { answer } = handle.attempt;
+  if (answer === undefined) return;
+  await post(handle, { key: answer.key, body: renderAnswer(answer.text) });
+  reported(handle, { answer: answer.key });
+  handle.event("ticket.commented", "posted the answer", { routine: true });
 }
 
 export async function move(handle: RunHandle, { status }: ActionOf<"move">): Promise<void> {

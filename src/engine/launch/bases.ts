@@ -1,3 +1,5 @@
+import type { Checkout } from "../../domain/checkout.ts";
+import { badInput, CrewError } from "../../domain/errors.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Base } from "../../domain/worktree.ts";
 
@@ -21,9 +23,24 @@ function fetchesOn(site: Site): Map<string, Fetch> {
   return byRepository;
 }
 
-function begin(site: Site, repository: string): Fetch {
-  const last = fetchesOn(site).get(repository);
-  const fetchNow = (): Promise<Base> => site.worktrees.fetchBase(repository);
+type Wanted = Pick<Checkout, "repository" | "wantedBase">;
+
+function keyOf({ repository, wantedBase }: Wanted): string {
+  return wantedBase === undefined ? repository : `${repository} ${wantedBase}`;
+}
+
+function fetchWanted(site: Site, { repository, wantedBase }: Wanted): Promise<Base> {
+  return site.worktrees.fetchBase(repository, wantedBase).catch((error: unknown) => {
+    // git's own remedy is about the config, which did not choose this branch.
+    if (!(error instanceof CrewError) || !error.message.endsWith(`has no branch ${wantedBase}`)) throw error;
+    const remedy = "Push that branch, or name another in a `Base:` line, in the ticket or in a reply.";
+    throw badInput(`${repository} has no branch ${wantedBase}, which the ticket names as its base`, remedy, error);
+  });
+}
+
+function begin(site: Site, wanted: Wanted): Fetch {
+  const last = fetchesOn(site).get(keyOf(wanted));
+  const fetchNow = (): Promise<Base> => fetchWanted(site, wanted);
   // Asked for while an older fetch is under way, it would be given that one's answer.
   const base = last !== undefined && last.endedAt === undefined ? last.base.then(fetchNow, fetchNow) : fetchNow();
   const fetch: Fetch = { startedAt: Date.now(), endedAt: undefined, wanted: false, base };
@@ -31,7 +48,7 @@ function begin(site: Site, repository: string): Fetch {
     fetch.endedAt = Date.now();
   };
   base.then(ended, ended);
-  fetchesOn(site).set(repository, fetch);
+  fetchesOn(site).set(keyOf(wanted), fetch);
   return fetch;
 }
 
@@ -42,17 +59,17 @@ function isFresh({ startedAt, endedAt, wanted }: Fetch, notBefore: number): bool
   return wanted ? now - (endedAt ?? now) < FRESH_FOR_MS : now - startedAt < MAX_HEAD_START_MS;
 }
 
-/** The repository's base, from a fetch begun after `notBefore`, so that the tickets of one pass share one. */
-export function freshBase(site: Site, repository: string, notBefore: number): Promise<Base> {
-  const last = fetchesOn(site).get(repository);
-  const fetch = last && isFresh(last, notBefore) ? last : begin(site, repository);
+/** A checkout's base, from a fetch begun after `notBefore`, so that the tickets of one pass share one. */
+export function freshBase(site: Site, checkout: Wanted, notBefore: number): Promise<Base> {
+  const last = fetchesOn(site).get(keyOf(checkout));
+  const fetch = last && isFresh(last, notBefore) ? last : begin(site, checkout);
   fetch.wanted = true;
   return fetch.base;
 }
 
 /** Begins a fetch that a launch may be about to ask for. */
 export function fetchAhead(site: Site, repository: string): void {
-  if (!fetchesOn(site).has(repository)) begin(site, repository);
+  if (!fetchesOn(site).has(repository)) begin(site, { repository });
 }
 
 export function isFetching(site: Site): boolean {

@@ -37,8 +37,9 @@ export function handOver({ run, world, policy, alarm }: Situation, round: Round)
   // What the remote already has, such as a reviewer's own commit, is past holding back.
   const isOut = commit === pushed && pullRequest !== undefined;
   if (isHeld && approved !== commit && !isOut) return change(awaitApproval(round.outcome ?? ""));
-  if (delivery === "branch") return change(inReview(run, round, `ready on the local branch ${worktreeOf(run).branch}`));
-  return alarm.hasCome(retryAtOf(run.state) ?? 0) ? [{ type: "publish", commit }] : [];
+  if (!alarm.hasCome(retryAtOf(run.state) ?? 0)) return [];
+  if (delivery !== "branch") return [{ type: "publish", commit }];
+  return [{ type: "hand-over", patch: inReview(run, round, `ready on the local branch ${worktreeOf(run).branch}`) }];
 }
 
 /** What the ticket, read just before a push, has against it. */
@@ -53,7 +54,7 @@ export function heedBeforePush(run: Run, ticket: Ticket, readAt: number, now: nu
 
 /** However long the tracker is away, that is no failure of the delivery. */
 export function untilTicketIsRead(error: Error & { retryAt?: number }, now: number): RunPatch {
-  const reason = because("unanswered", `the ticket must be read before the push: ${explain(error)}`);
+  const reason = because("unanswered", `the ticket must be read before the delivery: ${explain(error)}`);
   return check(reason, error.retryAt ?? now + REREAD_TICKET_MS);
 }
 
