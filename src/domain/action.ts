@@ -5,6 +5,7 @@ import type { RunPatch } from "./patch.ts";
 import type { Reason } from "./reason.ts";
 import type { JobKind } from "./round.ts";
 import type { TargetStatus, Ticket, TicketRef } from "./ticket.ts";
+import type { TicketCommand, TicketMessage } from "./tracker.ts";
 
 /** How many runs may hold a slot for this one to get one too; undefined when a person asked for it by name. */
 type SlotLimit = { slotLimit: number | undefined };
@@ -41,6 +42,11 @@ export type Action =
   /** Copies what a launch has printed so far to the run's history. */
   | { type: "copy-output"; activeAt: number | undefined }
   | { type: "deliver"; messageId: string }
+  /** Reads the ticket afresh, and queues its new text for the agent. */
+  | { type: "tell-edit"; seenAt: number }
+  | { type: "obey"; message: TicketMessage; command: TicketCommand }
+  /** A delivery that pushes nothing. The patch is made unless a fresh read of the ticket speaks against it. */
+  | { type: "hand-over"; patch: RunPatch; withAnswer?: boolean }
   /** Imports the agent's commits and looks for work that it left uncommitted. */
   | { type: "inspect" }
   /** Brings in what others have pushed to the run's branch. */
@@ -63,6 +69,8 @@ export type Action =
   /** Moves the ticket, unless someone has put it where crew does not expect it. */
   | { type: "move"; status: TargetStatus }
   | { type: "comment" }
+  | { type: "post-question" }
+  | { type: "post-answer" }
   | { type: "link" }
   | { type: "label" }
   /** Opens this machine's window onto a terminal that is on a runner. */

@@ -49,6 +49,9 @@ const reported = z.object({
   movedAt: number.optional(),
   comment: text.optional(),
   link: text.optional(),
+  /** The keys of the last question and the last answer that were posted. */
+  question: text.optional(),
+  answer: text.optional(),
   settled: flag.optional(),
   /** The state that the terminal shows. */
   label: z.enum(RUN_STATES).optional(),
@@ -77,6 +80,8 @@ export const attemptSchema = z.object({
   reported,
   /** The prompt is on the host. */
   promptWritten: flag,
+  /** A digest of the ticket's text as the agent has it, and the source's last answer that only seemed to differ. */
+  told: z.object({ wording: text, checked: number.optional() }).optional(),
   /** The developer agent has been given it. */
   promptDelivered: flag,
   sessionId: text.optional(),
@@ -88,6 +93,12 @@ export const attemptSchema = z.object({
   messages: z.array(message),
   /** The agent's words when it first finished the change, then those of its latest turn. */
   summary: text.optional(),
+  /** The ids of the comments that were commands. */
+  obeyed: z.array(text).optional(),
+  /** The ticket asks for findings, not for a change. */
+  wantsAnswer: flag.optional(),
+  /** The words that ended the last turn, if they may be the delivery. `marked` when the agent said that they are. */
+  answer: z.object({ key: text, text, marked: flag }).optional(),
   /** Kept from the last agent or install step that ended badly. */
   lastFailure: z.object({ exitCode: number.optional(), output: text }).optional(),
   jobs: z.array(jobSchema),

@@ -147,6 +147,8 @@ export const NO_PULL_REQUEST = {
 /** One repository in a run. */
 export const checkoutSchema = z.object({
   repository: text,
+  /** The branch that the ticket names as its base. */
+  wantedBase: text.optional(),
   base: base.optional(),
   /** Commits that the base was at before. */
   formerBases: z.array(text),

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { ActionOf } from "../domain/action.ts";
 import type { QuotaMeter } from "../domain/agent.ts";
 import type { Branches } from "../domain/branches.ts";
 import type { ResolvedConfig } from "../domain/config.ts";
@@ -6,6 +7,7 @@ import type { CrewEvent, Journal } from "../domain/event.ts";
 import type { Forge } from "../domain/forge.ts";
 import type { Log } from "../domain/log.ts";
 import type { Notifier, Webhook } from "../domain/notice.ts";
+import type { Run } from "../domain/run.ts";
 import type { Runner } from "../domain/runner.ts";
 import type { Site } from "../domain/site.ts";
 import type { Tracker } from "../domain/tracker.ts";
@@ -33,6 +35,8 @@ export interface Crew {
   handed: Handed;
   /** Masks what crew has handed over, its own secrets, and whatever has the form of one. */
   redact(text: string): string;
+  /** Carries out a command from a comment, for a pass that holds the run's lock. */
+  obey(run: Run, action: ActionOf<"obey">): Promise<void>;
   tracker(): Promise<Tracker>;
   forge(): Promise<Forge>;
   runner(name: string): Promise<Runner>;

@@ -83,6 +83,7 @@ export class RunHandle {
     const previous = this.stored;
     const { redact, runs } = this.crew;
     const { state, attempt } = next;
+    const answer = attempt.answer && { ...attempt.answer, text: redact(attempt.answer.text) };
     const masked = ({ delivery, ...checkout }: Checkout): Checkout => {
       const description = delivery.description && redact(delivery.description);
       const replies = delivery.replies?.map((reply) => ({ ...reply, answer: reply.answer && redact(reply.answer) }));
@@ -92,7 +93,7 @@ export class RunHandle {
     const run = runs.save({
       ...next,
       state: { ...state, reason: { ...state.reason, message: redact(state.reason.message) } },
-      attempt: { ...attempt, summary: attempt.summary && redact(attempt.summary) },
+      attempt: { ...attempt, summary: attempt.summary && redact(attempt.summary), answer },
       checkouts: [masked(first), ...others.map(masked)],
     });
     this.stored = run;

@@ -14,6 +14,7 @@ import { chooseHost, whyNoRoom } from "./placement.ts";
 import { requestedTeam } from "./rounds/team.ts";
 import type { Planning } from "./situation.ts";
 import { isMovedBack, standingOf } from "./standing.ts";
+import { askedBy } from "./ticket-lines.ts";
 import { startAgain } from "./transitions.ts";
 
 export const MOVED_BACK = because("moved-back", "the ticket was moved back");
@@ -45,6 +46,14 @@ export function dispatch(
   const workedIn = run && checkoutOf(run).worktree && checkoutOf(run).repository;
   if (workedIn && workedIn !== repository)
     return hold("other-repository", `now names ${repository}, but was worked in ${workedIn}`, "cleanup");
+  const { wantedBase: base, base: began } = run && workedIn ? checkoutOf(run) : {};
+  const wanted = began && askedBy(ticket).wantedBase;
+  if (began && wanted !== base && wanted !== began.branch)
+    return hold(
+      "other-base",
+      `now asks for ${wanted ?? "the default base"}, but was worked on ${began.branch}`,
+      "cleanup",
+    );
   const setback = world.setbacks.get(name);
   if (setback !== undefined) return { reason: because("setback", setback), held: false };
   const byName = only !== undefined;
@@ -90,6 +99,7 @@ function choices({ ticket, agent, repository, host }: ActionOf<"start">, now: nu
     repository,
     host,
     standing,
+    wantedBase: askedBy(ticket).wantedBase,
     ...freshChecking(requestedTeam(ticket.description)),
   };
 }
@@ -126,6 +136,7 @@ export function laterStart(action: ActionOf<"start">, run: Run, now: number): Ru
     sessionId: undefined,
     summary: undefined,
     description: undefined,
+    answer: undefined,
     retries: 0,
     // Closing it is no verdict on the new attempt, whose delivery adopts it if it is still open.
     ...NO_PULL_REQUEST,

@@ -3,6 +3,7 @@ import type { RunPatch } from "../domain/patch.ts";
 import { markedQuestion } from "../domain/question.ts";
 import { checkoutOf, isIn, isTurnOver, type Run } from "../domain/run.ts";
 import type { DeniedHost } from "../domain/sandbox.ts";
+import { withAnswer } from "./answers.ts";
 import { withSummary } from "./changes.ts";
 import { ask } from "./transitions.ts";
 
@@ -52,7 +53,8 @@ export function withLastWords(run: Run, exitCode: number, output: string): RunPa
   if (!isTurnOver(run) || run.attempt.sessionId !== undefined) return {};
   // A template that was filled in without its tags is longer than a summary.
   const lines = checkoutOf(run).base?.settings.template ? MAX_TEMPLATE_LINES : MAX_SUMMARY_LINES;
-  return withSummary(run, output.slice(-MAX_OUTPUT_READ), (text) => endOf(text, lines, MAX_SUMMARY_LENGTH));
+  const summary = withSummary(run, output.slice(-MAX_OUTPUT_READ), (text) => endOf(text, lines, MAX_SUMMARY_LENGTH));
+  return { ...summary, ...withAnswer(run, words, output) };
 }
 
 /** A start that failed names the hosts that its install step could not reach. */

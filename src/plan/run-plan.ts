@@ -2,6 +2,7 @@ import type { Action } from "../domain/action.ts";
 import { because } from "../domain/reason.ts";
 import { causeOf, checkoutOf, deliveryOf, holdsSlot, isIn, isLaunched, isMerged, isTurnOver } from "../domain/run.ts";
 import { change, ending } from "./changes.ts";
+import { heedEdits } from "./edits.ts";
 import { closeIdle, followReopening } from "./idle.ts";
 import { followLaunch } from "./launching.ts";
 import { canTypeNow, confirmMessages, nextMessage, receiveMessages } from "./messages.ts";
@@ -112,6 +113,7 @@ const RULES: readonly Rule[] = [
   askAboutDivergence,
   wake,
   followPullRequest,
+  heedEdits,
   passOnMessage,
   verify,
   closeIdle,

@@ -6,6 +6,7 @@ import type { RunPatch } from "../domain/patch.ts";
 import { because } from "../domain/reason.ts";
 import { causeOf, isIn, type Run, workedMs } from "../domain/run.ts";
 import { tokensUsed } from "../domain/usage.ts";
+import { withAnswer } from "./answers.ts";
 import { change, ending, queued, withLaunch, withMessages, withSummary } from "./changes.ts";
 import { exitedWith } from "./last-words.ts";
 import { failed, type LaunchSituation, wasKilled } from "./launching.ts";
@@ -14,6 +15,8 @@ import { ask, beginTurn, check, pause, relaunch, waitForQuota } from "./transiti
 
 const INTERRUPTED = 130;
 const PROMPT_PATIENCE_MS = 120_000;
+/** Only an answer is longer. */
+const MAX_SUMMARY = 32_000;
 const NUDGE =
   "You have shown no progress for a while. If a command is stuck, stop it and carry on. " +
   "If you cannot go on without an answer, ask on a line starting with QUESTION:";
@@ -24,7 +27,8 @@ function isMidTurn(run: Run): boolean {
 }
 
 function finished(run: Run, summary: string): RunPatch {
-  return { ...check(), ...withSummary(run, summary), retries: 0, inspection: undefined };
+  const words = { ...withSummary(run, summary.slice(0, MAX_SUMMARY)), ...withAnswer(run, summary) };
+  return { ...check(), ...words, retries: 0, inspection: undefined };
 }
 
 function outOfQuota({ run, launch, world }: LaunchSituation, resetsAt: number | undefined): RunPatch {

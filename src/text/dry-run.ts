@@ -15,6 +15,8 @@ const FIXED: Partial<Record<Action["type"], string>> = {
   prepare: "launch its agent",
   deliver: "send a message",
   "close-idle": "close its idle agent, unless a person is using it",
+  "tell-edit": "tell its agent that the ticket was edited",
+  obey: "carry out a command from its ticket",
   inspect: "check its work",
   "catch-up": "bring in what others have pushed to its branch",
   relay: "pass the pull request's feedback to its agent",
@@ -33,6 +35,7 @@ function describe(action: Action): string | undefined {
     }
     case "admit":
     case "change":
+    case "hand-over":
       return describePatch(action.patch);
     case "start-job":
       return `run the ${action.kind}`;

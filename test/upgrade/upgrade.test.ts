@@ -72,6 +72,8 @@ test("runs that the released crew left in every state go on, with no agent resta
   expect([claudeConversations(machine.stateDir).length, rig.prompts(reviewing, "reviewer").length]).toEqual([1, 1]);
   // The gate that was under way in the agent's worktree runs once more, in a clean checkout.
   expect(readFileSync(`${probe}/${gating}.gates`, "utf8")).toBe("\n\n");
+  // The question that was open is asked in a comment of its own.
+  comments[active.indexOf(asking)].push(expect.any(String));
   expect(active.map((id) => linear.comments(id).map((each) => each.id))).toEqual(comments);
   expect(active.map((id) => rig.record(id).attempt)).toEqual(active.map(() => 1));
   expect(github.pullRequests).toHaveLength(active.length);

@@ -33,7 +33,7 @@ export type RunCommand = Exclude<Command, { action: "start" | "new" | "hold-laun
 
 export interface Request {
   /** Who asks, and through which interface. */
-  actor: { via: "cli" | "terminal view" | "board"; name: string };
+  actor: { via: "cli" | "terminal view" | "board" | "ticket"; name: string };
   /** The same command with the same key is not carried out again, and gets the first outcome. */
   key?: string;
   /** Says what would happen, and changes nothing. */

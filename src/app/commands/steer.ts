@@ -77,7 +77,7 @@ function fateOfMessage(run: Run, id: string, pass: Pass | undefined): Outcome {
   return { reason: { ...obstacle, message: `Queued: ${obstacle.message}. A later pass delivers it.` } };
 }
 
-function intentOf(command: RunCommand, message: { id: string; from: string }): Intent {
+export function intentOf(command: RunCommand, message: { id: string; from: string }): Intent {
   const { action } = command;
   if (action === "approve" || action === "overrule") return { approve, overrule }[action](command.commit);
   if (action === "send" || action === "reject") return { send, reject }[action]({ ...message, text: command.text });

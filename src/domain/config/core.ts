@@ -11,7 +11,11 @@ import { gates, team } from "./team.ts";
 
 const NOT_IN_A_REF = /^[-/.]|[\s\p{Cc}~^:?*[\\]|\.\.|@\{|\/\/|[/.]$/u;
 
-const refName = text.refine((name) => !NOT_IN_A_REF.test(name), "must be a name that git accepts");
+export function isRefName(name: string): boolean {
+  return !NOT_IN_A_REF.test(name);
+}
+
+const refName = text.refine(isRefName, "must be a name that git accepts");
 
 /** Whether it can be an entry of `knownRepositories`. */
 export function isRepository(entry: string): boolean {
@@ -46,8 +50,8 @@ export function coreShape(path: PathField, providers: RunnerProviders, logFile: 
     orchestrator: orchestrator.prefault({}),
     models: models.prefault({}),
     prompts: section({
-      /** An agent's first prompt. May use `{{ticket}}`, `{{worktree}}`, `{{title}}` and `{{description}}`. */
-      initial: template(["ticket", "worktree", "title", "description"]).default(DEFAULT_PROMPT),
+      /** An agent's first prompt. May use `{{ticket}}`, `{{worktree}}`, `{{url}}`, `{{title}}`, `{{description}}` and `{{context}}`. */
+      initial: template(["ticket", "worktree", "url", "title", "description", "context"]).default(DEFAULT_PROMPT),
     }).prefault({}),
     /** Names of the bots, on the tracker or the forge, whose comments reach agents as a member's do. */
     trustedBots: z.array(text).default([]),

@@ -6,6 +6,7 @@ import { archive, cleanup, rollBackStart } from "./cleanup.ts";
 import { copyOutput } from "./copy-output.ts";
 import { deliver } from "./deliver.ts";
 import { halt } from "./halt.ts";
+import { handOver, tellEdit } from "./heed-ticket.ts";
 import { closeIdle } from "./idle.ts";
 import { inspect } from "./inspect.ts";
 import { endJob, startJob } from "./jobs.ts";
@@ -14,7 +15,7 @@ import { forgetHold, notify, post } from "./notify.ts";
 import { prepare } from "./prepare.ts";
 import { publish } from "./publish.ts";
 import { relay } from "./relay.ts";
-import { comment, label, link, move, noteHold, reopenWindow } from "./report.ts";
+import { comment, label, link, move, noteHold, postAnswer, postQuestion, reopenWindow } from "./report.ts";
 import { sync } from "./sync.ts";
 import { markReady, reply, rerun } from "./tend.ts";
 
@@ -31,6 +32,9 @@ const PERFORMERS: Performers = {
   measure,
   "copy-output": copyOutput,
   deliver,
+  "tell-edit": tellEdit,
+  obey: ({ crew, run }, action) => crew.obey(run, action),
+  "hand-over": handOver,
   inspect,
   "catch-up": async (handle, { head }) => {
     await catchUp(handle);
@@ -48,6 +52,8 @@ const PERFORMERS: Performers = {
   archive,
   move,
   comment,
+  "post-question": postQuestion,
+  "post-answer": postAnswer,
   link,
   label,
   "reopen-window": reopenWindow,

@@ -1,6 +1,6 @@
 import type { ActionOf } from "../../domain/action.ts";
 import { NO_PULL_REQUEST } from "../../domain/checkout.ts";
-import { CrewError, isTransient } from "../../domain/errors.ts";
+import { CrewError } from "../../domain/errors.ts";
 import type { RunPatch } from "../../domain/patch.ts";
 import { because } from "../../domain/reason.ts";
 import { isCleared, type Objection } from "../../domain/round.ts";
@@ -10,13 +10,14 @@ import { History } from "../../git/history.ts";
 import { foreignCommits, pushBranch } from "../../git/remote-branch.ts";
 import { pullRequestSettings } from "../../plan/pull-request-settings.ts";
 import { afterPullRequest } from "../../plan/rounds/ended.ts";
-import { afterDeliveryError, heedBeforePush, inReview, untilTicketIsRead } from "../../plan/rounds/hand-over.ts";
+import { afterDeliveryError, inReview } from "../../plan/rounds/hand-over.ts";
 import { askAboutObjections, notOverruled } from "../../plan/rounds/objections.ts";
 import { stop } from "../../plan/transitions.ts";
 import { areConventional, pullRequestTitle } from "../../text/names.ts";
 import { pullRequestBody } from "../../text/pull-request.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { branchAtHome, catchUp, fetchBaseTip, joinCommit } from "./catch-up.ts";
+import { heedFreshTicket } from "./heed-ticket.ts";
 import { measure } from "./measure.ts";
 
 const MAX_STRAYS_NAMED = 50;
@@ -48,17 +49,6 @@ async function keepToOwnCommits(handle: RunHandle, commit: string): Promise<RunP
   if (result === "asked") return { reason: because("sent-back", `sent back: ${rewritten}`) };
   handle.event("run.warning", `${rewritten}, so the branch was rebased on it`);
   return { base: { ...before, commit: tip }, baseGates: {} };
-}
-
-async function heedFreshTicket({ crew, run }: RunHandle): Promise<RunPatch | undefined> {
-  const readAt = Date.now();
-  try {
-    const ticket = await (await crew.tracker()).read(run.ticket);
-    return ticket && heedBeforePush(run, ticket, readAt, Date.now());
-  } catch (error) {
-    if (!isTransient(error)) throw error;
-    return untilTicketIsRead(error, Date.now());
-  }
 }
 
 /** The last look at the pull request may be from before a person merged or closed it. */

@@ -22,7 +22,7 @@ async function sectionFor(handle: RunHandle, item: Feedback, owed: readonly Repl
     const log = pullRequest && (await (await handle.crew.forge()).checkLog(pullRequest.repository, item.check));
     return checkSection(item.check, log) + (item.check.cancelled ? `\n\n${CANCELLED}` : "");
   }
-  const base = await freshBase(await handle.site(), handle.checkout.repository, Date.now());
+  const base = await freshBase(await handle.site(), handle.checkout, Date.now());
   handle.update({ base, baseGates: {} });
   return conflictSection(base);
 }

@@ -5,7 +5,9 @@ import { isJudge, TEAM_ROLES } from "../../domain/roles.ts";
 import { clearedAs, isAtLeast, isCleared, type Round } from "../../domain/round.ts";
 import { checkoutOf, isCurrent, isIn, lastRound, type Run } from "../../domain/run.ts";
 import { findingsMessage, uncommittedMessage } from "../../text/send-back.ts";
+import { deliverAnswer, isAnswered } from "../answers.ts";
 import { change, sendBack, withLastRound } from "../changes.ts";
+import { owesEdit } from "../edits.ts";
 import { nextMessage } from "../messages.ts";
 import { type Rule, type Situation, withSlot } from "../situation.ts";
 import { check, stop } from "../transitions.ts";
@@ -69,20 +71,23 @@ function remind(run: Run, uncommitted: readonly string[], now: number): RunPatch
 /** Takes a finished turn through inspection, gates and verdicts to delivery, one step a pass. */
 export const verify: Rule = (situation) => {
   const { run, world } = situation;
-  const { inspection, head, change: changed } = checkoutOf(run);
+  const { inspection, head, change: changed, delivery } = checkoutOf(run);
   const round = lastRound(run);
   if (isIn(run, "in-review", "awaiting-approval")) {
     // A verdict belongs to the commits that it was given on.
-    const isUnchecked = head !== undefined && !isCurrent(run, round);
+    const isUnchecked =
+      head !== undefined && !isCurrent(run, round) && !(isAnswered(run) && head === delivery.delivered);
     return isUnchecked ? withSlot(situation, check(because("new-commit", "the branch has a new commit"))) : [];
   }
-  if (!isIn(run, "verifying") || nextMessage(run) !== undefined) return [];
+  if (!isIn(run, "verifying") || nextMessage(run) !== undefined || owesEdit(run)) return [];
+  if (run.attempt.wantsAnswer) return deliverAnswer(situation);
   // What a job leaves in the worktree meanwhile is not the agent's.
   if (inspection === undefined || inspection.commit !== head)
     return run.attempt.jobs.length > 0 ? [] : [{ type: "inspect" }];
   if (inspection.uncommitted.length > 0) return change(remind(run, inspection.uncommitted, world.now));
   const objection = object(run, inspection.objections, world.now);
   if (objection) return change(objection);
+  if (changed?.files.length === 0 && run.attempt.answer) return deliverAnswer(situation);
   if (changed?.files.length === 0)
     return change(stop(run, "no-change", "the agent finished without changing anything"));
   if (!isCurrent(run, round) || round.outcome === "failed" || round.outcome === "void")

@@ -1,6 +1,6 @@
 import type { Activity } from "../../../domain/agent.ts";
 import { splitDescription } from "../../../domain/description.ts";
-import { markedQuestion, withoutCodeBlocks } from "../../../domain/question.ts";
+import { findAnswerMark, markedQuestion, withoutCodeBlocks } from "../../../domain/question.ts";
 import { inert } from "../../../os/text.ts";
 
 const MAX_MESSAGE = 8000;
@@ -51,6 +51,8 @@ export function readClosingMessage(message: string): Activity {
   const tail = splitDescription(inert(message)).rest.slice(-MAX_MESSAGE);
   const question = markedQuestion(tail);
   if (question !== undefined) return { kind: "asking", question: clip(question), dialog: false };
+  // Findings may be long, and may end by asking what to do about them.
+  if (findAnswerMark(message, "first")) return { kind: "finished", summary: inert(message).trim() };
   const prose = withoutCodeBlocks(tail)
     .replace(/`[^`\n]*`|"[^"\n]*"|^>.*$/gm, "…")
     .replaceAll("’", "'");
