@@ -1,10 +1,7 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { execa } from "execa";
-import { CERTIFICATE_VARIABLES } from "../src/adapters/sandboxes/common/environment.ts";
 import { listIfPresent } from "../src/os/files.ts";
-import { writeFile } from "../test/support/machine.ts";
 import { type Bench, LINEAR_LATENCY_MS, until, withBench } from "./rig.ts";
 import { interleaved, median, type Row, timeRow } from "./row.ts";
 
@@ -13,7 +10,6 @@ const LARGE = 20_000;
 const SAMPLES = 3;
 const PATIENCE_MS = 30 * 60_000;
 const POLLING = { pollIntervalMilliseconds: 1000 };
-const PACKAGES = { eslint: "9", express: "4", jest: "29", typescript: "5", webpack: "5" };
 
 function readySpares({ machine }: Bench): number {
   const shelves = join(machine.stateDir, "spares");
@@ -91,33 +87,6 @@ function cleanupRow(): Promise<Row> {
   );
 }
 
-/** Gives the bench's machine this user's registry and certificates, and the project a lockfile made through them. */
-async function addNpmProject({ machine, repository }: Bench): Promise<number> {
-  const { stdout: registry } = await execa("npm", ["config", "get", "registry"], { cwd: "/" });
-  writeFile(join(machine.home, ".npmrc"), `registry=${registry}\n`);
-  for (const name of CERTIFICATE_VARIABLES) if (process.env[name]) machine.env[name] = process.env[name];
-  writeFile(join(repository.upstream, "package.json"), JSON.stringify({ name: "shop", dependencies: PACKAGES }));
-  await execa("npm", ["install", "--package-lock-only", "--no-audit"], { cwd: repository.upstream });
-  await repository.push({ ".gitignore": "node_modules\n", ".npmrc": "audit=false\n" });
-  return (
-    Object.keys(JSON.parse(readFileSync(join(repository.upstream, "package-lock.json"), "utf8")).packages).length - 1
-  );
-}
-
-function npmRow(): Promise<Row> {
-  return withBench({ config: { orchestrator: POLLING, spares: { perRepository: 0 } } }, async (bench) => {
-    const packages = await addNpmProject(bench);
-    const watch = bench.watch();
-    await until("the watch has asked Linear", () => bench.linear.requests.length > 1);
-    const [cold] = await interleaved(SAMPLES, [() => timeFromSeeing(bench, 1)]);
-    await watch.signal("SIGINT");
-    const warm = await timeWithSpares(bench, 1);
-    for (const name of readdirSync(bench.probe))
-      await bench.succeed(["node", `${bench.worktree(name)}/node_modules/.bin/jest`, "--version"]);
-    return timeRow(`1 ticket with a spare ready: \`npm ci\` of ${packages} packages`, warm, cold, "without", 0.3);
-  });
-}
-
 export async function spareRows(): Promise<Row[]> {
-  return [await readySparesRow(), await cleanupRow(), await npmRow()];
+  return [await readySparesRow(), await cleanupRow()];
 }

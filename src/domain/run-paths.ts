@@ -11,11 +11,20 @@ export interface RunPaths {
   home: string;
   /** Writable in the sandbox: the private git store. */
   gitStore: string;
+  /** What the run has changed in the shared install and caches. A sandbox gets only parts of it. */
+  layers: string;
 }
 
 export function runPaths(stateDir: string, run: string): RunPaths {
   const root = `${stateDir}/work/${run}`;
-  return { root, control: `${root}/control`, input: `${root}/input`, home: `${root}/home`, gitStore: `${root}/git` };
+  return {
+    root,
+    control: `${root}/control`,
+    input: `${root}/input`,
+    home: `${root}/home`,
+    gitStore: `${root}/git`,
+    layers: `${root}/layers`,
+  };
 }
 
 export function agentPlace(paths: RunPaths, role: Role, worktree: string): AgentPlace {

@@ -7,8 +7,8 @@ import type { Spare } from "../domain/worktree.ts";
 import { type Release, tryLock } from "../os/lock.ts";
 import type { Crew } from "./crew.ts";
 import type { Pass } from "./loop.ts";
-import { endMaking } from "./spares/install.ts";
 import { type Keeper, openKeeper } from "./spares/keeper.ts";
+import { endMaking } from "./spares/making.ts";
 
 /** Tickets come in bursts, and an agent that has just started wants the machine too. */
 const SETTLE_MS = 2000;

@@ -15,6 +15,7 @@ export type Layout = {
   admin: string;
   root: string;
   store: string;
+  layers: string;
   /** Out of every sandbox's reach: the lock, the launchers and the pointer. */
   control: string;
   /** Shown in place of the worktree's `.git`. Written last, so it also says that the store is whole. */
@@ -27,7 +28,7 @@ export type Layout = {
 export const RESCUE_REFS = "refs/crew";
 
 export function layoutOf(stateDir: string, { run, clone, path, branch }: Worktree): Layout {
-  const { root, gitStore, control } = runPaths(stateDir, run);
+  const { root, gitStore, control, layers } = runPaths(stateDir, run);
   return {
     run,
     clone,
@@ -38,6 +39,7 @@ export function layoutOf(stateDir: string, { run, clone, path, branch }: Worktre
     admin: `${clone}/.git/worktrees/crew-${run}`,
     root,
     store: gitStore,
+    layers,
     control: `${control}/git`,
     pointer: `${control}/git/pointer`,
     marks: `refs/crew-runs/${run}`,
@@ -51,12 +53,13 @@ export function branchName(prefix: string, run: string): string {
   return `${valid || "crew"}-${run}`;
 }
 
-function storeAccess({ worktree, common, admin, store, pointer }: Layout): PathAccess {
+function storeAccess({ worktree, common, admin, store, pointer, layers }: Layout): PathAccess {
   return {
     readable: [`${common}/objects`, `${common}/lfs/objects`],
     writable: [worktree, store, `${admin}/modules`],
     overlays: [{ source: pointer, target: `${worktree}/.git` }],
     protected: [],
+    layers: { directory: layers, worktree, writable: false },
   };
 }
 

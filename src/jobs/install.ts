@@ -14,8 +14,10 @@ export interface Install {
   timeoutMinutes: number;
 }
 
+/** In a worktree, it gives the shared install of the same inputs if there is one. */
 export function installStep({ command, secrets, timeoutMinutes }: Install): Step {
-  return { command: { ...shellCommand(command), env: secrets }, limitSeconds: timeoutMinutes * 60 };
+  const confinement = { installs: command };
+  return { command: { ...shellCommand(command), env: secrets }, confinement, limitSeconds: timeoutMinutes * 60 };
 }
 
 /** An install may print its secrets, so its output lies with them, which on a runner is off the disk. */
@@ -30,11 +32,10 @@ function installJob(workspace: Workspace): SandboxJob {
 export async function runInstall(
   workspace: Workspace,
   install: Install,
-  options: Parameters<SandboxJob["run"]>[1] = {},
 ): Promise<{ exitCode: number | undefined; words: string; output: string }> {
   const job = installJob(workspace);
   try {
-    const result = (await job.run([installStep(install)], options))(0);
+    const result = (await job.run([installStep(install)]))(0);
     const output = (await result?.output(OUTPUT_BYTES)) ?? "";
     return { exitCode: result?.exitCode, words: result?.words ?? "it was cut short", output };
   } finally {

@@ -8,8 +8,10 @@ import { agentPlace, runPaths } from "../domain/run-paths.ts";
 import type { GrantRequest, NetworkGrant, PathAccess } from "../domain/sandbox.ts";
 import type { Site } from "../domain/site.ts";
 import type { Worktree } from "../domain/worktree.ts";
+import { CACHE_MOUNT, cacheEnvironment } from "./installs/caches.ts";
+import { hasOwnCaches, type Sharing, sharedInstall } from "./installs/shared-install.ts";
 
-/** A folder in which commands run confined: a run's checkout, a temporary one, a spare, or a runner's clone. */
+/** A folder in which commands run confined: a run's checkout, a temporary one, or a runner's clone. */
 export interface Workspace {
   site: Site;
   /** Whose it is. `owner.run` names its processes and its way to the network. */
@@ -21,6 +23,8 @@ export interface Workspace {
   control: string;
   access(mode: "write" | "read"): PathAccess;
   env?: Environment;
+  /** For a worktree of a base with an install step. */
+  sharing?: Sharing & { worktree: Worktree };
 }
 
 export interface Confinement {
@@ -33,6 +37,10 @@ export interface Confinement {
   /** In place of the workspace's own. */
   home?: string;
   token?: string;
+  /** The command is the install step, and this is its text. */
+  installs?: string;
+  /** A folder to show in place of the workspace. */
+  shown?: string;
 }
 
 const STAND_IN_IDENTITY = {
@@ -61,9 +69,15 @@ export function placeOf({ host }: Site, run: Run, role: Role = "developer"): Age
   return agentPlace(runPaths(host.stateDir, run.name), role, worktreeOf(run).path);
 }
 
-export function inWorktree(site: Site, worktree: Worktree, owner: GrantRequest): Workspace {
-  const { home, control, input } = runPaths(site.host.stateDir, worktree.run);
+export function inWorktree(site: Site, worktree: Worktree, owner: GrantRequest, sharing?: Sharing): Workspace {
+  const { home, control, input, layers } = runPaths(site.host.stateDir, worktree.run);
+  const install = sharing?.base.settings.install;
+  const { canMount } = site.sandbox;
+  // A sandbox that cannot mount has the user's HOME, whose caches it may not write, so there even `npx` needs others.
+  const hasCache = hasOwnCaches(site) && (install !== undefined || !canMount);
+  const cache = canMount ? CACHE_MOUNT : install === undefined ? `${home}/caches` : `${layers}/cache/upper`;
   const env = {
+    ...(hasCache && cacheEnvironment(cache, install ?? "", sharing?.config.sandbox.env ?? [])),
     ...(worktree.anonymous && STAND_IN_IDENTITY),
     // Where the git directory is shared, this tells the agent's commits from a person's in the branch's reflog.
     ...(!site.sandbox.canMount && { GIT_REFLOG_ACTION: "crew-agent" }),
@@ -71,9 +85,19 @@ export function inWorktree(site: Site, worktree: Worktree, owner: GrantRequest):
   };
   const access: Workspace["access"] = (mode) => {
     const paths = site.worktrees.access(worktree, mode);
-    return { ...paths, readable: [...paths.readable, input] };
+    const writable = hasCache && !canMount ? [...paths.writable, cache] : paths.writable;
+    return { ...paths, readable: [...paths.readable, input], writable };
   };
-  return { site, owner, path: worktree.path, home, control, access, env };
+  return {
+    site,
+    owner,
+    path: worktree.path,
+    home,
+    control,
+    access,
+    env,
+    sharing: sharing && install !== undefined ? { ...sharing, worktree } : undefined,
+  };
 }
 
 export async function grantNetwork({ site, owner }: Workspace): Promise<NetworkGrant | undefined> {
@@ -82,13 +106,23 @@ export async function grantNetwork({ site, owner }: Workspace): Promise<NetworkG
 
 /** The command as it runs in the workspace: in its folder, in its sandbox, marked as its owner's. */
 export function confine(workspace: Workspace, command: Command, confinement: Confinement = {}): PreparedCommand {
-  const { site, owner, path } = workspace;
+  const { site, owner, path, sharing } = workspace;
+  const token = confinement.token ?? processToken(site, owner.run);
+  const home = confinement.home ?? workspace.home;
+  if (sharing && confinement.installs !== undefined && home !== undefined) {
+    const { installs: text, ...own } = confinement;
+    return sharedInstall(site, sharing.worktree, sharing, { text, command, home, token }, (worktree, step, more) =>
+      worktree === sharing.worktree
+        ? confine(workspace, step, { ...own, ...more })
+        : confine(inWorktree(site, worktree, owner, sharing), step, { network: own.network, token, ...more }),
+    );
+  }
   const access = workspace.access(confinement.worktree === undefined ? "write" : "read");
   const files = confinement.worktree === "files" ? [path] : [];
   const env = {
     ...workspace.env,
     ...command.env,
-    CREW_RUN: confinement.token ?? processToken(site, owner.run),
+    CREW_RUN: token,
     CREW_PORT: String(owner.ports.first),
     CREW_PORT_COUNT: String(owner.ports.count),
   };
@@ -98,7 +132,10 @@ export function confine(workspace: Workspace, command: Command, confinement: Con
       ...access,
       readable: [...access.readable, ...(confinement.readable ?? [])],
       writable: [...access.writable, ...files, ...(confinement.writable ?? [])],
-      home: confinement.home ?? workspace.home,
+      layers: access.layers && { ...access.layers, writable: confinement.worktree !== "read" },
+      cacheMount: sharing && CACHE_MOUNT,
+      standIn: confinement.shown === undefined ? undefined : { source: confinement.shown, target: path },
+      home,
       controlDir: workspace.control,
       network: confinement.network,
       agentCommand: confinement.agentCommand,

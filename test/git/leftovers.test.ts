@@ -3,17 +3,19 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type ListedFile, parseListings } from "../../src/git/leftovers/listing.ts";
 import { bulkyOf, piecesOf } from "../../src/git/leftovers/select.ts";
+import listing from "../../src/git/leftovers/sh/listing.sh";
 import { createRepository } from "../support/repository.ts";
 import { useRig } from "./rig.ts";
 
 async function made() {
   const rig = await useRig();
   await rig.create();
-  const { before, after } = rig.worktrees.aroundInstall(rig.worktree);
+  const note = (moment: string) =>
+    rig.shell(rig.worktree.path, `${listing.text}\nlist_tree ${moment} | gzip >>"${rig.paths.control}/git/installs"`);
   async function install(script: string, { ends = true } = {}) {
-    await rig.host.exec(before);
+    await note("before");
     await rig.agent(`mkdir -p node_modules; cd node_modules; ${script}`);
-    if (ends) await rig.host.exec(after);
+    if (ends) await note("after");
   }
   const kept = async () => {
     expect((await rig.remove()).leftBecause).toBeUndefined();

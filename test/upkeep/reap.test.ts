@@ -129,8 +129,12 @@ test("leaves the base worktree of an active run, and takes it once the record is
 });
 
 test("takes spares, and leaves the run that they were made for", async () => {
-  const files = { ".crew.yaml": "install: mkdir -p node_modules; head -c 2000000 /dev/urandom >node_modules/big\n" };
-  const rig = await useUpkeepRig({ files, config: { spares: { perRepository: 1 } } });
+  const files = {
+    ".crew.yaml": "install: mkdir -p node_modules; head -c 2000000 /dev/urandom >node_modules/big\n",
+    large: "x".repeat(2e6),
+  };
+  const config = { spares: { perRepository: 1 }, installs: { maximumMegabytes: 0 } };
+  const rig = await useUpkeepRig({ files, config });
   const id = await worked(rig, "true");
   const watch = rig.watch();
   await expect.poll(async () => (await rig.crew("journal", "count", "--type", "spare.made")).stdout).toBe("1");

@@ -1,6 +1,8 @@
+import { posix } from "node:path";
 import { type Check, failure } from "../../domain/check.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Crew } from "../../engine/crew.ts";
+import { checkStores } from "../../jobs/installs/stores.ts";
 import { runnerNames } from "../../remote/names.ts";
 import { checkGitVersion } from "../doctor/git.ts";
 
@@ -32,8 +34,10 @@ export async function checkRunner(crew: Crew, runner: string, more: Record<strin
 
 /** Nothing unless runners are configured. Of the models, only the default is tried: tickets may name no other. */
 export async function runnerChecks(crew: Crew): Promise<Check[]> {
-  const { models, workspace } = crew.config;
+  const { models, workspace, installs } = crew.config;
   const more: Record<string, Part> = { agent: async (site) => (await site.agent(models.default)).check() };
+  more.installs = ({ host, sandbox, worktrees }) =>
+    checkStores(host, sandbox, posix.dirname(worktrees.locate("any", "any").path), installs.maximumMegabytes);
   for (const name of workspace.knownRepositories) more[`repository ${name}`] = (site) => site.worktrees.check(name);
   const checks = runnerNames(crew.config, crew.stateDir).map((runner) => checkRunner(crew, runner, more));
   return (await Promise.all(checks)).flat();

@@ -19,6 +19,7 @@ export interface Leftover {
     | "terminal"
     | "secret files"
     | "spare"
+    | "shared install"
     | "litter"
     | "expired files"
     | "host";

@@ -1,6 +1,7 @@
 import PQueue from "p-queue";
 import { CrewError } from "../../domain/errors.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
+import { freeStores } from "../../jobs/installs/stores.ts";
 import { bytesHeld } from "../../os/disk.ts";
 import { tryLock, withLock } from "../../os/lock.ts";
 import type { Crew } from "../crew.ts";
@@ -59,7 +60,10 @@ async function reapHost(crew: Crew, host: string, options: ReapOptions): Promise
       }
     }),
   );
-  return [...found, ...cleared.flat()];
+  const stores = (await freeStores(site.host, options.dryRun)).map(
+    ({ path, bytes }) => ({ kind: "shared install", host, what: path, bytes }) as const,
+  );
+  return [...found, ...cleared.flat(), ...stores];
 }
 
 async function reapExpired(crew: Crew, { dryRun }: ReapOptions): Promise<Leftover[]> {

@@ -24,10 +24,10 @@ export interface Survey {
   litter: string[];
 }
 
-const NAME = /^\w[\w.-]*(\+(base|gates|tester))?$/;
+const NAME = /^\w[\w.-]*(\+(base|gates|tester))?(\+[\da-f]{12})?$/;
 
-/** The run that a job's checkout belongs to. */
-const ownerOf = (name: string): string => name.replace(/\+\w+$/, "");
+/** The run that a job's checkout, or the one that an install is made in, belongs to. */
+const ownerOf = (name: string): string => name.replace(/\+.*$/, "");
 
 function namesIn(lines: string[], pattern: RegExp): string[] {
   return [...new Set(lines.flatMap((line) => pattern.exec(line)?.[1] ?? []))].filter((name) => NAME.test(name));

@@ -2,10 +2,9 @@ import { backoffMs } from "../../domain/backoff.ts";
 import { explain } from "../../domain/errors.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Base, Spare, Spares } from "../../domain/worktree.ts";
-import { requireReady } from "../../jobs/workspace.ts";
 import { freeDiskMegabytes, freeMemoryMegabytes } from "../../os/resources.ts";
 import { type Crew, record } from "../crew.ts";
-import { endMaking, installEnvironment, installSpare, spareToken } from "./install.ts";
+import { endMaking, spareToken } from "./making.ts";
 
 const MEGABYTE = 1024 * 1024;
 const MINUTE_MS = 60_000;
@@ -71,7 +70,6 @@ export function openKeeper(crew: Crew, site: Site, spares: Spares, stop: AbortSi
 
   /** Removes the repository's outdated spares, or makes one. Says whether it did. */
   async function tend(repository: string, usedAt: number, known: Known, kept: readonly Spare[]): Promise<boolean> {
-    const environment = installEnvironment(crew, site);
     const own = kept.filter((spare) => spare.repository === repository);
     if (known.base === undefined || known.fetchedAt < Math.max(usedAt, Date.now() - FETCH_EVERY_MS)) {
       const fetchedAt = Date.now();
@@ -80,25 +78,14 @@ export function openKeeper(crew: Crew, site: Site, spares: Spares, stop: AbortSi
     const base = known.base as Base;
     for (const spare of own) {
       // The signal that stops crew also ends that check, which then says nothing about the spare.
-      if (!(await spares.isCurrent(spare, base, environment))) return stop.aborted || spares.remove(spare);
+      if (!(await spares.isCurrent(spare, base))) return stop.aborted || spares.remove(spare);
     }
 
     if (own.length >= config.spares.perRepository) return false;
     const { bytes, hasMemory } = await allowance(kept);
     if (!hasMemory || totalBytes(kept) + (own[0]?.bytes ?? known.bytes) >= bytes) return false;
-    await requireReady(site);
     if (!isIdle()) return true;
-    const made = await spares.make({
-      repository,
-      base,
-      environment,
-      token: spareToken(site),
-      stop,
-      install: async (command, place) => {
-        stop.throwIfAborted();
-        await installSpare(crew, site, command, place);
-      },
-    });
+    const made = await spares.make({ repository, base, token: spareToken(site), stop });
     Object.assign(known, { failures: 0, bytes: made.bytes });
     const size = `${Math.ceil(made.bytes / MEGABYTE)} MB`;
     if (totalBytes(kept) + made.bytes > bytes) {

@@ -9,6 +9,8 @@ export interface ListedFile {
   inode: string;
   /** Differs once the file has been written, replaced or given another mode. */
   stamp: string;
+  /** Its ctime. Linking a file elsewhere moves that and changes nothing, so a file with other links has none. */
+  changed?: string;
   /** As `ls` shows it: `-` for a file, `l` for a link. */
   type: string;
 }
@@ -30,34 +32,36 @@ export function parseListings(text: string): Listing[] {
     else if (current === undefined) break;
     else if (path === undefined) current.word = entry;
     else {
-      // Linking a file elsewhere, as pnpm and uv do from their caches, moves its ctime and changes nothing.
-      const stamp = `${mode} ${size} ${inode} ${modified} ${links === "1" ? changed : ""}`;
-      current.files.push({ path, size: Number(size), inode, stamp, type: mode.charAt(0) });
+      const file = { path, size: Number(size), inode, stamp: `${mode} ${size} ${inode} ${modified}` };
+      current.files.push({ ...file, changed: links === "1" ? changed : undefined, type: mode.charAt(0) });
     }
   }
   return listings;
 }
 
-/** The stamps of what the install steps made, by path. A record that is missing or damaged vouches for nothing. */
-export function installedFiles(record: Buffer): Map<RawPath, string> {
+/** Whether a file is still as an install left it. */
+export function isAsMade(file: ListedFile, made: ListedFile | undefined): boolean {
+  if (made?.stamp !== file.stamp) return false;
+  return made.changed === undefined || file.changed === undefined || made.changed === file.changed;
+}
+
+/** What the install steps made, by path. A record that is missing or damaged vouches for nothing. */
+export function installedFiles(record: Buffer): Map<RawPath, ListedFile> {
   return madeByInstalls(unlessThrown(() => parseListings(gunzipSync(record).toString("latin1"))) ?? []);
 }
 
-/**
- * A file that was someone's own before an install stays theirs, also if the install rewrote or moved it.
- * A spare's listing has the word `spare`: nobody but its install has been there.
- */
-export function madeByInstalls(listings: readonly Listing[]): Map<RawPath, string> {
-  const made = new Map<RawPath, string>();
+/** A file that was someone's own before an install stays theirs, also if the install rewrote or moved it. */
+function madeByInstalls(listings: readonly Listing[]): Map<RawPath, ListedFile> {
+  const made = new Map<RawPath, ListedFile>();
   listings.forEach(({ word, files }, index) => {
     const before = listings[index - 1];
-    if (word !== "spare" && !(word === "after" && before?.word === "before")) return;
-    const theirs = word === "spare" ? [] : (before?.files ?? []).filter(({ path, stamp }) => made.get(path) !== stamp);
+    if (word !== "after" || before?.word !== "before") return;
+    const theirs = before.files.filter((file) => !isAsMade(file, made.get(file.path)));
     const paths = new Set(theirs.map(({ path }) => path));
     const inodes = new Set(theirs.map(({ inode }) => inode));
-    for (const { path, inode, stamp } of files) {
-      if (paths.has(path) || inodes.has(inode)) made.delete(path);
-      else made.set(path, stamp);
+    for (const file of files) {
+      if (paths.has(file.path) || inodes.has(file.inode)) made.delete(file.path);
+      else made.set(file.path, file);
     }
   });
   return made;

@@ -1,12 +1,15 @@
 import { groupBy } from "../../os/group.ts";
 import { ancestorsOf, type RawPath } from "../kept-paths.ts";
-import type { ListedFile } from "./listing.ts";
+import { isAsMade, type ListedFile } from "./listing.ts";
 
 /** Usual names of dependency, build and cache directories. A name never decides whether a file is kept. */
 export const GENERATED = (
   "node_modules bower_components .pnpm-store .yarn .venv venv .tox __pycache__ .mypy_cache .pytest_cache .ruff_cache " +
   "target dist build coverage vendor Pods .build .gradle .next .nuxt .svelte-kit .turbo .cache .parcel-cache .terraform"
 ).split(" ");
+
+/** Those that hold nothing but what a package manager puts there. */
+export const DEPENDENCY_FOLDERS = ["node_modules", ".venv", "venv", "vendor", "deps", "Pods"];
 
 const MAX_SMALL_FILE_BYTES = 10 * 1024 * 1024;
 const MAX_SMALL_TOTAL_BYTES = 50 * 1024 * 1024;
@@ -29,10 +32,10 @@ export const bytesOf = (files: readonly ListedFile[]): number => files.reduce((s
 export function unaccounted(
   all: readonly ListedFile[],
   inGit: ReadonlySet<RawPath>,
-  installed: ReadonlyMap<RawPath, string>,
+  installed: ReadonlyMap<RawPath, ListedFile>,
 ): ListedFile[] {
-  const isOwn = ({ path, stamp, type }: ListedFile): boolean =>
-    "-l".includes(type) && !inGit.has(path) && installed.get(path) !== stamp;
+  const isOwn = (file: ListedFile): boolean =>
+    "-l".includes(file.type) && !inGit.has(file.path) && !isAsMade(file, installed.get(file.path));
   // Part of a nested repository's git directory is of no use.
   const repositories = new Set(all.filter(isOwn).flatMap(({ path }) => gitDirectoryOf(path) ?? []));
   return all.filter((file) => isOwn(file) || repositories.has(gitDirectoryOf(file.path) ?? ""));

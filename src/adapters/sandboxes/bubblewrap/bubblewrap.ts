@@ -2,7 +2,7 @@ import type { SandboxConfig } from "../../../domain/config.ts";
 import type { Command, Host, PreparedCommand } from "../../../domain/host.ts";
 import type { HostTraits, Sandbox, SandboxPolicy } from "../../../domain/sandbox.ts";
 import { expandHome } from "../../../os/paths.ts";
-import { quote, shellCommand, shellLine } from "../../../os/shell.ts";
+import { quote, scriptText, shellCommand, shellLine } from "../../../os/shell.ts";
 import { takeLease, withConfiguredPaths } from "../common/access.ts";
 import { baseEnvironment, proxyEnvironment } from "../common/environment.ts";
 import { readNpmSettings } from "../common/npm-settings.ts";
@@ -11,6 +11,7 @@ import { carriedGitSettings, renderGitConfig } from "./git-settings.ts";
 import { mountScript, planMounts } from "./mounts.ts";
 import { INSIDE, networkMounts, networkScript } from "./network.ts";
 import { terminalFilter } from "./seccomp.ts";
+import layersScript from "./sh/layers.sh";
 import { pathsToSurvey, surroundingsOf } from "./surroundings.ts";
 import { surveyHost } from "./survey.ts";
 import { isSystem, searchedDirectories } from "./toolchains.ts";
@@ -57,6 +58,7 @@ export async function openBubblewrap(
   const filter = terminalFilter();
 
   function wrap(command: Command, policy: SandboxPolicy): PreparedCommand {
+    const { layers, cacheMount: cache } = policy;
     const network = hasNetworkPolicy ? undefined : policy.network;
     const ownNetwork = hasNetworkPolicy && policy.network ? "" : " --unshare-net";
     const env = { ...base, ...proxyEnvironment(network), ...command.env };
@@ -78,12 +80,23 @@ export async function openBubblewrap(
     const last = ["--proc", "/proc", "--remount-ro", "/", "--chdir", command.cwd ?? host.home, "--"];
     const outside = [
       ...prepare,
+      `set -- ${shellLine(last)} "$@"`,
+      ...(layers
+        ? [
+            scriptText(layersScript, {
+              layers: layers.directory,
+              worktree: layers.worktree,
+              writable: layers.writable,
+              cache,
+            }),
+          ]
+        : []),
       ...(network ? [takeLease(network)] : []),
       // Ctrl-C is for the command: it would end bubblewrap, and so everything, before the command could handle it.
       ...(survey.canResetSignals ? ["trap '' INT QUIT"] : []),
       // The filter arrives through a pipe, while descriptor 8 keeps stdin for the command.
       "exec 8<&0",
-      `printf '${filter}' | ${bwrap}${ownNetwork} ${options.join(" ")} ${shellLine(last)} "$@" 9<&0 <&8 8<&-`,
+      `printf '${filter}' | ${bwrap}${ownNetwork} ${options.join(" ")} "$@" 9<&0 <&8 8<&-`,
     ];
     const { argv } = shellCommand(
       outside.join("\n"),

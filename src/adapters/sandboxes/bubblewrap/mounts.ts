@@ -53,6 +53,7 @@ export function planMounts(surroundings: Surroundings, policy: SandboxPolicy, ex
       .filter((path) => policy.writable.some((writable) => isWithin(resolve(path), resolve(writable))))
       .map((path) => inPlace("read", path)),
     ...policy.overlays.map(({ source, target }): Mount => ({ kind: "overlay", source, target })),
+    ...(policy.standIn ? [{ kind: "write", ...policy.standIn } as const] : []),
     policy.home ? { kind: "home", target: home, source: policy.home } : { kind: "scratch", target: home },
     // In its place by depth, since a runner keeps logins under /dev/shm.
     { kind: "devices", target: "/dev" },

@@ -2,9 +2,10 @@
 : "${worktree?}" "${control?}"
 . ../../sh/mend.sh
 . ./listing.sh
+. ./bring-layers.sh
 
 mend_if_damaged ''
-cd "$worktree" || exit
+cd "$worktree" && bring_layers || exit
 list_saved=$(cat ./list-saved.sh)
 confined "$list_saved" | gzip -1 | base64
 say -

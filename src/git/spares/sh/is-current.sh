@@ -1,4 +1,4 @@
-# Succeeds, and notes the time, if a launch could take the spare whole. The arguments are the `copy` patterns.
+# Succeeds, and notes the time, if a launch could take the spare.
 : "${path?}"
 . ./in-spare.sh
 . ./stamps.sh
@@ -6,4 +6,4 @@
 
 give_way $$
 open_spare "$path"
-read_spare && checkout_fits && install_fits "$@" && in_spare diff-files --quiet && date +%s >"$spare/intact"
+read_spare && checkout_fits && in_spare diff-files --quiet && date +%s >"$spare/intact"
