@@ -2,6 +2,7 @@ import "../scripts/shell-imports.ts";
 import { availableParallelism, cpus, loadavg, totalmem, type } from "node:os";
 import { boardRows } from "./board.ts";
 import { commandRows, startUpRows } from "./commands.ts";
+import { installRows } from "./installs.ts";
 import { journalRows } from "./journal.ts";
 import { labelRows, webhookRows } from "./label.ts";
 import { largeLaunchRows, launchRows } from "./launch.ts";
@@ -15,6 +16,7 @@ const GROUPS: Record<string, () => Promise<Row[]>> = {
   launch: launchRows,
   large: largeLaunchRows,
   spares: spareRows,
+  installs: installRows,
   label: labelRows,
   webhook: webhookRows,
   "start-up": startUpRows,

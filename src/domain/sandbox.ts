@@ -24,11 +24,17 @@ export interface PathAccess {
   overlays: { source: string; target: string }[];
   /** Stay unwritable although they are inside something writable. */
   protected: string[];
+  /** A run's layers over the shared folders in its worktree, if it has any. Needs `Sandbox.canMount`. */
+  layers?: { directory: string; worktree: string; writable: boolean };
 }
 
 export interface SandboxPolicy extends PathAccess {
   /** Kept between the run's commands, and seen in place of HOME where the sandbox can mount. Else a throw-away. */
   home?: string;
+  /** Where to show the run's package caches, which are among its `layers`. */
+  cacheMount?: string;
+  /** A writable directory shown in place of another. Needs `Sandbox.canMount`. */
+  standIn?: { source: string; target: string };
   /** Without one there is no network. */
   network?: NetworkGrant;
   /** A directory out of the command's reach, for the files that `wrap` needs. */

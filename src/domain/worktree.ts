@@ -5,11 +5,6 @@ import type { PathAccess } from "./sandbox.ts";
 
 export type { Base, KeptDirectory, Removal, RepositorySettings, Worktree } from "./checkout.ts";
 
-export interface SpareWish {
-  /** What an install is given besides the repository. A spare's install counts only if it was given the same. */
-  environment: string;
-}
-
 export interface Created {
   /** Its branch was there already, in the clone or on the remote. */
   continued: boolean;
@@ -18,8 +13,8 @@ export interface Created {
   warnings: string[];
   /** As in `Worktree`. */
   anonymous?: boolean;
-  /** Set when a spare was used: whether its install stands, so that none need run. */
-  spare?: { installed: boolean };
+  /** Its files were a spare's. */
+  fromSpare?: boolean;
 }
 
 export interface Synced {
@@ -39,12 +34,10 @@ export interface Worktrees {
   /**
    * Makes the worktree, its branch and its private git store, and brings the `copy` files. One that is already
    * whole, or a branch that already exists, is continued untouched. A failure leaves nothing new behind.
-   * With a `wish`, a new branch gets a spare if one fits. A branch that the clone lacks but remembers pushing
+   * With `wantsSpare`, a new branch gets a spare if one fits. A branch that the clone lacks but remembers pushing
    * starts at the remote's tip, if the remote still has it and the base does not; otherwise at `from`, if given.
    */
-  create(worktree: Worktree, base: Base, wish?: SpareWish, from?: string): Promise<Created>;
-  /** For a script to run on the host just before and after an install step, so that cleanup can tell what that made. */
-  aroundInstall(worktree: Worktree): { before: Command; after: Command };
+  create(worktree: Worktree, base: Base, wantsSpare?: boolean, from?: string): Promise<Created>;
   spares(): Promise<Spares>;
   /** What a sandbox must grant for git to work in the worktree. */
   access(worktree: Worktree, mode: "write" | "read"): PathAccess;
@@ -63,25 +56,12 @@ export interface Worktrees {
   check(repository: string): Promise<Check[]>;
 }
 
-/** Where a spare's install runs, and what its sandbox must grant. */
-export interface SparePlace {
-  path: string;
-  home: string;
-  /** Out of the sandbox's reach. */
-  control: string;
-  access: PathAccess;
-}
-
 export interface SpareOrder {
   repository: string;
   base: Base;
-  /** As in `SpareWish`. */
-  environment: string;
   /** Given as CREW_RUN to all that makes the spare, so that it can be ended. */
   token: string;
   stop: AbortSignal;
-  /** Runs the command in the sandbox, and rejects if it fails. Nothing that it started outlives it. */
-  install(command: string, place: SparePlace): Promise<void>;
 }
 
 /** A checkout that belongs to no run yet, and that git's own records do not mention. */
@@ -101,8 +81,8 @@ export interface Spares {
   fetchBase(repository: string): Promise<Base>;
   /** At idle priority. A failure leaves an unfinished spare. */
   make(order: SpareOrder): Promise<Spare>;
-  /** Whether a launch on this base would get all that the spare holds. */
-  isCurrent(spare: Spare, base: Base, environment: string): Promise<boolean>;
+  /** Whether a launch on this base could take the spare. */
+  isCurrent(spare: Spare, base: Base): Promise<boolean>;
   /** False when a launch has it. Only the holder of the spares' lock may remove an unfinished one. */
   remove(spare: Spare): Promise<boolean>;
 }

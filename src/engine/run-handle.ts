@@ -58,7 +58,9 @@ export class RunHandle {
   /** The run's own worktree, or another that is made for it. */
   async workspace(worktree = worktreeOf(this.run), hosts = this.attempt.allowedHosts): Promise<Workspace> {
     const { name, ticket, ports } = this.run;
-    return inWorktree(await this.site(), worktree, { run: name, ticket: ticket.identifier, hosts, ports });
+    const { base } = this.checkout;
+    const owner = { run: name, ticket: ticket.identifier, hosts, ports };
+    return inWorktree(await this.site(), worktree, owner, base && { base, config: this.crew.config });
   }
 
   event(type: EventType, summary: string, options: EventOptions = {}): void {

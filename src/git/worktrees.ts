@@ -6,17 +6,16 @@ import type { GitConfig } from "../domain/config.ts";
 import type { Command, ExecResult, Host } from "../domain/host.ts";
 import { runPaths } from "../domain/run-paths.ts";
 import type { Sandbox } from "../domain/sandbox.ts";
-import type { Created, Synced, Worktree, Worktrees } from "../domain/worktree.ts";
+import type { Base, Created, Synced, Worktree, Worktrees } from "../domain/worktree.ts";
 import { fetchBase } from "./fetch-base.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { launcherFiles, restoreLaunchers } from "./launchers.ts";
 import { branchName, type Layout, layoutOf, pathAccess } from "./layout.ts";
 import type { RunnerAccess } from "./leftovers/move.ts";
-import noteInstall from "./leftovers/sh/note-install.sh";
 import { answers, gitScript, LONG_TIMEOUT_MS, outputOf } from "./script.ts";
 import create from "./sh/create.sh";
 import sync from "./sh/sync.sh";
-import { settingsStamp, shelfOf } from "./spares/inputs.ts";
+import { shelfOf } from "./spares/shelf.ts";
 
 interface WorktreesOptions {
   host: Host;
@@ -26,6 +25,30 @@ interface WorktreesOptions {
   branchPrefix: string;
   /** For a runner. */
   runnerAccess?: RunnerAccess;
+}
+
+/** `workers` is how many may check files out at once; 0 is one for each core. */
+export function createCommand(
+  { host, sandbox }: Pick<WorktreesOptions, "host" | "sandbox">,
+  worktree: Worktree,
+  { remote, branch, commit, settings }: Base,
+  { wantsSpare = false, from = "", workers = 0 } = {},
+): Command {
+  const { home, input } = runPaths(host.stateDir, worktree.run);
+  const variables = {
+    ...layoutOf(host.stateDir, worktree),
+    home,
+    input,
+    remote,
+    commit,
+    from,
+    base_ref: `refs/remotes/${remote}/${branch}`,
+    private: sandbox.canMount,
+    shelf: wantsSpare && shelfOf(host.stateDir, worktree.clone),
+    workers,
+    now: Math.floor(Date.now() / 1000),
+  };
+  return gitScript(create, variables, ...settings.copy);
 }
 
 export function openWorktrees(options: WorktreesOptions): Worktrees {
@@ -62,37 +85,18 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
 
     fetchBase: sharedFetch,
 
-    async create(worktree, { remote, branch, commit, settings }, wish, from = ""): Promise<Created> {
-      const { home, input } = runPaths(host.stateDir, worktree.run);
-      const variables = {
-        ...layout(worktree),
-        home,
-        input,
-        remote,
-        commit,
-        from,
-        base_ref: `refs/remotes/${remote}/${branch}`,
-        private: sandbox.canMount,
-        shelf: wish && shelfOf(host.stateDir, worktree.clone),
-        settings: wish && settingsStamp(settings, wish.environment),
-      };
+    async create(worktree, base, wantsSpare, from): Promise<Created> {
       const result = await runCreate(worktree, (workers) =>
-        gitScript(create, { ...variables, workers, now: Math.floor(Date.now() / 1000) }, ...settings.copy),
+        createCommand(options, worktree, base, { wantsSpare, from, workers }),
       );
       const output = outputOf(result, `Could not make the worktree ${worktree.path}`);
-      const [holds] = answers(output, "spare");
       return {
         continued: answers(output, "continued").length > 0,
         untouched: answers(output, "untouched").length > 0,
         warnings: answers(output, "warning"),
         anonymous: answers(output, "anonymous").length > 0 || undefined,
-        spare: holds === undefined ? undefined : { installed: holds === "whole" },
+        fromSpare: answers(output, "spare").length > 0 || undefined,
       };
-    },
-
-    aroundInstall(worktree): { before: Command; after: Command } {
-      const note = (moment: string): Command => gitScript(noteInstall, { ...layout(worktree), moment });
-      return { before: note("before"), after: note("after") };
     },
 
     spares: async () => (await import("./spares/spares.ts")).openSpares(options),

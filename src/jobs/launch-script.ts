@@ -46,8 +46,6 @@ export interface LaunchSteps {
   /** To make before anything is mounted. */
   directories: readonly string[];
   install: Command | undefined;
-  /** On the host, however the install step ends. */
-  aroundInstall: { before: Command; after: Command };
   agent: Command;
   /** On the host, once the agent has exited. */
   afterwards: Command;
@@ -87,10 +85,8 @@ export function launchScript(host: Host, files: LaunchFiles, steps: LaunchSteps)
   const opening = openingInputs(host, files.notes, steps.directories, steps.keepAwake);
   const script = scriptText(launch, {
     ...opening,
-    before: steps.install && onHost(steps.aroundInstall.before),
     install: steps.install && runStep(files.steps.install),
     show_install: shellLine([...recorderOf(files, files.recordings.install), "show"]),
-    after: steps.install && onHost(steps.aroundInstall.after),
     agent_step: files.steps.agent,
     record: steps.record(files.agentScript, recorderOf(files, files.recordings.agent)),
   });

@@ -3,6 +3,7 @@ import { type Check, failure, trying } from "../../domain/check.ts";
 import type { ResolvedConfig, SandboxConfig } from "../../domain/config.ts";
 import type { Host } from "../../domain/host.ts";
 import type { Crew } from "../../engine/crew.ts";
+import { checkStores } from "../../jobs/installs/stores.ts";
 import { FORGE_PROGRAMS, localHost, openSandbox, openTerminal, trackerKind } from "../../wiring.ts";
 import { openCrew } from "../open.ts";
 import { runnerChecks } from "../remote/checks.ts";
@@ -51,6 +52,10 @@ export async function crewChecks(crew: Crew, { offline = false }: CheckOptions =
   const checks = await Promise.all([
     tracker.check({ options: config.source.options, env: process.env }, () => installedModels(config, agents), offline),
     ...machineChecks(host, config),
+    trying("installs", async () => {
+      const sandbox = await openSandbox(host, config.sandbox, []).catch(() => ({ canMount: false }));
+      return checkStores(host, sandbox, config.workspace.projectDir, config.installs.maximumMegabytes);
+    }),
     trying("git identity", () => identityCheck(crew, host)),
     config.sandbox.kind === "none" ? [] : trying("network", async () => (await site).egress.check()),
     trying("repositories", async () => repositoryChecks(crew, await site, offline)),

@@ -76,12 +76,17 @@ export function coreShape(path: PathField, providers: RunnerProviders, logFile: 
       /** More hosts that agents may reach. */
       allowHosts: z.array(text).default([]),
     }).prefault({}),
-    /** Worktrees that `--watch` keeps checked out and installed for recently used repositories, for quick launches. */
+    /** Worktrees that `--watch` keeps checked out for recently used repositories, for quick launches. */
     spares: section({
       /** 0 turns them off. */
       perRepository: z.int().min(0).max(32).default(2),
       /** For all of them together. */
       maximumMegabytes: z.number().min(0).default(5000),
+    }).prefault({}),
+    /** The installs and package caches that runs share. */
+    installs: section({
+      /** For all of them together, on each machine. 0 turns sharing off. */
+      maximumMegabytes: z.number().min(0).default(20_000),
     }).prefault({}),
     rescue: section({
       /** For how long bulky files that a cleanup moved aside are kept. Small ones stay. */

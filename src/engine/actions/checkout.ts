@@ -6,7 +6,6 @@ import type { Base, Worktree } from "../../domain/worktree.ts";
 import { pullRequestSettings } from "../../plan/pull-request-settings.ts";
 import { branchFrom } from "../../text/names.ts";
 import type { RunHandle } from "../run-handle.ts";
-import { installEnvironment } from "../spares/install.ts";
 import { halt } from "./halt.ts";
 
 // Past this, checkouts only slow each other, and the first agents start later.
@@ -24,9 +23,8 @@ export async function makeWorktree(handle: RunHandle, site: Site, base: Base): P
   const worktree = before.worktree ?? newWorktree(handle, site, base);
   handle.update({ worktree, base });
   const keepsSpares = site.capabilities.keepsSpares && handle.crew.config.spares.perRepository > 0;
-  const wish = keepsSpares ? { environment: installEnvironment(handle.crew, site) } : undefined;
-  const { continued, untouched, warnings, anonymous, spare } = await checkouts
-    .add(() => site.worktrees.create(worktree, base, wish))
+  const { continued, untouched, warnings, anonymous, fromSpare } = await checkouts
+    .add(() => site.worktrees.create(worktree, base, keepsSpares))
     .catch((error) => {
       // What is in the way may be someone's own, and must not be cleaned up as this run's.
       handle.update({ worktree: before.worktree });
@@ -41,12 +39,8 @@ export async function makeWorktree(handle: RunHandle, site: Site, base: Base): P
     });
     return true;
   }
-  const installed = spare?.installed ?? false;
-  handle.update({ installed, head: base.commit, fingerprint: await site.worktrees.fingerprint(worktree) });
-  if (spare) {
-    const summary = installed ? "took a spare that is already installed" : "took a spare";
-    handle.event("spare.used", summary, { routine: true, payload: { installed } });
-  }
+  handle.update({ installed: false, head: base.commit, fingerprint: await site.worktrees.fingerprint(worktree) });
+  if (fromSpare) handle.event("spare.used", "took a spare", { routine: true });
   handle.event("worktree.created", `made ${worktree.path}`, {
     routine: true,
     payload: { ...worktree, base: base.commit },

@@ -50,7 +50,8 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
   });
   // The terminal's script runs the install, so that the agent follows it at once and with no crew process.
   const command = checkout.installed || !brief ? undefined : checkout.base?.settings.install;
-  const install = command ? confine(workspace, installStep(installOf(crew, command)).command, { network }) : undefined;
+  const step = command ? installStep(installOf(crew, command)) : undefined;
+  const install = step && confine(workspace, step.command, { ...step.confinement, network });
   const files = launchFiles(site.host, run.name, sequence);
   const scripts = launchScript(site.host, files, {
     directories: [
@@ -59,7 +60,6 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
       ...(foreseen ? grantDirectories(foreseen) : []),
     ],
     install: install?.command,
-    aroundInstall: site.worktrees.aroundInstall(worktree),
     agent: agentStep.command,
     afterwards: site.worktrees.syncCommand(worktree),
     keepAwake: site.keepAwake?.(run.name),

@@ -11,7 +11,7 @@ const SETTINGS_FILE = /\.(json|toml|ya?ml|env)$/;
 
 function secretsInEnvironment({ config, buildSecrets }: Crew, env: Environment = {}): Secret[] {
   const given = Object.entries(env).filter(([name]) => !/^CREW_(RUN|TICKET)$/.test(name));
-  // A spare worktree was installed with the build secrets before it was any run's.
+  // A shared install was made with the build secrets, perhaps for another run.
   return secretsInVariables({ ...buildSecrets, ...Object.fromEntries(given) }, { declared: config.remote.secretNames });
 }
 
@@ -32,7 +32,7 @@ function secretsInLaunch({ files }: AgentLaunch, cmd = ""): Secret[] {
 export function notingSite(crew: Crew, site: Site): Site {
   const { host, sandbox, worktrees } = site;
 
-  /** `path` is among a run's working files. Those of a spare or a second worktree belong to no run. */
+  /** `path` is among a run's working files. Those of a second worktree belong to no run. */
   function note(path: string, secrets: Secret[]): void {
     if (secrets.length === 0) return;
     const run = crew.runs.list().runs.find(({ name }) => path.startsWith(`${runPaths(host.stateDir, name).root}/`));

@@ -84,7 +84,7 @@ trap undo EXIT
 make_directories "$admin" "$worktree" ${shelf:+"$shelf"} && make_branch "$making" || exit
 if [ -n "$shelf" ]; then
   echo used >"$shelf/used"
-  [ -n "$new_branch" ] && [ "$tip" = "$commit" ] && [ "$making" = making ] && ! has_store && take_spare "$@"
+  [ -n "$new_branch" ] && [ "$tip" = "$commit" ] && [ "$making" = making ] && ! has_store && take_spare
 fi
 register "$making" || exit
 [ -z "$new_store" ] || seed &

@@ -11,7 +11,10 @@ export function switchCommand(commit: string): Command {
   return scriptCommand(switchScript, { commit });
 }
 
+export function dropCommand(host: Host, worktree: Worktree): Command {
+  return gitScript(drop, { ...layoutOf(host.stateDir, worktree), tip: "" });
+}
+
 export async function dropWorktree(host: Host, worktree: Worktree): Promise<void> {
-  const command = gitScript(drop, { ...layoutOf(host.stateDir, worktree), tip: "" });
-  outputOf(await host.exec(command), `Could not remove ${worktree.path}`);
+  outputOf(await host.exec(dropCommand(host, worktree)), `Could not remove ${worktree.path}`);
 }

@@ -21,6 +21,22 @@ const AGENT_SETTINGS = [
   ...[".local/bin/claude", ".local/share/claude"],
 ];
 
+/** Under HOME. What is in these goes into the user's own installs and builds. A run has caches of its own. */
+const CACHES = [
+  ...[
+    ".npm",
+    ".pnpm-store",
+    "Library/pnpm",
+    ".yarn/berry",
+    ".bun/install/cache",
+    ".cargo/registry",
+    ".cargo/git",
+    "go/pkg/mod",
+  ],
+  ...["node", "pnpm", "yarn", "uv", "pip", "go-build", "puppeteer"].map((name) => `.cache/${name}`),
+  ...["node", "pnpm", "Yarn", "uv", "pip", "go-build", "Cypress"].map((name) => `Library/Caches/${name}`),
+];
+
 function ancestors(path: string): string[] {
   return path === dirname(path) ? [] : [dirname(path), ...ancestors(dirname(path))];
 }
@@ -64,7 +80,7 @@ export function appendedProfile(
     ...rule("deny file-read-data file-write*", closed),
     // These must not even be seen: Yarn 1 stops at an .npmrc that is there and cannot be read.
     ...rule(`deny ${READ} file-write*`, inHome(LOGINS)),
-    ...rule("deny file-write*", inHome(AGENT_SETTINGS)),
+    ...rule("deny file-write*", inHome([...AGENT_SETTINGS, ...CACHES])),
     ...rule(`allow ${READ}`, policy.readable),
     ...rule("deny file-write*", policy.readable),
     ...rule(`allow ${READ} file-write*`, policy.writable),
