@@ -17,7 +17,7 @@ export interface Question<Answer> {
 }
 
 export interface InitEvent {
-  event: "found" | "warning" | "planned" | "done" | "config" | "checking" | "checks" | "next" | "error";
+  event: "found" | "warning" | "planned" | "done" | "config" | "checking" | "checks" | "tried" | "next" | "error";
   /** For a person. */
   message: string;
   [detail: string]: unknown;

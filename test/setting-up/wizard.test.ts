@@ -111,3 +111,16 @@ test("a long list of clones is searched by typing", async () => {
   await wizard.answer("which repositories", "Tab", "Enter");
   await wizard.shows(/"acme\/shop",[\s\S]*exit 0/);
 });
+
+test("a repository with gates is offered a try, and one that fails is not called ready", async () => {
+  const { machine, linear, repository } = await useNewcomer();
+  await repository.push({ Makefile: "test:\n\tfalse\n" });
+  machine.env.LINEAR_API_KEY = linear.apiKey;
+  const statuses = ["--todo", "Todo", "--in-progress", "In Progress", "--in-review", "In Review", "--done", "Done"];
+  const answers = ["--project", "Shop", "--repo", "dev/acme/shop", "--reviewer", "none", "--labels", "--store-key"];
+  const wizard = await startWizard(machine, "--api-url", linear.url, ...answers, ...statuses);
+
+  await wizard.answer("Try the install and gates of acme/shop", "Enter");
+
+  await wizard.shows(/FAIL +gate test: red.*Mend what failed above.*crew repos try.*exit 1/s);
+});

@@ -5,19 +5,25 @@ import type { ForgeRepository } from "../../domain/forge.ts";
 import type { Host } from "../../domain/host.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Crew } from "../../engine/crew.ts";
+import { trialChecks } from "../repos/last-trial.ts";
 import { checkGitIdentity, checkPush, requireClone } from "./git.ts";
 
-async function checkRepository({ config }: Crew, site: Site, repository: string, offline: boolean): Promise<Check[]> {
+async function checkRepository(crew: Crew, site: Site, repository: string, offline: boolean): Promise<Check[]> {
+  const { config } = crew;
   const clone = join(config.workspace.projectDir, repository);
   if (offline) {
     await requireClone(site.host, clone, config.git.remote);
-    return [{ name: `repository ${repository}`, result: "pass", detail: clone }];
+    return [
+      { name: `repository ${repository}`, result: "pass", detail: clone },
+      ...trialChecks(crew, repository, undefined),
+    ];
   }
   // They share one fetch, whose failure the check reports.
   const [checks, base] = await Promise.all([
     site.worktrees.check(repository),
     site.worktrees.fetchBase(repository).catch(() => undefined),
   ]);
+  if (base !== undefined) checks.push(...trialChecks(crew, repository, base));
   if (base === undefined || config.delivery === "branch") return checks;
   return [...checks, await checkPush(site.host, config.git, { repository, clone, commit: base.commit })];
 }

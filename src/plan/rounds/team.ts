@@ -14,10 +14,19 @@ export function roleOf(role: TeamRole, request: TeamRequest, { team, models }: R
   return { agent: request.reviewer, instructions: player?.instructions };
 }
 
-export function gatesOf(run: Run, { gates }: ResolvedConfig): Record<string, string> {
-  const { base, repository } = checkoutOf(run);
-  const merged = Object.entries({ ...base?.settings.gates, ...gates.repositories[repository] });
+/** The repository's own gates, as the config changes them. */
+export function configuredGates(
+  repository: string,
+  own: Record<string, string> | undefined,
+  { gates }: ResolvedConfig,
+): Record<string, string> {
+  const merged = Object.entries({ ...own, ...gates.repositories[repository] });
   return Object.fromEntries(merged.filter((gate): gate is [string, string] => gate[1] !== false));
+}
+
+export function gatesOf(run: Run, config: ResolvedConfig): Record<string, string> {
+  const { base, repository } = checkoutOf(run);
+  return configuredGates(repository, base?.settings.gates, config);
 }
 
 /** A line for a ticket's description, so that whichever crew takes the ticket does as was asked. */

@@ -8,26 +8,32 @@ import { withProgress } from "../../../terminal/progress.ts";
 import { table } from "../../../terminal/table.ts";
 import type { Handler } from "../../command.ts";
 import { unattendedDialogue } from "./dialogue.ts";
+import { offerTrial } from "./offer-trial.ts";
 
-type InitOptions = InitFlags & { yes?: boolean; json?: boolean; dryRun?: boolean };
+type InitOptions = InitFlags & { try?: boolean; yes?: boolean; json?: boolean; dryRun?: boolean };
 
-function headline(agent: string, checks: readonly Check[]): string {
-  if (!allPass(checks)) return "The config is written. Mend what failed above, then:";
+function headline(agent: string, checks: readonly Check[], tried: boolean | undefined): string {
+  if (!allPass(checks) || tried === false) return "The config is written. Mend what failed above, then:";
   const login = checks.find(({ name }) => name === `model ${agent} login`);
   return login?.result === "warn"
     ? `One thing is left: ${agent} has no login. ${login.remedy} Then:`
     : "crew is ready. Next:";
 }
 
-function whatNext({ agent, repositories, advice }: InitPlan, checks: readonly Check[]): string {
+function whatNext(
+  { agent, repositories, advice }: InitPlan,
+  checks: readonly Check[],
+  tried: boolean | undefined,
+): string {
   const where = repositories.length > 1 ? ` --repo ${repositories[0]}` : "";
   const commands = [
     ...(allPass(checks) ? [] : [["crew doctor --fix", "mend what it can, and check again"]]),
+    ...(tried ? [] : [["crew repos try", "see that the install and gates work in the sandbox"]]),
     [`crew new "<task>"${where}`, "file a ticket and start its agent now"],
     ["crew run --watch", "work every labelled ticket as it comes"],
     ["crew selftest", "have each agent do a tiny throw-away task"],
   ];
-  return [headline(agent, checks), ...table(commands).map((line) => `  ${line}`), "", ...advice].join("\n");
+  return [headline(agent, checks, tried), ...table(commands).map((line) => `  ${line}`), "", ...advice].join("\n");
 }
 
 async function setUp(dialogue: Dialogue, options: InitOptions): Promise<number> {
@@ -49,8 +55,10 @@ async function setUp(dialogue: Dialogue, options: InitOptions): Promise<number> 
     { event: "checks", message: ok ? "No check failed" : "A check failed", ok, checks },
     renderChecks(checks),
   );
-  dialogue.tell({ event: "next", message: whatNext(plan, checks), ok, config: path });
-  return ok ? 0 : 1;
+  const tried = ok ? await offerTrial(dialogue, options.try) : undefined;
+  const isReady = ok && tried !== false;
+  dialogue.tell({ event: "next", message: whatNext(plan, checks, tried), ok: isReady, config: path });
+  return isReady ? 0 : 1;
 }
 
 export const init: Handler<InitOptions> = async (_, options) => {
