@@ -10,6 +10,7 @@ const INIT: CommandSpec = {
     { flags: "--clone <owner/repo>", help: "a repository to clone for them; repeatable", repeatable: true },
     { flags: "--agent <name>", help: "the default agent" },
     { flags: "--reviewer <name>", help: "the agent that reviews each change, or none" },
+    { flags: "--try", help: "then run each repository's install and gates, as `crew repos try` does" },
     { flags: "--force", help: "replace an existing config or stored key, keeping a copy" },
     { flags: "--yes", help: "ask nothing, and take each proposed answer" },
     { flags: "--json", help: "ask nothing, and print one JSON event a line" },
@@ -65,6 +66,13 @@ const REPOS: CommandSpec = {
         DRY_RUN_OPTION,
       ],
       load: async () => (await import("../commands/repos.ts")).detect,
+    },
+    {
+      usage: "try [repo]",
+      summary: "run the install and gates on the base in the sandbox, and say how to mend what fails",
+      example: "crew repos try acme/shop",
+      options: [{ flags: "--runner <name>", help: "try them on this runner" }, JSON_OPTION, DRY_RUN_OPTION],
+      load: async () => (await import("../commands/repos-try.ts")).tryRepositories,
     },
   ],
 };
