@@ -1,11 +1,11 @@
 // A reply's life: owed when the agent is sent a comment, answered when its turn ends, due when its work is delivered.
 import type { Reply } from "../domain/checkout.ts";
+import { REPLY_LINE } from "../domain/description.ts";
 import type { ReviewComment } from "../domain/forge.ts";
 import type { RunPatch } from "../domain/patch.ts";
 import { checkoutOf, deliveryOf, type Run } from "../domain/run.ts";
 
 const MAX_ANSWER = 4000;
-const MARKED = /^[ \t>*_#•●⏺✦-]*REPLY #?(\d+)[*_]*:[*_]*[ \t]*/m;
 
 /** What a comment shares its reply with. */
 export function subjectOf({ thread, id }: Pick<Reply, "thread" | "id">): string {
@@ -30,10 +30,10 @@ export function withAnswers(run: Run, words: string, closing: string): RunPatch 
     run.attempt.messages.some((each) => each.id === id && (each.state === "sent" || each.state === "delivered"));
   const open = replies.filter(({ commit, message }) => commit === undefined && wasSent(message));
   if (open.length === 0) return undefined;
-  const parts = words.split(MARKED);
+  const parts = words.split(REPLY_LINE);
   const marked = new Map<number, string>();
   for (let at = 1; at < parts.length; at += 2) marked.set(Number(parts[at]), parts[at + 1] ?? "");
-  const general = (marked.size === 0 || MARKED.test(closing) ? closing.split(MARKED)[0] : "") ?? "";
+  const general = (marked.size === 0 || REPLY_LINE.test(closing) ? closing.split(REPLY_LINE)[0] : "") ?? "";
   const answered = (reply: Reply): Reply => {
     const answer = (marked.get(reply.number) ?? (reply.answer || general)).trim();
     return { ...reply, answer: answer.length > MAX_ANSWER ? `${answer.slice(0, MAX_ANSWER)}…` : answer };

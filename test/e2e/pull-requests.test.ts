@@ -173,6 +173,7 @@ test("a failed check is run again once before the agent hears of it, and one tha
   await github.setCheck(pr, { name: "flaky", conclusion: "FAILURE", onRerun: "SUCCESS" });
   await looked();
   expect([rig.record(id).ci, count("Rerun")]).toEqual(["red", 0]);
+  expect((await rig.crew("status")).stdout).toContain("CI is red");
   github.fail("drop-reply", { operation: "Rerun" });
   await github.setCheck(pr, { name: "slow", conclusion: "SUCCESS" });
   await expect.poll(() => rig.record(id).ci).toBe("green");

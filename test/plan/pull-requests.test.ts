@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test } from "vitest";
 import { readClosingMessage } from "../../src/adapters/agents/common/closing-message.ts";
+import { splitDescription } from "../../src/domain/description.ts";
 import { deliveryOf } from "../../src/domain/run.ts";
 import { harmless } from "../../src/engine/markdown.ts";
 import { parseRepositoryFile } from "../../src/git/settings/repository-file.ts";
@@ -118,9 +119,19 @@ test.each([
   expect(findTemplate(new Map(Object.entries(files)))).toEqual(path && { path, text });
 });
 
-test("a template's questions are not the agent's", () => {
+test.each([
+  ["Here:\n<pull-request>\nA\n</pull-request>\nDone.", "A", "Here:\n\nDone."],
+  ["⏺ <pull-request>A</pull-request>\n<pull-request>\r\nB\r\n</pull-request>", "B", ""],
+  ["Done.\n<pull-request>\nCut sho…", "Cut sho…", "Done."],
+  ["Put it after\n`<pull-request>` and", undefined, "Put it after\n`<pull-request>` and"],
+])("the description in %j", (words, description, rest) => {
+  expect(splitDescription(words)).toEqual({ description, rest });
+});
+
+test("what a template or a reply asks does not stop the run", () => {
   const message = "<pull-request>\n- [x] Please confirm that it builds\n</pull-request>";
   expect(readClosingMessage(message).kind).toBe("finished");
+  expect(readClosingMessage("REPLY 1: Which name would you like?").kind).toBe("finished");
 });
 
 test("an answer outlasts a later turn, and a comment that never arrived gets none", () => {

@@ -51,6 +51,7 @@ export function runNotes(run: RunView, shownQueue: readonly QueuedView[]): strin
   return [
     ...run.caveats,
     runNote(run),
+    run.ci === "red" || run.ci === "pending" ? `CI is ${run.ci}` : "",
     waitNote(run, shownQueue),
     ...overlapNotes(run),
     run.deniedHosts.length === 0 ? "" : `denied: ${deniedNote(run)}`,

@@ -5,7 +5,7 @@ import type { ForgeRepository, ForgeTarget } from "../../../domain/forge.ts";
 import type { Host } from "../../../domain/host.ts";
 import { describeFailure } from "../../../os/exec.ts";
 import { groupBy } from "../../../os/group.ts";
-import { type Answer, ask, hidesChecks, INSTALL_REMEDY, read } from "./gh.ts";
+import { type Answer, ask, INSTALL_REMEDY, read } from "./gh.ts";
 import { CONTEXTS, select } from "./shapes.ts";
 
 const WRITERS = new Set(["ADMIN", "MAINTAIN", "WRITE"]);
@@ -65,7 +65,7 @@ function checkRepository(repository: Use, found: unknown): Check {
 function checkChecks(repository: Use, answer: Answer, alias: string): Check[] {
   const name = `${repository.host}/${fullName(repository)} checks`;
   if (!repository.opens || !answer.data[alias]) return [];
-  if (hidesChecks(answer, alias)) {
+  if (answer.refused.some(([field]) => field === alias)) {
     const remedy = `A fine-grained token cannot read them. Run \`gh auth login --hostname ${repository.host}\`, or use a classic token with the repo scope.`;
     return [{ name, result: "warn", detail: "hidden from this login, so crew cannot tell when one fails", remedy }];
   }

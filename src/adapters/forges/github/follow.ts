@@ -5,7 +5,7 @@ import type { Host } from "../../../domain/host.ts";
 import { repositoryField } from "./access.ts";
 import { readChecks } from "./checks.ts";
 import { type Placed, standingReviews, type Trust, trustedComments } from "./comments.ts";
-import { type Answer, ask, hidesChecks, type Request, read } from "./gh.ts";
+import { type Answer, ask, type Request, read } from "./gh.ts";
 import type { HasAccess } from "./people.ts";
 import {
   COMMENTS,
@@ -85,6 +85,11 @@ async function complete(send: Ask, found: Followed, trust: Trust, checksHidden: 
     ...(await checksOn(send, found, checksHidden)),
     ...(await trustedComments(await remarksOn(send, found), trust)),
   };
+}
+
+/** Whether a part of the checks under the query's field `alias` was kept from this token. */
+function hidesChecks({ refused }: Answer, alias: string): boolean {
+  return refused.some((path) => path[0] === alias && path.includes("statusCheckRollup"));
 }
 
 function followRequest(refs: readonly PullRequestRef[]): Request {

@@ -140,11 +140,6 @@ export async function rest(
   return reply.status < 300 ? { body: reply.json } : { refusal: complaint || `HTTP ${reply.status}` };
 }
 
-/** Whether a part of the checks under the query's field `alias` was kept from this token. */
-export function hidesChecks({ refused }: Answer, alias: string): boolean {
-  return refused.some((path) => path[0] === alias && path.includes("statusCheckRollup"));
-}
-
 /** `failure` opens the error's message when the answer lacks what `shape` asks for. */
 export function read<T>({ data, complaint }: Answer, shape: z.ZodType<T>, failure: string, remedy?: string): T {
   const parsed = shape.safeParse(data);
