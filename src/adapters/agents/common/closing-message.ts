@@ -1,5 +1,5 @@
 import type { Activity } from "../../../domain/agent.ts";
-import { splitDescription } from "../../../domain/description.ts";
+import { REPLY_LINE, splitDescription } from "../../../domain/description.ts";
 import { findAnswerMark, markedQuestion, withoutCodeBlocks } from "../../../domain/question.ts";
 import { inert } from "../../../os/text.ts";
 
@@ -53,6 +53,8 @@ export function readClosingMessage(message: string): Activity {
   if (question !== undefined) return { kind: "asking", question: clip(question), dialog: false };
   // Findings may be long, and may end by asking what to do about them.
   if (findAnswerMark(message, "first")) return { kind: "finished", summary: inert(message).trim() };
+  // What a reply asks, it asks of the reviewer.
+  if (REPLY_LINE.test(tail)) return { kind: "finished", summary: clip(message) };
   const prose = withoutCodeBlocks(tail)
     .replace(/`[^`\n]*`|"[^"\n]*"|^>.*$/gm, "…")
     .replaceAll("’", "'");
