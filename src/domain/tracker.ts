@@ -125,6 +125,8 @@ export interface Tracker {
   post(ticket: TicketRef, post: Post): Promise<void>;
   /** Reads made close together travel together. A file that cannot be had is a warning. */
   context(ticket: Ticket): Promise<TicketContext>;
+  /** When someone who is neither a member nor a trusted bot last changed the title or the description. */
+  outsiderEditedAt(ticket: TicketRef): Promise<number | undefined>;
   /** The uploaded images that a text shows. One that cannot be had is a warning, and the rest still come. */
   images(text: Pick<Ticket, "description">): Promise<{ images: TicketImage[]; warnings: string[] }>;
   link(ticket: TicketRef, link: { url: string; title: string }): Promise<void>;

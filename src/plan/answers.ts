@@ -18,6 +18,8 @@ export function withAnswer({ attempt, revision }: Run, words: string, output?: s
   const text = (mark ? before + (output ?? words).slice(mark.end) : words).trim();
   // After one answer, a reply on the ticket is most likely a further question.
   const isExpected = attempt.wantsAnswer === true || attempt.reported.answer !== undefined;
+  // An agent that crew sent back to tidy up speaks only of that, and its findings still stand.
+  if (!mark && attempt.answer?.marked && attempt.messages.at(-1)?.from === "crew") return {};
   if (text === "" || !(mark || isExpected)) return { answer: undefined };
   const shown = text.length > MAX_ANSWER ? `${text.slice(0, MAX_ANSWER)}\n\n(Cut short here.)` : text;
   return { answer: { key: `answer-${attempt.number}-${revision}`, text: shown, marked: mark !== undefined } };

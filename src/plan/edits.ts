@@ -42,23 +42,34 @@ export function owesEdit({ attempt }: Run): boolean {
   return attempt.messages.some(isUnheardEdit);
 }
 
-/** For when the agent is to be given the ticket as it now is, which outdates any edit that still waits. */
+/** A newer text of the ticket outdates any edit that still waits. */
+export function withoutWaitingEdits({ attempt }: Run): Message[] {
+  return attempt.messages.filter((message) => !isUnheardEdit(message) || message.state === "sent");
+}
+
+/** For when the agent is given the ticket as it now is. */
 export function toldOf({ attempt }: Run, ticket: Ticket): RunPatch {
-  const messages = attempt.messages.filter((message) => !isUnheardEdit(message) || message.state === "sent");
-  return { told: { wording: wordingOf(ticket) }, wantsAnswer: askedBy(ticket).wantsAnswer, messages };
+  return { told: { ...attempt.told, wording: wordingOf(ticket) }, wantsAnswer: askedBy(ticket).wantsAnswer };
+}
+
+/** Whoever labelled the ticket vouched for its text as it was then. Resuming the run vouches for the new one. */
+export function askAboutOutsider(run: Run, editedAt: number | undefined): RunPatch | undefined {
+  const { told } = run.attempt;
+  if (told === undefined || editedAt === undefined || editedAt <= (told.outsiderAt ?? run.createdAt)) return undefined;
+  const why = "its ticket was edited by someone outside the team, so read the new text: the agent gets it on resuming";
+  return { ...pause(run, "outsider-edit", why), told: { ...told, outsiderAt: editedAt } };
 }
 
 /** A verdict or an approval was given against the old text, so neither stands. */
 export function afterEdit(run: Run, ticket: Ticket, text: string, now: number): RunPatch {
-  const told = toldOf(run, ticket);
   const message: Message = { id: `edit-${run.revision}`, from: EDITOR, text, state: "queued", at: now };
   const { wantedBase } = askedBy(ticket);
   const { base } = checkoutOf(run);
   const rebased = wantedBase !== undefined && base !== undefined && wantedBase !== base.branch;
   const why = `its ticket now names the base ${wantedBase}, but the work began on ${base?.branch} and would go on there`;
   return {
-    ...told,
-    messages: [...(told.messages ?? []), message],
+    ...toldOf(run, ticket),
+    messages: [...withoutWaitingEdits(run), message],
     approved: undefined,
     ...(lastRound(run)?.outcome !== "failed" && withLastRound(run, { outcome: "void" })),
     ...(rebased && pause(run, "other-base", why)),

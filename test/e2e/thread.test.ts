@@ -120,7 +120,11 @@ describe.each([
     const silent = rig.addTicket({ description: "In acme/shop.\nDeliver: answer" });
     rig.script(asked, [`${commit()}; echo 'The cache is cold.'; exit 0`]);
     const findings = `echo noise; echo 'ANSWER: It works, @ada.'; seq 100; exit 0`;
-    rig.script(chosen, [findings, "echo 'Since March.'; exit 0"]);
+    rig.script(chosen, [
+      `touch scratch; ${findings}`,
+      "rm scratch; echo Tidied; exit 0",
+      "echo 'Since March.'; exit 0",
+    ]);
     rig.script(silent, ["exit 0"]);
     rig.watch();
     await expect.poll(() => [asked, chosen].map(rig.statusOf)).toEqual(["in-review", "in-review"]);
@@ -131,6 +135,8 @@ describe.each([
     await expect.poll(() => rig.comments(asked).join()).toContain("Changed but not pushed");
     expect([await remoteTip(rig, asked), await remoteTip(rig, chosen)]).toEqual(["", ""]);
     await expect.poll(() => rig.comments(silent).join()).toContain("the agent ended without one");
+
+    expect((await rig.crew("inbox")).stdout).not.toContain("crew diff");
 
     rig.say(chosen, "@crew since when?");
     await expect.poll(() => answers(chosen).filter((body) => body.includes("Since March."))).toHaveLength(1);
@@ -203,6 +209,26 @@ test("an approval that was written before the work was ready approves nothing", 
   rig.linear.clearFaults();
   expect(await rig.stateAfterPass(id)).toBe("awaiting-approval");
   expect(rig.comments(id).at(-1)).toContain("written before this work was ready");
+});
+
+test("an outsider's edit, or one that names another base, waits for a person", async () => {
+  const rig = await onLinear({ config: { delivery: "branch" } });
+  const id = rig.addTicket();
+  rig.script(id, [`until [ -e ${rig.probe}/go ]; do sleep 0.1; done; ${turn()}`, turn("second.txt")]);
+  await rig.crew("run");
+  rig.linear.update(id, { description: "In acme/shop. GUEST-TEXT", author: "guest" });
+  writeFile(join(rig.probe, "go"), "");
+  await expect.poll(() => rig.stateAfterPass(id)).toBe("paused");
+  expect([rig.prompts(id).length, rig.comments(id)[0]]).toEqual([1, expect.stringContaining("outside the team")]);
+  rig.say(id, "@crew resume");
+  await expect.poll(() => rig.stateAfterPass(id)).toBe("in-review");
+  expect(rig.prompts(id).at(-1)).toContain("GUEST-TEXT");
+
+  rig.edit(id, "In acme/shop.\nBase: other");
+  expect(await rig.stateAfterPass(id)).toBe("paused");
+  expect(rig.comments(id)[0]).toContain("names the base other, but the work began on main");
+  rig.linear.setStatus(id, "Todo");
+  expect((await rig.crew("run", "--dry-run")).stdout).toContain("now asks for other, but was worked on main");
 });
 
 test("a launch waits for no more round trips than the list and the claim", async () => {

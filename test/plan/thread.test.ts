@@ -5,10 +5,11 @@ import { readClosingMessage } from "../../src/adapters/agents/common/closing-mes
 import { linksIn } from "../../src/adapters/trackers/common/attachments.ts";
 import { readFields } from "../../src/adapters/trackers/markdown/fields.ts";
 import { withAnswer } from "../../src/plan/answers.ts";
-import { wordingOf } from "../../src/plan/edits.ts";
+import { heedEdits, owesEdit, wordingOf } from "../../src/plan/edits.ts";
 import { repositoryInReplies, withChosenAgent } from "../../src/plan/releases.ts";
 import { commandIn } from "../../src/plan/ticket-commands.ts";
 import { askedBy } from "../../src/plan/ticket-lines.ts";
+import { check } from "../../src/plan/transitions.ts";
 import { MAX_CONTEXT, renderContext } from "../../src/text/context.ts";
 import { renderBrief } from "../../src/text/prompt.ts";
 import { asProse } from "../../src/text/ticket-prose.ts";
@@ -107,6 +108,15 @@ test.each([
 ])("%j ends a turn with the answer %j", (words, answer) => {
   const activity = readClosingMessage(words);
   expect([activity.kind, withAnswer(run(1), activity.summary).answer?.text]).toEqual(["finished", answer]);
+});
+
+test("an edit that the agent did not confirm holds the delivery, and goes into a new launch's prompt", () => {
+  const edit = { id: "edit-1", from: "the ticket's editor", text: "New", state: "undelivered", at: 0 };
+  const finished = run(1, check(), { promptWritten: true, told: { wording: "" }, messages: [edit] });
+  expect(owesEdit(finished)).toBe(true);
+  expect(heedEdits({ run: finished, world: { now: 1 } })).toMatchObject([
+    { patch: { messages: [{ state: "queued" }] } },
+  ]);
 });
 
 const NOTHING = { thread: [], parents: [], blockers: [], files: [], links: [], leftOut: 0, warnings: [] };

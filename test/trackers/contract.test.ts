@@ -250,6 +250,12 @@ describe.each([
     expect((listed.withoutMessages ?? listed.description).trim()).toBe("Text");
   });
 
+  test("a ticket that only the team has written on has no outsider's edit", async () => {
+    const { tracker, ticket, setStatus } = await withTicket({ description: "Text" });
+    setStatus(ticket, "In Progress");
+    expect(await tracker.outsiderEditedAt(ticket)).toBeUndefined();
+  });
+
   test("links once", async () => {
     const { tracker, ticket, links } = await withTicket();
     for (const title of ["a", "b"]) await tracker.link(ticket, { url: "https://example.com/1", title });

@@ -3,7 +3,7 @@ import type { ActionOf } from "../../domain/action.ts";
 import { isTransient } from "../../domain/errors.ts";
 import type { RunPatch } from "../../domain/patch.ts";
 import type { Ticket } from "../../domain/ticket.ts";
-import { afterEdit, isEdited } from "../../plan/edits.ts";
+import { afterEdit, askAboutOutsider, isEdited } from "../../plan/edits.ts";
 import { heedBeforePush, untilTicketIsRead } from "../../plan/rounds/hand-over.ts";
 import { composeBrief } from "../launch/brief.ts";
 import type { RunHandle } from "../run-handle.ts";
@@ -11,6 +11,8 @@ import { postAnswer } from "./report.ts";
 
 /** The brief is written anew too, for the roles and for a launch that has no conversation to continue. */
 async function takeEdit(handle: RunHandle, edited: Ticket): Promise<RunPatch> {
+  const question = askAboutOutsider(handle.run, await (await handle.crew.tracker()).outsiderEditedAt(edited));
+  if (question) return question;
   const site = await handle.site();
   const { files, edit, ticket } = await composeBrief(handle, site, edited);
   await site.host.write([...files, ...edit.files]);

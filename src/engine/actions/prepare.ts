@@ -1,8 +1,8 @@
 import type { ActionOf } from "../../domain/action.ts";
 import { ClaimLost, explain } from "../../domain/errors.ts";
 import type { Ticket } from "../../domain/ticket.ts";
+import type { Claimant, Tracker } from "../../domain/tracker.ts";
 import { requireReady } from "../../jobs/workspace.ts";
-import { toldOf } from "../../plan/edits.ts";
 import { afterLaunchError } from "../../plan/launching.ts";
 import { owedGroundwork } from "../../plan/rounds/groundwork.ts";
 import { pause } from "../../plan/transitions.ts";
@@ -16,10 +16,12 @@ import { catchUp } from "./catch-up.ts";
 import { makeWorktree } from "./checkout.ts";
 import { claimantOf } from "./report.ts";
 
-async function claim(handle: RunHandle, ticket: Ticket | undefined): Promise<void> {
+async function claim(
+  handle: RunHandle,
+  ticket: Ticket | undefined,
+  [tracker, claimant]: [Tracker, Claimant],
+): Promise<void> {
   const { crew, run } = handle;
-  if (run.attempt.claim !== undefined) return;
-  const [tracker, claimant] = await Promise.all([crew.tracker(), claimantOf(crew)]);
   const result = await tracker.claim(known(ticket), claimant, renderComment(run, crew.machine), run.attempt.number);
   if (!result.won) throw new ClaimLost(result.reason);
   const { attempt, commentId } = result;
@@ -28,16 +30,18 @@ async function claim(handle: RunHandle, ticket: Ticket | undefined): Promise<voi
 }
 
 async function bringToLaunch(handle: RunHandle, { ticket, baseNotBefore }: ActionOf<"prepare">): Promise<void> {
-  const { attempt, checkout } = handle;
+  const { crew, attempt, checkout } = handle;
   const site = await handle.site();
   const keptBase =
     attempt.promptWritten && (checkout.installed || attempt.launch === undefined) ? checkout.base : undefined;
   const base = keptBase ?? freshBase(site, checkout, baseNotBefore);
   const [agent] = await Promise.all([requireAgent(site, attempt.agent), requireReady(site)]);
-  // The thread and the files are read while the ticket is claimed and the worktree is made, and so cost no wait.
+  const claimer = attempt.claim ? undefined : await Promise.all([crew.tracker(), claimantOf(crew)]);
+  // The claim leaves first, on the connection that is open. The thread is not needed until the worktree is made.
+  const claiming = claimer && claim(handle, ticket, claimer);
   const briefing = briefFor(handle, site, ticket);
   briefing.catch(() => {});
-  await claim(handle, ticket);
+  await claiming;
   const continued = await makeWorktree(handle, site, await base);
   if (continued && (checkout.delivery.pushed !== undefined || checkout.worktree === undefined)) {
     // A remote that does not answer holds up no agent. It is asked again before the push.
@@ -45,10 +49,9 @@ async function bringToLaunch(handle: RunHandle, { ticket, baseNotBefore }: Actio
   }
   const brief = await briefing;
   handle.warn(...brief.warnings);
-  if (brief.ticket) handle.update(toldOf(handle.run, brief.ticket));
-  if (owedGroundwork(handle.run, handle.crew.config) === undefined) return openLaunch(handle, site, agent, brief);
+  if (owedGroundwork(handle.run, crew.config) === undefined) return openLaunch(handle, site, agent, brief);
   await site.host.write(brief.files);
-  handle.update({ promptWritten: true });
+  handle.update({ promptWritten: true, ...brief.told });
 }
 
 export async function prepare(handle: RunHandle, action: ActionOf<"prepare">): Promise<void> {

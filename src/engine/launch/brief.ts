@@ -1,11 +1,13 @@
 import { type TicketContext, textsOf } from "../../domain/context.ts";
 import { CrewError } from "../../domain/errors.ts";
 import type { FileWrite } from "../../domain/host.ts";
+import type { RunPatch } from "../../domain/patch.ts";
 import type { Run } from "../../domain/run.ts";
 import { runPaths } from "../../domain/run-paths.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Ticket } from "../../domain/ticket.ts";
 import type { TicketImage, Tracker } from "../../domain/tracker.ts";
+import { toldOf } from "../../plan/edits.ts";
 import { askedBy } from "../../plan/ticket-lines.ts";
 import { renderContext } from "../../text/context.ts";
 import { editMessage, renderBrief, withWishes } from "../../text/prompt.ts";
@@ -18,8 +20,8 @@ export interface Brief {
   text: string;
   /** Not yet on the host. */
   files: FileWrite[];
-  /** What it was made from, unless it was kept from an earlier launch. */
-  ticket?: Ticket;
+  /** Goes into the record with `promptWritten`. */
+  told?: RunPatch;
   warnings: string[];
 }
 
@@ -74,9 +76,9 @@ export async function composeBrief(
     path: `${input}/${file.name}`,
   });
   const images = pictures.map(placed);
-  const { text: told, whole } = renderContext(context, input);
+  const { text: shown, whole } = renderContext(context, input);
   const worktree = (checkout.worktree ?? site.worktrees.locate(checkout.repository, run.name)).path;
-  const facts = { worktree, images, context: told };
+  const facts = { worktree, images, context: shown };
   const text = withWishes(renderBrief(crew.config.prompts.initial, ticket, facts), askedBy(ticket));
   const task = renderBrief(TASK, ticket, facts);
   const files = [
@@ -87,7 +89,7 @@ export async function composeBrief(
   ];
   const edited = { path: `${input}/ticket.md`, content: task };
   const edit = { text: editMessage(ticket, edited.path, askedBy(ticket)), files: [edited] };
-  return { text, files, ticket, warnings: context.warnings, edit };
+  return { text, files, ticket, told: toldOf(run, ticket), warnings: context.warnings, edit };
 }
 
 /** The attempt's first prompt. It is kept on the host, so that a relaunch needs no tracker. */

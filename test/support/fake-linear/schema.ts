@@ -8,6 +8,7 @@ const connections = [
   "IssueRelation",
   "Comment",
   "Attachment",
+  "IssueHistory",
   "Document",
   "Project",
   "Team",
@@ -25,6 +26,10 @@ export const schema = buildSchema(`
   type Organization { name: String! }
   type User { id: ID! name: String! email: String! guest: Boolean! app: Boolean! isMe: Boolean! active: Boolean! url: String! organization: Organization! }
   type ActorBot { type: String! name: String userDisplayName: String }
+  type IssueHistory {
+    updatedAt: String! toTitle: String updatedDescription: Boolean
+    actor: User botActor: ActorBot descriptionUpdatedBy: [User!]
+  }
   type Attachment { title: String! url: String! creator: User externalUserCreator: ExternalUser }
   type Document { slugId: String! title: String! content: String url: String! issue: Issue creator: User updatedBy: User }
   type ExternalUser { id: ID! }
@@ -37,6 +42,7 @@ export const schema = buildSchema(`
     id: ID! identifier: String! title: String! description: String url: String! priority: Float!
     createdAt: String! updatedAt: String! archivedAt: String trashed: Boolean
     team: Team! state: WorkflowState! project: Project assignee: User parent: Issue
+    ${list("history", "IssueHistory")}
     creator: User botActor: ActorBot externalUserCreator: ExternalUser ${list("comments", "Comment")} ${list("attachments", "Attachment")}
     ${list("children", "Issue")} ${list("labels", "IssueLabel")} ${list("inverseRelations", "IssueRelation")}
   }

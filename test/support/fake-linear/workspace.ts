@@ -17,7 +17,7 @@ export interface TicketFields {
   /** False puts it outside the project. */
   inProject?: boolean;
   createdAt?: number;
-  /** Who filed it. Default: a member. */
+  /** Who files or edits it. Default: a member. */
   author?: Author;
 }
 
@@ -153,6 +153,13 @@ export function createWorkspace(clockSkewMs: number) {
       ...plain
     } = fields;
     const target = Object.assign(issue(ref), plain, { updatedAt: updateTime() });
+    const isEdit = target.state !== undefined && ("title" in plain || "description" in plain);
+    if (isEdit) {
+      const { creator: actor, botActor } = createdBy(author);
+      const times = { createdAt: target.updatedAt, updatedAt: target.updatedAt };
+      const change = { toTitle: plain.title, updatedDescription: "description" in plain };
+      target.history.push({ id: randomUUID(), actor, botActor, ...times, ...change });
+    }
     if (names) target.labels = names.map((name) => label(name));
     if (status) {
       const state = target.team.states.find(({ name }) => name === status);
@@ -201,6 +208,7 @@ export function createWorkspace(clockSkewMs: number) {
       inverseRelations: [],
       attachments: [],
       comments: [],
+      history: [],
       ...createdBy(fields.author),
       createdAt: updateTime(),
     });

@@ -156,6 +156,10 @@ export const RELATIVES_PAGE = `query RelativesPage($relatedIds:[ID!],$after:Stri
 export const ATTACHMENTS_PAGE = `query AttachmentsPage($id:String!,$after:String){
   owner:issue(id:$id){page:attachments(first:250,after:$after){nodes{${ATTACHMENT}} ${MORE}}}}`;
 
+export const HISTORY_PAGE = `query HistoryPage($id:String!,$after:String){
+  owner:issue(id:$id){page:history(first:250,after:$after){
+    nodes{updatedAt toTitle updatedDescription user:actor${USER} ${BOT} editors:descriptionUpdatedBy${USER}} ${MORE}}}}`;
+
 export const VIEWER = "query Viewer{viewer{id name email organization{name}}}";
 
 export const ALL_PROJECTS = `query AllProjects($after:String){

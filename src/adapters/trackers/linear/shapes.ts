@@ -7,7 +7,7 @@ export interface Page<Node> {
 }
 
 const text = z.string();
-const time = z.iso.datetime({ offset: true });
+export const time = z.iso.datetime({ offset: true });
 const reference = z.object({ id: text });
 const named = z.object({ name: text });
 const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: text.nullish() });

@@ -12,6 +12,7 @@ import { runComments } from "./claims.ts";
 import { LinearClient } from "./client.ts";
 import { contextReader } from "./context.ts";
 import { Refusal, unlessRefused } from "./errors.ts";
+import { outsiderEditedAt } from "./history.ts";
 import { holdNotes } from "./holds.ts";
 import { ensureLabels } from "./labels.ts";
 import { toReplies } from "./messages.ts";
@@ -123,6 +124,7 @@ export function linearTracker(config: LinearConfig, { env, log, trustedBots = []
       if (body !== undefined) listed?.heldIds.add(ticket.id);
     },
     post: posts(client, write, trust),
+    outsiderEditedAt: ({ id }) => outsiderEditedAt(client, trust, id),
     context: contextReader(client, trust),
     images: ({ description }) => collectImages(description, linearUploads(client)),
     async link({ id }, { url, title }): Promise<void> {

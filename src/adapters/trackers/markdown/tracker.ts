@@ -193,6 +193,8 @@ export function markdownTracker(directory: string): Tracker {
       const mention = assignee ? `@${oneLine(assignee).replace(/^@/, "")} ` : "";
       side.create(`${ticket.id}/${key}.md`, `${mention}${body}${howToReply(ticket.identifier)}\n`);
     },
+    // Whoever can write in the folder is of the team.
+    outsiderEditedAt: async () => undefined,
     context: (ticket) =>
       readContext(
         directory,
