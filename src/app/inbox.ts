@@ -65,7 +65,8 @@ function stateNeed(run: RunView): Need | undefined {
   if (state === "awaiting-approval") return { ...need, kind: "approval", text: summary ?? "" };
   if (state === "failed" || state === "paused") return { ...need, kind: state };
   if (state !== "in-review") return undefined;
-  if (pullRequest === undefined) return { ...need, kind: "review", commands: commandsFor(run, [{ action: "diff" }]) };
+  const action = run.why.code === "answered" ? "send" : "diff";
+  if (pullRequest === undefined) return { ...need, kind: "review", commands: commandsFor(run, [{ action }]) };
   return {
     kind: "review",
     text: need.text.endsWith(pullRequest) ? "" : need.text,

@@ -80,8 +80,11 @@ export const attemptSchema = z.object({
   reported,
   /** The prompt is on the host. */
   promptWritten: flag,
-  /** A digest of the ticket's text as the agent has it, and the source's last answer that only seemed to differ. */
-  told: z.object({ wording: text, checked: number.optional() }).optional(),
+  /**
+   * A digest of the ticket's text as the agent has it, the source's last answer that only seemed to differ, and the
+   * last edit by an outsider that a person was asked about.
+   */
+  told: z.object({ wording: text, checked: number.optional(), outsiderAt: number.optional() }).optional(),
   /** The developer agent has been given it. */
   promptDelivered: flag,
   sessionId: text.optional(),

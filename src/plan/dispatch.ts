@@ -10,6 +10,7 @@ import type { Candidate } from "../domain/world.ts";
 import { chooseAgent } from "./agent-choice.ts";
 import { hold, type Refusal, whyNotReady } from "./candidates.ts";
 import { ending } from "./changes.ts";
+import { withoutWaitingEdits } from "./edits.ts";
 import { chooseHost, whyNoRoom } from "./placement.ts";
 import { requestedTeam } from "./rounds/team.ts";
 import type { Planning } from "./situation.ts";
@@ -121,6 +122,7 @@ export function laterStart(action: ActionOf<"start">, run: Run, now: number): Ru
     approved: undefined,
     rejected: undefined,
     delivered: undefined,
+    messages: withoutWaitingEdits(run),
   };
   const patch = { ...choices(action, now), ...unchecked, promptWritten: false, deliveryFailures: 0, feedbackTries: 0 };
   if (!run.attempt.started) return { ...patch, ...startAgain(NO_REASON) };

@@ -72,6 +72,7 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
     launch,
     allowedHosts,
     promptWritten: true,
+    ...brief?.told,
     reported: { ...attempt.reported, label },
     ...withMessages(run, (message) => carried.includes(message) && { state: "sent", at: launch.at, launch: sequence }),
   });
