@@ -16,6 +16,11 @@ present() {
 package_of() {
   case $manager:$1 in
     *:bwrap) echo bubblewrap ;;
+    apt-get:gpg | apt-get:gpg-agent | apt-get:redis-server) echo "$1" ;;
+    dnf:gpg*) echo gnupg2 ;;
+    zypper:gpg*) echo gpg2 ;;
+    *:gpg*) echo gnupg ;;
+    *:redis-server) echo redis ;;
     dnf:ps | pacman:ps) echo procps-ng ;;
     *:ps) echo procps ;;
     dnf:ip) echo iproute ;;

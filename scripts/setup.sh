@@ -7,7 +7,7 @@ sh "$scripts/setup-packages.sh"
 
 essential="git tmux ps"
 sandbox=
-tests="fish zsh sshd ssh git-lfs curl gh chromium shellcheck python3-venv"
+tests="fish zsh sshd ssh git-lfs git-crypt gpg gpg-agent redis-server curl gh chromium shellcheck python3-venv"
 if [ "$(uname -s)" = Linux ]; then
   sandbox="bwrap socat"
   tests="$tests ip systemd-analyze unshare nsenter"

@@ -7,6 +7,15 @@ import outsideMoves from "./sh/outside-moves.sh";
 
 const MAX_NAMED = 50;
 
+/** A merge or an empty commit has no patch to be known by, so its signed twin in `range` is known by all else. */
+async function withoutTwins(history: History, commits: string[], range: string[]): Promise<string[]> {
+  if (commits.length === 0) return [];
+  const log = ["log", "--no-show-signature", "--stdin"];
+  const twins = new Set(await history.git([...log, "--format=%T %at %ae %s"], range));
+  const described = await history.git([...log, "--no-walk=unsorted", "--format=%H %T %at %ae %s"], commits);
+  return described.filter((line) => !twins.has(line.replace(/^\w+ /, ""))).map((line) => line.replace(/ .*/s, ""));
+}
+
 /**
  * The commits from outside the sandbox that the branch had and has no more, each kept under a ref. One that was only
  * rebased, or that a person took out, is not among them. `broughtIn` came from the remote branch.
@@ -38,7 +47,11 @@ export async function droppedCommits(
     if (seen.has(tip)) continue;
     for (const commit of await history.only(tip, [ref])) seen.add(commit);
     const unmatched = await history.git(["rev-list", "--cherry-pick", "--right-only", `${ref}...${tip}`, "--"]);
-    const lost = unmatched.filter((commit) => outside.has(commit));
+    const lost = await withoutTwins(
+      history,
+      unmatched.filter((commit) => outside.has(commit)),
+      [ref, `^${tip}`],
+    );
     const kept = lost.length > 0 ? await history.keep(run, tip) : "";
     for (const commit of lost) dropped.set(commit, kept);
   }

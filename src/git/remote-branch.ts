@@ -6,9 +6,12 @@ import push from "./sh/push.sh";
 
 const TRANSFER_TIMEOUT_MS = 10 * 60_000;
 
+/** Where a run's branch is pushed. */
 export type RemoteBranch = {
   clone: string;
   remote: string;
+  /** What to fetch it from: the remote, or the address that it pushes to. */
+  source: string;
   branch: string;
 };
 
@@ -29,18 +32,27 @@ async function reachableFrom(history: History, commit: string, among: string[], 
   return among.filter((each) => !own.has(each));
 }
 
+/** Gives the tips of the remote's branches. */
+async function fetchHeads(history: History, remote: string): Promise<string[]> {
+  const heads = (await history.git(["ls-remote", "--heads", "--", remote])).map((line) => line.split("\t"));
+  const fetch = "fetch -q --no-tags --no-write-fetch-head --no-recurse-submodules --no-prune --refmap= --stdin --";
+  const names = heads.map(([, name = ""]) => name);
+  if (names.length > 0) await history.git([...fetch.split(" "), remote], names);
+  return heads.map(([id = ""]) => id);
+}
+
 /**
  * What a push of `commit` would publish that is not the run's own, children first: commits that were `purged` from the
  * base, and `strays` from other branches that the remote no longer has, or never had.
  */
 export async function foreignCommits(
   host: Host,
-  { clone, remote, branch }: RemoteBranch,
+  { clone, remote, source, branch }: RemoteBranch,
   commit: string,
-  base: { branch: string; commit: string; former: readonly string[] },
+  base: { remote: string; branch: string; commit: string; former: readonly string[] },
 ): Promise<{ purged: string[]; strays: string[] }> {
   const history = new History(host, clone);
-  const tracking = `refs/remotes/${remote}/${base.branch}`;
+  const tracking = `refs/remotes/${base.remote}/${base.branch}`;
   const [all, seen, refs] = await Promise.all([
     history.only(commit, [base.commit]),
     history.git(["rev-list", "--walk-reflogs", "--ignore-missing", tracking, "--"]),
@@ -53,10 +65,8 @@ export async function foreignCommits(
   ]);
   if (purged.length > 0 || borrowed.length === 0) return { purged, strays: [] };
 
-  const heads = (await history.git(["ls-remote", "--heads", "--", remote])).map((line) => line.split("\t"));
-  const fetch = "fetch -q --no-tags --no-write-fetch-head --no-recurse-submodules --no-prune --refmap= --stdin --";
-  const [ids, names] = [heads.map(([id]) => id), heads.map(([, name = ""]) => name)];
-  await history.git([...fetch.split(" "), remote], names);
-  const lacking = new Set(await history.only(commit, ids));
+  const tips: string[] = [];
+  for (const each of new Set([base.remote, source])) tips.push(...(await fetchHeads(history, each)));
+  const lacking = new Set(await history.only(commit, tips));
   return { purged, strays: borrowed.filter((each) => lacking.has(each)) };
 }

@@ -24,14 +24,14 @@ const IS_GENERATED = GENERATED.flatMap((name) => ["-o", "-name", name]).slice(1)
 async function askRemote(
   host: Host,
   git: GitConfig,
-  { clone, branch }: Worktree,
+  { clone, branch, remoteBranch = branch }: Worktree,
 ): Promise<{ base: string; tips: string }> {
   const [base, tips] = await Promise.all([
     fetchTip(host, git, clone).then(
       ({ commit }) => commit,
       () => "",
     ),
-    host.exec(gitScript(remoteTips, { clone, branch, remote: git.remote }), {
+    host.exec(gitScript(remoteTips, { clone, branch, remote_branch: remoteBranch, remote: git.remote }), {
       timeoutMs: git.fetchTimeoutSeconds * 1000,
     }),
   ]);

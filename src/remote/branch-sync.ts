@@ -4,6 +4,7 @@ import type { Command } from "../domain/host.ts";
 import { checkoutOf } from "../domain/run.ts";
 import type { Removal, Synced, Worktree } from "../domain/worktree.ts";
 import { cloneOf } from "../engine/crew.ts";
+import { pointedGitDir } from "../git/git-dir.ts";
 import { layoutOf } from "../git/layout.ts";
 import { describeRescue, listRescues } from "../git/rescues.ts";
 import { answers, cloneLine, gitScript, LONG_TIMEOUT_MS, outputOf } from "../git/script.ts";
@@ -51,7 +52,7 @@ export function openBranchSync(context: RunnerContext): BranchSync {
     const repository =
       checkout?.worktree?.clone === worktree.clone ? checkout.repository : worktree.clone.slice(repoRoot.length + 1);
     const clone = cloneOf(crew, repository);
-    return { ...worktree, clone, path: `${clone}-${worktree.run}` };
+    return { ...worktree, clone, gitDir: pointedGitDir(clone), path: `${clone}-${worktree.run}` };
   }
 
   async function inLocalClone(worktree: Worktree, script: (inputs: LocalBranch) => Command): Promise<string> {

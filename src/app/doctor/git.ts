@@ -1,7 +1,8 @@
-import type { Check } from "../../domain/check.ts";
+import { type Check, trying } from "../../domain/check.ts";
 import type { GitConfig } from "../../domain/config.ts";
 import type { Host } from "../../domain/host.ts";
 import { gitScript, outputOf } from "../../git/script.ts";
+import { trySigning } from "../../git/signing.ts";
 import { describeFailure } from "../../os/exec.ts";
 import DRY_PUSH from "./sh/dry-push.sh";
 import HAS_REMOTE from "./sh/has-remote.sh";
@@ -60,8 +61,8 @@ export async function requireClone(host: Host, clone: string, remote: string): P
 
 export async function checkPush(
   host: Host,
-  { remote, fetchTimeoutSeconds }: GitConfig,
-  { repository, clone, commit }: { repository: string; clone: string; commit: string },
+  { fetchTimeoutSeconds }: GitConfig,
+  { repository, clone, remote, commit }: Record<"repository" | "clone" | "remote" | "commit", string>,
 ): Promise<Check> {
   const name = `push to ${repository}`;
   const command = gitScript(DRY_PUSH, { clone, remote, commit });
@@ -73,4 +74,13 @@ export async function checkPush(
     detail: describeFailure(result),
     remedy: `Make "git push ${remote}" work in ${clone} without asking for anything (for GitHub: \`gh auth setup-git\`), or set delivery to "branch".`,
   };
+}
+
+/** Nothing when git is not set to sign. */
+export function checkSigning(host: Host, repository: string, clone: string): Promise<Check[]> {
+  const name = `signing in ${repository}`;
+  return trying(name, async () => {
+    const format = await trySigning(host, clone);
+    return format ? [{ name, result: "pass" as const, detail: `commits are signed at delivery (${format})` }] : [];
+  });
 }

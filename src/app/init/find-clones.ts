@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { gitDirOf } from "../../git/git-dir.ts";
 import { unlessThrown } from "../../os/files.ts";
 import { groupBy } from "../../os/group.ts";
 import { isClone, nameInAddress } from "../repos/clones.ts";
@@ -28,7 +29,7 @@ export function findClones(root: string, depth: number): string[] {
 }
 
 function ownerOf(clone: string): string | undefined {
-  const config = unlessThrown(() => readFileSync(join(clone, ".git/config"), "utf8"));
+  const config = unlessThrown(() => readFileSync(join(gitDirOf(clone), "config"), "utf8"));
   return config === undefined ? undefined : dirname(nameInAddress(/^\s*url\s*=\s*(\S+)/m.exec(config)?.[1] ?? ""));
 }
 

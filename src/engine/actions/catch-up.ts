@@ -3,6 +3,7 @@ import { baseOf, checkoutOf, commitOf, type Run, worktreeOf } from "../../domain
 import { fetchTip } from "../../git/fetch-base.ts";
 import { History } from "../../git/history.ts";
 import { fetchBranch, type RemoteBranch } from "../../git/remote-branch.ts";
+import { type Remotes, readRemotes, withoutLogin } from "../../git/remotes.ts";
 import { LONG_TIMEOUT_MS } from "../../git/script.ts";
 import { joinCommand } from "../../git/working-files.ts";
 import { confined } from "../../jobs/workspace.ts";
@@ -25,10 +26,21 @@ export interface Joining {
 /** `asked`: the agent has been told to do it. `refused`: it was told before, and did not. */
 export type Joined = "joined" | "asked" | "refused";
 
-export async function branchAtHome(crew: Crew, run: Run): Promise<{ host: Host; place: RemoteBranch }> {
+export async function branchAtHome(
+  crew: Crew,
+  run: Run,
+): Promise<{ host: Host; place: RemoteBranch; remotes: Remotes }> {
   const clone = cloneOf(crew, checkoutOf(run).repository);
   const { host } = await crew.site(LOCAL_HOST);
-  return { host, place: { clone, remote: baseOf(run).remote, branch: worktreeOf(run).branch } };
+  const { branch, remoteBranch = branch } = worktreeOf(run);
+  const remotes = await readRemotes(host, clone, baseOf(run).remote, branch);
+  return { host, remotes, place: { clone, remote: remotes.push, source: remotes.source, branch: remoteBranch } };
+}
+
+/** A runner's clone has only the base's remote, so a fork is asked by its address. */
+async function fetchOnRunner(host: Host, place: RemoteBranch, remotes: Remotes, tip: string): Promise<void> {
+  if ((await fetchBranch(host, { ...place, source: remotes.base })) === tip) return;
+  await fetchBranch(host, { ...place, source: withoutLogin(remotes.pushUrls[0] ?? remotes.base) });
 }
 
 /** The base's present tip, fetched into that clone. */
@@ -60,7 +72,7 @@ export async function joinCommit(handle: RunHandle, { commit, replaces, why }: J
 
 /** Brings in what others have pushed to the run's branch. `current` when the branch already had all of it. */
 export async function catchUp(handle: RunHandle): Promise<{ tip: string | undefined; result: Joined | "current" }> {
-  const { host, place } = await branchAtHome(handle.crew, handle.run);
+  const { host, place, remotes } = await branchAtHome(handle.crew, handle.run);
   const tip = await fetchBranch(host, place);
   const { pushed, broughtIn } = handle.checkout.delivery;
   if (tip === undefined || tip === pushed) return { tip, result: "current" };
@@ -84,7 +96,10 @@ export async function catchUp(handle: RunHandle): Promise<{ tip: string | undefi
     const site = await handle.site();
     const { clone } = worktreeOf(handle.run);
     if (site.host !== host)
-      await Promise.all([fetchBranch(site.host, { ...place, clone }), fetchBaseTip(handle, site.host, clone)]);
+      await Promise.all([
+        fetchOnRunner(site.host, { ...place, clone }, remotes, tip),
+        fetchBaseTip(handle, site.host, clone),
+      ]);
     const what = `${place.remote}/${place.branch}`;
     const why = isRewritten ? `Someone has rewritten ${what}.` : `Someone has pushed to ${what}.`;
     const replaces = isRewritten && (await history.contains(head, pushed)) ? pushed : undefined;

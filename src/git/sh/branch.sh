@@ -2,22 +2,23 @@
 # `start` (where a new branch starts), `new_branch` (when it made one) and `fsync`.
 : "${remote?}" "${branch?}" "${ref?}" "${commit?}" "${from?}" "${base_ref?}" "${common?}" "${worktree?}" "${marks?}"
 . ./worktree.sh
+. ./push-remote.sh
 
 # A remote-tracking ref tells of an earlier push, so a new ticket asks nobody.
 find_start() {
   start=$commit
-  pushed=refs/remotes/$remote/$branch
-  [ -n "$from" ] || [ -f "$common/$pushed" ] || [ -d "$common/reftable" ] ||
-    grep -qsF " $pushed" "$common/packed-refs" || return 0
+  set -- "$common"/refs/remotes/*/"$branch"
+  [ -n "$from" ] || [ -f "$1" ] || [ -d "$common/reftable" ] || grep -qsF "/$branch" "$common/packed-refs" || return 0
   tip_of "$ref" >/dev/null && return
-  [ -n "$from" ] || tip_of "$pushed" >/dev/null || return 0
-  there=$(at_clone ls-remote --exit-code -- "$remote" "$ref")
+  find_push_remote
+  [ -n "$from" ] || tip_of "refs/remotes/$push_remote/$branch" >/dev/null || return 0
+  there=$(at_clone ls-remote --exit-code -- "$push_source" "$ref")
   case $? in
     0) there=${there%%[!0-9a-f]*} ;;
     2) there= ;;
     *) return 1 ;;
   esac
-  [ -z "$there" ] || fetch_objects "$remote" "$ref" || return
+  [ -z "$there" ] || fetch_objects "$push_source" "$ref" || return
   if [ -n "$there" ] && ! is_ancestor "$there" "$commit"; then start=$there
   elif [ -n "$from" ]; then start=$(in_clone rev-parse --verify "$from^{commit}"); fi
 }

@@ -2,8 +2,10 @@
 : "${clone?}"
 . ./git.sh
 . ./answer.sh
+. ./git-dir.sh
 
-in_clone() { git --git-dir="$clone/.git" "$@"; }
+find_git_dir "$clone"
+in_clone() { git --git-dir="$git_dir" "$@"; }
 at_clone() { git -C "$clone" "$@"; }
 tip_of() { in_clone rev-parse -q --verify "$1"; }
 is_ancestor() { in_clone merge-base --is-ancestor "$1" "$2"; }
@@ -22,9 +24,9 @@ need_remote() {
   esac
 }
 need_clone() {
-  [ -s "$clone/.git/HEAD" ] && return
-  [ -d "$clone/.git" ] && refuse_unreadable
-  [ -e "$clone/.git" ] && refuse "$clone is a linked worktree or a submodule, not a clone" "Put a full clone there."
+  [ -f "$git_dir/commondir" ] && refuse "$clone is a linked worktree, not a clone" "Name the clone that it belongs to: git worktree list there shows it first."
+  [ -s "$git_dir/HEAD" ] && return
+  [ -e "$clone/.git" ] && refuse_unreadable
   [ ! -d "$clone" ] || [ -x "$clone" ] || refuse "$(ls "$clone/.git" 2>&1)" "Give this user access to $clone."
   refuse "There is no git clone at $clone" "Clone the repository there, or correct workspace.projectDir and workspace.knownRepositories."
 }

@@ -28,6 +28,20 @@ make_directories() {
   mkdir -p "$@" "$store" "$home" "$input" && say "$base_ref" >"$control/base"
 }
 seed() { seed_store "$store" "$ref" "$tip" "$remote" "$base_ref" "$common/logs/$marks/base"; }
+# The sandbox's git must store a filtered file as the host's does. One file is tried for each filter.
+require_filters() {
+  for filter in $(used_filters "$tip"); do
+    case $git_settings in *"filter.$filter."*) ;; *) continue ;; esac
+    sample=$(in_worktree ls-files -z -t -- ":(attr:filter=$filter)" | tr '\0' '\n' | sed -n 's/^H //p' | head -n 1)
+    if [ ! -f "$sample" ] || [ -L "$sample" ]; then continue; fi
+    # shellcheck disable=SC2016 # For the sandbox's shell.
+    theirs=$(confined 'cd "$worktree" && git hash-object -- "$1" 2>&1' "$sample") &&
+      { [ "${theirs##*[!0-9a-f]}" = "$(in_worktree rev-parse ":$sample")" ] ||
+        [ "$(in_worktree hash-object -- "$sample")" != "$(in_worktree rev-parse ":$sample")" ]; } && continue
+    refuse "The git filter $filter does not work in the sandbox as it does outside, on $sample: $(say "$theirs" | head -n 1)" \
+      "Add its program, and the files that it reads, to sandbox.readable."
+  done
+}
 undo() {
   wait
   cd /
@@ -52,6 +66,8 @@ mend_if_damaged "$base_ref"
 lock
 trap leave EXIT
 need_clone
+# shellcheck disable=SC3013 # Every sh has -ef.
+[ "$common" -ef "$git_dir" ] || refuse "The git directory of $clone is $git_dir, where $common was expected" "Put a plain clone there."
 inspect
 [ "$folder" = foreign ] &&
   refuse "$worktree already exists and is not a worktree that crew made" "Move it away, then start the ticket again."
@@ -84,9 +100,12 @@ trap undo EXIT
 make_directories "$admin" "$worktree" ${shelf:+"$shelf"} && make_branch "$making" || exit
 if [ -n "$shelf" ]; then
   echo used >"$shelf/used"
-  [ -n "$new_branch" ] && [ "$tip" = "$commit" ] && [ "$making" = making ] && ! has_store && take_spare
+  [ -n "$new_branch" ] && [ "$tip" = "$commit" ] && [ "$making" = making ] && ! has_store && ! is_sparse && take_spare
 fi
-register "$making" || exit
+register "$making" && inherit_into_record "$admin" || exit
+read_git_settings in_clone
+case $git_settings in *includeif.onbranch:*) read_git_settings in_worktree ;; esac
+if has_filters; then find_originals && run_filters_in "$originals"; fi
 [ -z "$new_store" ] || seed &
 seeding=$!
 check_out || { [ -n "$spare" ] && drop_spare && check_out; } || exit
@@ -96,6 +115,7 @@ if [ -f .gitmodules ]; then check_out_submodules || exit; fi
 copy_files "$worktree" "${new_store:+$store/info/exclude}" "$@" || exit
 if [ -n "$new_store" ]; then
   finish_store "$store" "$admin/index" "$pointer" || exit
+  ! has_filters || require_filters
 elif has_store; then
   # shellcheck disable=SC2016 # For the sandbox's shell.
   confined 'cd "$worktree" && rm -f "$GIT_DIR/index.lock" && git checkout-index -a -f -u' || exit

@@ -4,6 +4,7 @@
 . ./worktree.sh
 . ./confined.sh
 . ./outside-moves.sh
+. ./person.sh
 
 keep_outside_commits() {
   outside_moves "$ref" "$(has_store && echo yes)" | while read -r moved_to _; do
@@ -55,10 +56,11 @@ END
   is_id "$agent" || { say "the git store $store is damaged" >&2; return 1; }
   [ "$agent" = "$synced" ] || [ "$agent" = "$person" ] || [ "$agent" = "$noted" ] || import_objects "$agent" || return
 
-  if [ -z "$person" ]; then settle "$agent" "create $ref $agent" && person=$agent
+  if [ -z "$person" ] && is_renamed; then refuse "The branch ${ref#refs/heads/} was renamed just now" "Try again."
+  elif [ -z "$person" ]; then settle "$agent" "create $ref $agent" && person=$agent
   elif [ "$agent" = "$person" ]; then { [ "$agent" = "$synced" ] && [ -z "$noted$kept" ]; } || settle "$agent"
   elif [ "$agent" = "$synced" ]; then give_person_tip
-  elif [ "$person" = "$synced" ] && [ ! -d "$admin/rebase-merge" ]; then take_agent_tip
+  elif [ "$person" = "$synced" ] && ! is_underway; then take_agent_tip
   elif is_ancestor "$agent" "$person"; then give_person_tip
   elif is_ancestor "$person" "$agent" && ! is_ancestor "$person" "${synced:-$agent}"; then take_agent_tip
   # Deleting the ref is how a person says that their own tip stands.

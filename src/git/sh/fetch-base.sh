@@ -7,7 +7,7 @@
 need_clone
 cd "$clone" || exit
 # A clone that git cannot read must not pass for a folder of some repository above it.
-export GIT_DIR="$clone/.git"
+export GIT_DIR="$git_dir"
 fsync=pack blobs=''
 advertisement=$(cat ./advertisement.awk)
 advertised() { { "$@" 2>&1 || say "crew: failed"; } | awk -v wanted="$wanted" "$advertisement"; }
@@ -22,7 +22,7 @@ found=$(traced_fetch) || { mend_every_run && found=$(traced_fetch); } || {
 [ -n "$found" ] || refuse "The remote $remote of $clone has no $described" "Push that branch, or set git.defaultBranch to one that exists."
 commit=${found%% *} branch=${found#* refs/heads/}
 say "base $commit $branch"
-git update-ref -m "crew: fetch" "refs/remotes/$remote/$branch" "$commit" 2>/dev/null &
+git update-ref --create-reflog -m "crew: fetch" "refs/remotes/$remote/$branch" "$commit" 2>/dev/null &
 files=$(git ls-tree "$commit" -- "$@") || exit
 while read -r _ type id name; do
   [ "$type" = blob ] || continue

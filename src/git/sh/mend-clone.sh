@@ -5,7 +5,7 @@
 
 # For the run $1, whose branch is $2.
 mend_clone() (
-  cd "$clone/.git" || exit
+  cd "$git_dir" || exit
   was_blank=
   is_blank "$2" && was_blank=yes
   for name in "$2" "refs/crew-runs/$1"/*; do mend_ref . "$name" || exit; done
@@ -20,7 +20,7 @@ mend_clone() (
 )
 # Fails when nothing is empty, so that a caller knows whether to try again.
 mend_every_run() (
-  cd "$clone/.git" || exit
+  cd "$git_dir" || exit
   blank() { find "$@" -type f -size 0 ! -name '*.lock' 2>/dev/null; }
   [ -n "$(blank refs worktrees/crew-*/HEAD worktrees/crew-*/commondir)" ] || exit
   for log in logs/refs/crew-runs/*/base; do

@@ -43,7 +43,7 @@ mend_store() (
   last_tip=$(tip_of "$marks/synced" || tip_of "$ref") fresh=$control/fresh followed=$1
   origin=${followed#refs/remotes/} && origin=${origin%%/*}
   rm -rf "$fresh" && mkdir -p "$fresh/objects/info" "$fresh/info" "$fresh/refs/heads" "$fresh/refs/remotes/$origin" &&
-    seed_store "$fresh" "$ref" "$last_tip" "$origin" "$followed" "$common/logs/$marks/base" || exit
+    seed_store "$fresh" "$ref" "$last_tip" "$origin" "$followed" "$common/logs/$marks/base" "$store" || exit
   set -- "$last_tip"
   for name in $seeded; do
     ! is_blank "$store/$name" || set -- "$@" "$name" "$(cat "$fresh/$name" 2>/dev/null)"

@@ -1,9 +1,14 @@
-# Asks the remote itself: a remote-tracking ref outlives a branch that was deleted unmerged.
-: "${remote?}" "${branch?}"
-. ./clone.sh
+# Asks the remotes themselves: a remote-tracking ref outlives a branch that was deleted unmerged.
+: "${remote?}" "${branch?}" "${remote_branch?}"
+. ./push-remote.sh
 
-heads=$(at_clone ls-remote --heads -- "$remote") || exit
-say "$heads" | while read -r id name; do
-  [ "$name" = "refs/heads/$branch" ] && fetch_objects "$remote" "$name"
-  say "$id"
-done
+list_tips() {
+  heads=$(at_clone ls-remote --heads -- "$1") || return
+  say "$heads" | while read -r id name; do
+    [ "$name" = "refs/heads/$remote_branch" ] && fetch_objects "$1" "$name"
+    say "$id"
+  done
+}
+list_tips "$remote" || exit
+# A fork that does not answer has nothing.
+(find_push_remote >/dev/null && [ "$push_source" != "$remote" ] && list_tips "$push_source") || true

@@ -1,21 +1,22 @@
 # Library: makes a private git store, which borrows the objects of the clone.
 : "${clone?}"
-. ./clone.sh
+. ./inherit.sh
 
 # Arguments: the store, its branch's ref and tip, the remote, the base's ref, and the reflog that pins what is
-# borrowed. It needs no checkout, and can run beside one.
+# borrowed. A seventh says where the store will be, if not there. It needs no checkout, and can run beside one.
 seed_store() {
   write_store=$(cat ./write-store.awk)
-  # All that the store learns from the user's git config, which can hold credentials.
-  inherited='(user|author|committer)\.(name|email)|core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile)'
-  inherited=$inherited'|filter\.lfs\.(clean|smudge|process|required)|remote\..*\.(url|promisor|partialclonefilter)'
+  [ -n "$git_settings" ] || read_git_settings in_clone
+  filters=
+  ! has_filters || filters=$(used_filters "$3")
   pins=$6
   [ -f "$pins" ] || pins=
   {
-    in_clone config --get-regexp "^($inherited|extensions\.(objectformat|partialclone))$"
+    say "$git_settings"
     in_clone for-each-ref --format='%(objectname) %(refname)' "refs/remotes/$4" refs/tags
-  } | store=$1 common=$clone/.git pins=$pins awk "$write_store" &&
-    say "$clone/.git/objects" >"$1/objects/info/alternates" &&
+  } | store=$1 final_store=${7:-$1} common=$git_dir pins=$pins filters=$filters awk "$write_store" &&
+    inherit_hooks "$1" && inherit_filter_files "$1" "$filters" &&
+    say "$git_dir/objects" >"$1/objects/info/alternates" &&
     say "ref: $2" >"$1/HEAD" &&
     { [ -d "$1/${2%/*}" ] || mkdir -p "$1/${2%/*}"; } &&
     say "$3" >"$1/$2" &&

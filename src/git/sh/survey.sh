@@ -40,6 +40,10 @@ if has_store && [ -n "$ids" ]; then import_objects $ids || exit; fi
 # What a person has done in the worktree is in git's own record of it, not in the store.
 if has_store && [ "$state" = whole ] && head=$(in_worktree rev-parse -q --verify HEAD); then
   theirs="work commits $head"
+  for file in rebase-merge/autostash rebase-apply/autostash MERGE_AUTOSTASH; do
+    [ ! -f "$admin/$file" ] || theirs="$theirs
+work stash $(cat "$admin/$file")"
+  done
   if staged=$(in_worktree write-tree 2>/dev/null); then
     case "$(in_clone rev-parse "$head^{tree}") $found" in
       *"$staged"*) ;;

@@ -4,15 +4,17 @@
 : "${state?}" "${secrets?}"
 . ./git.sh
 . ./answer.sh
+. ./git-dir.sh
 
 list() { word=$1; shift; for path; do [ -e "$path" ] && say "$word $path"; done; }
 index=0
 while [ $# -gt 0 ]; do
   clone=$1 worktree=$2
   shift 2
-  list "made-$index" "$clone"/.git/worktrees/crew-*/crew-state
-  [ -d "$clone/.git" ] && git --git-dir="$clone/.git" for-each-ref --format="marked-$index %(refname)" refs/crew-runs
-  [ -d "$clone/.git" ] && git --git-dir="$clone/.git" for-each-ref --format="branch-$index %(refname:lstrip=2) %(worktreepath)" refs/heads
+  find_git_dir "$clone"
+  list "made-$index" "$git_dir"/worktrees/crew-*/crew-state
+  [ -d "$git_dir" ] && git --git-dir="$git_dir" for-each-ref --format="marked-$index %(refname)" refs/crew-runs
+  [ -d "$git_dir" ] && git --git-dir="$git_dir" for-each-ref --format="branch-$index %(refname:lstrip=2) %(worktreepath)" refs/heads
   list litter "${worktree%/*}"/.crew-trash-*
   index=$((index + 1))
 done

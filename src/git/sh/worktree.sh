@@ -23,9 +23,15 @@ inspect() {
     esac
   fi
 }
+# Sets `moved` to the folder that git's record names, if the worktree is there.
+was_moved() {
+  [ -s "$admin/gitdir" ] && read -r moved <"$admin/gitdir" || return
+  case $moved in /*) ;; *) moved=$admin/$moved ;; esac
+  [ -s "$moved" ] && read -r link <"$moved" && [ "${link##*/worktrees/}" = "crew-$run" ] &&
+    moved=$(cd -P "${moved%/.git}" && pwd)
+}
 refuse_if_moved() {
-  [ "$folder" = none ] && [ -s "$admin/gitdir" ] && read -r moved <"$admin/gitdir" || return 0
-  [ ! -s "$moved" ] || refuse "The worktree was moved to ${moved%/.git}" "Move it back to $worktree with git worktree move."
+  [ "$folder" != none ] || ! was_moved || refuse "The worktree was moved to $moved" "Move it back to $worktree with git worktree move."
 }
 empty_folder() {
   for entry in "$worktree"/* "$worktree"/.[!.]* "$worktree"/..?*; do

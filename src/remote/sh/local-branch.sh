@@ -6,7 +6,7 @@ need_clone
 ref=refs/heads/$branch
 is_checked_out() {
   [ -n "$(in_clone for-each-ref --format='%(worktreepath)' "$ref")" ] ||
-    grep -qsxF "$ref" "$clone"/.git/rebase-*/head-name "$clone"/.git/worktrees/*/rebase-*/head-name
+    grep -qsxF "$ref" "$git_dir"/rebase-*/head-name "$git_dir"/worktrees/*/rebase-*/head-name
 }
 fetch() {
   in_clone fetch -q --no-tags --no-write-fetch-head --no-recurse-submodules --no-prune \
@@ -18,7 +18,7 @@ fetch_lfs() {
   in_clone log -m -p --text --no-color --no-ext-diff --no-textconv --format= "$@" --not --remotes -- |
     LC_ALL=C sed -n 's,^+oid sha256:\(\([0-9a-f][0-9a-f]\)\([0-9a-f][0-9a-f]\)[0-9a-f]*\)$,\2/\3/\1,p' | sort -u |
     while read -r object; do
-      [ -f "$clone/.git/lfs/objects/$object" ] ||
+      [ -f "$git_dir/lfs/objects/$object" ] ||
         eval "$GIT_SSH_COMMAND" runner '"cat $quoted_objects/$object"' </dev/null | git -C "$clone" lfs clean >/dev/null
     done
   return 0

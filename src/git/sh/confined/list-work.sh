@@ -46,6 +46,11 @@ if [ -n "$has_files" ]; then
   ) || exit
   # Every file is read anew. An index's sizes, times and assume-unchanged marks can all hide an edit.
   rm "$GIT_INDEX_FILE" && git read-tree "$staged" || exit
+  # A file that a sparse checkout leaves out is not deleted.
+  if [ -f "$GIT_DIR/info/sparse-checkout" ] && [ -f "$index" ]; then
+    GIT_INDEX_FILE=$index git ls-files -z -t | tr '\0\n' '\n\0' | LC_ALL=C sed -n 's/^S //p' | tr '\0\n' '\n\0' |
+      git -c core.sparseCheckout=false update-index -z --skip-worktree --stdin || exit
+  fi
   git -c core.sparseCheckout=false -c core.safecrlf=false -c advice.addEmbeddedRepo=false add -A &&
     files=$(git write-tree) || exit
   git ls-files -s | sed -n 's/^160000[^	]*	//p' | while IFS= read -r place; do
