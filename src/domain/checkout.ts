@@ -10,8 +10,12 @@ const objections = z.array(objectionSchema);
 const worktree = z.object({
   run: text,
   clone: text,
+  /** The clone's git directory, when its `.git` only points there. */
+  gitDir: text.optional(),
   path: text,
   branch: text,
+  /** The branch's name on the remote, when a person has renamed the local one. */
+  remoteBranch: text.optional(),
   /** Git there has no name or email to commit with, so commands must be given one. */
   anonymous: flag.optional(),
 });
@@ -165,6 +169,8 @@ export const checkoutSchema = z.object({
   head: text.optional(),
   change: change.optional(),
   divergedRef: text.optional(),
+  /** What a person is in the middle of in the worktree, such as a rebase, and how to hand it back. */
+  occupied: text.optional(),
   /** The worktree as the agent's last turn left it. `uncommitted` is as `git status --short` prints it. */
   inspection: z.object({ commit: text, uncommitted: z.array(text), objections }).optional(),
   delivery: deliverySchema,

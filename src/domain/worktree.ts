@@ -24,6 +24,13 @@ export interface Synced {
   divergedRef: string | undefined;
 }
 
+export interface Followed {
+  /** The same object, unless a person has moved it or renamed its branch. */
+  worktree: Worktree;
+  /** As in `Checkout`. */
+  occupied: string | undefined;
+}
+
 export const MAX_NAMED_FILES = 5;
 
 /** The worktrees of one host. Every method is safe to repeat, also after being killed halfway. */
@@ -43,6 +50,8 @@ export interface Worktrees {
   access(worktree: Worktree, mode: "write" | "read"): PathAccess;
   /** Changes whenever `sync` would have something to do. Reads files and starts no process. */
   fingerprint(worktree: Worktree): Promise<string>;
+  /** Takes note of what a person has done with git in the worktree. */
+  follow(worktree: Worktree): Promise<Followed>;
   /** Imports the agent's commits into the clone, and passes a person's commits to the agent. */
   sync(worktree: Worktree): Promise<Synced>;
   /** The same as a command on the host, for a terminal's script to run when the agent exits. */

@@ -27,16 +27,17 @@ export type Layout = {
 
 export const RESCUE_REFS = "refs/crew";
 
-export function layoutOf(stateDir: string, { run, clone, path, branch }: Worktree): Layout {
+export function layoutOf(stateDir: string, { run, clone, gitDir, path, branch }: Worktree): Layout {
   const { root, gitStore, control, layers } = runPaths(stateDir, run);
+  const common = gitDir ?? `${clone}/.git`;
   return {
     run,
     clone,
     worktree: path,
     branch,
     ref: `refs/heads/${branch}`,
-    common: `${clone}/.git`,
-    admin: `${clone}/.git/worktrees/crew-${run}`,
+    common,
+    admin: `${common}/worktrees/crew-${run}`,
     root,
     store: gitStore,
     layers,

@@ -3,12 +3,13 @@ import { posix } from "node:path";
 import pMemoize from "p-memoize";
 import { type Check, failure } from "../domain/check.ts";
 import type { GitConfig } from "../domain/config.ts";
-import type { Command, ExecResult, Host } from "../domain/host.ts";
+import { type Command, type ExecResult, type Host, LOCAL_HOST } from "../domain/host.ts";
 import { runPaths } from "../domain/run-paths.ts";
 import type { Sandbox } from "../domain/sandbox.ts";
 import type { Base, Created, Synced, Worktree, Worktrees } from "../domain/worktree.ts";
 import { fetchBase } from "./fetch-base.ts";
 import { fingerprint } from "./fingerprint.ts";
+import { pointedGitDir } from "./git-dir.ts";
 import { launcherFiles, restoreLaunchers } from "./launchers.ts";
 import { branchName, type Layout, layoutOf, pathAccess } from "./layout.ts";
 import type { RunnerAccess } from "./leftovers/move.ts";
@@ -80,7 +81,9 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
   return {
     locate(repository, run): Worktree {
       const clone = cloneOf(repository);
-      return { run, clone, path: `${clone}-${run}`, branch: branchName(branchPrefix, run) };
+      // crew makes a runner's clones itself.
+      const gitDir = host.name === LOCAL_HOST ? pointedGitDir(clone) : undefined;
+      return { run, clone, gitDir, path: `${clone}-${run}`, branch: branchName(branchPrefix, run) };
     },
 
     fetchBase: sharedFetch,
@@ -104,6 +107,8 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
     access: (worktree, mode) => pathAccess(layout(worktree), sandbox.canMount, mode),
 
     fingerprint: (worktree) => fingerprint(host, layout(worktree)),
+
+    follow: async (worktree) => (await import("./follow.ts")).followPerson(host, sandbox, worktree),
 
     async sync(worktree): Promise<Synced> {
       let result = await host.exec(syncCommand(worktree));

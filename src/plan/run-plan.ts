@@ -60,15 +60,19 @@ const prepare: Rule = ({ run, world, policy }) => {
 
 const askAboutDivergence: Rule = (situation) => {
   const { run } = situation;
-  const { divergedRef, worktree } = checkoutOf(run);
+  const { divergedRef, occupied, worktree } = checkoutOf(run);
   const asked = causeOf(run) === "diverged";
-  if (divergedRef === undefined) {
+  if (divergedRef === undefined && occupied === undefined) {
     const goOn = isTurnOver(run) ? check : isLaunched(run) ? beginTurn : relaunch;
     return asked ? withSlot(situation, goOn(because("resuming", "the branch is whole again"))) : [];
   }
-  if (!isIn(run, "working", "verifying", "awaiting-approval", "in-review")) return [];
   const message = `you and the agent have both committed to the branch; the agent's is kept at ${divergedRef}: merge that into ${worktree?.branch}`;
-  return change(ask(run, { cause: "diverged" }, because("diverged", message, "status")));
+  const reason = occupied ? because("occupied", occupied, "status") : because("diverged", message, "status");
+  // The stored message may have been redacted, so only its start is compared.
+  const isSaid = run.state.reason.message.startsWith(reason.message.split(" ", 3).join(" "));
+  if (asked) return isSaid ? [] : change({ reason });
+  if (!isIn(run, "working", "verifying", "awaiting-approval", "in-review")) return [];
+  return change(ask(run, { cause: "diverged" }, reason));
 };
 
 const wake: Rule = (situation) => {
@@ -82,7 +86,7 @@ const passOnMessage: Rule = (situation) => {
   const { run, seen, alarm } = situation;
   const message = nextMessage(run);
   if (message === undefined || !run.attempt.started || isIn(run, "preparing", "waiting", "paused")) return [];
-  if (causeOf(run) === "lead") return [];
+  if (causeOf(run) === "lead" || checkoutOf(run).occupied) return [];
   if (!isLaunched(run)) {
     // A message from before the failure is no request to try again.
     const isAsked = run.attempt.messages.some(({ state, at }) => state === "queued" && at > run.state.since);

@@ -7,6 +7,7 @@ import type { Base, Removal, Synced, Worktree, Worktrees } from "../domain/workt
 import { cloneOf } from "../engine/crew.ts";
 import { fetchTip } from "../git/fetch-base.ts";
 import { fingerprint } from "../git/fingerprint.ts";
+import { gitDirOf } from "../git/git-dir.ts";
 import { layoutOf } from "../git/layout.ts";
 import type { RunnerAccess } from "../git/leftovers/move.ts";
 import { openWorktrees } from "../git/worktrees.ts";
@@ -69,17 +70,17 @@ export function runnerWorktrees(context: RunnerContext, sandbox: Sandbox, egress
   }
 
   /** Pushes leave from the local clone, so only that remembers one. Any `from` makes the runner ask the remote. */
-  async function baseIfPushed(worktree: Worktree, { remote, commit }: Base): Promise<string | undefined> {
-    const pushed = `refs/remotes/${remote}/${worktree.branch}`;
+  async function baseIfPushed(worktree: Worktree, { commit }: Base): Promise<string | undefined> {
+    const pushed = `refs/remotes/*/${worktree.branch}`;
     const found = await local.exec({
-      argv: ["git", "-C", branchSync.localWorktree(worktree).clone, "show-ref", "--verify", pushed],
+      argv: ["git", "-C", branchSync.localWorktree(worktree).clone, "for-each-ref", pushed],
     });
-    return found.exitCode === 0 ? commit : undefined;
+    return found.stdout === "" ? undefined : commit;
   }
 
   async function remove(worktree: Worktree, keepDir?: string): Promise<Removal> {
     const { clone } = branchSync.localWorktree(worktree);
-    if ((await local.read(`${clone}/.git/HEAD`, { limit: 0 })) === undefined) {
+    if ((await local.read(`${gitDirOf(clone)}/HEAD`, { limit: 0 })) === undefined) {
       return {
         saved: [],
         keptFiles: [],

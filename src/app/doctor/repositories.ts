@@ -1,12 +1,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Check, trying } from "../../domain/check.ts";
-import type { ForgeRepository } from "../../domain/forge.ts";
+import type { ForgeTarget } from "../../domain/forge.ts";
 import type { Host } from "../../domain/host.ts";
 import type { Site } from "../../domain/site.ts";
 import type { Crew } from "../../engine/crew.ts";
+import { forgeTarget, readRemotes } from "../../git/remotes.ts";
+import { localHost } from "../../wiring.ts";
 import { trialChecks } from "../repos/last-trial.ts";
-import { checkGitIdentity, checkPush, requireClone } from "./git.ts";
+import { checkFilters } from "./filters.ts";
+import { checkGitIdentity, checkPush, checkSigning, requireClone } from "./git.ts";
+
+/** Stands for a run's branch, of which git has no settings yet. */
+const NEW_BRANCH = "crew-doctor";
 
 async function checkRepository(crew: Crew, site: Site, repository: string, offline: boolean): Promise<Check[]> {
   const { config } = crew;
@@ -23,9 +29,12 @@ async function checkRepository(crew: Crew, site: Site, repository: string, offli
     site.worktrees.check(repository),
     site.worktrees.fetchBase(repository).catch(() => undefined),
   ]);
-  if (base !== undefined) checks.push(...trialChecks(crew, repository, base));
-  if (base === undefined || config.delivery === "branch") return checks;
-  return [...checks, await checkPush(site.host, config.git, { repository, clone, commit: base.commit })];
+  if (base === undefined) return checks;
+  checks.push(...trialChecks(crew, repository, base));
+  checks.push(...(await checkFilters(crew, repository, base)), ...(await checkSigning(site.host, repository, clone)));
+  if (config.delivery === "branch") return checks;
+  const { push: remote } = await readRemotes(site.host, clone, config.git.remote, NEW_BRANCH);
+  return [...checks, await checkPush(site.host, config.git, { repository, clone, remote, commit: base.commit })];
 }
 
 export async function repositoryChecks(crew: Crew, site: Site, offline: boolean): Promise<Check[]> {
@@ -41,20 +50,33 @@ export function identityCheck({ config }: Crew, host: Host): Promise<Check> {
   return checkGitIdentity(host, clones.length > 0 ? clones : ["/"]);
 }
 
-/** Where delivery will open pull requests. A clone whose remote cannot be read has a failed check of its own. */
-export async function forgeRepositories(crew: Crew): Promise<ForgeRepository[]> {
+/** A clone whose remotes cannot be read has a failed check of its own. */
+async function locateAll(crew: Crew): Promise<{ name: string; target: ForgeTarget | { unknown: string } }[]> {
   const { delivery, workspace, git } = crew.config;
   if (delivery === "branch") return [];
   const forge = await crew.forge();
   const located = workspace.knownRepositories.map((name) =>
-    crew.branches.remoteUrl(name, git.remote).then(
-      (url) => forge.locate(url),
-      () => undefined,
+    readRemotes(localHost(), join(workspace.projectDir, name), git.remote, NEW_BRANCH).then(
+      async (remotes) => [{ name, target: await forgeTarget(forge, remotes) }],
+      () => [],
     ),
   );
-  return (await Promise.all(located)).filter((repository) => repository !== undefined);
+  return (await Promise.all(located)).flat();
+}
+
+/** Where delivery will open pull requests. */
+export async function forgeRepositories(crew: Crew): Promise<ForgeTarget[]> {
+  return (await locateAll(crew)).flatMap(({ target }) => ("unknown" in target ? [] : [target]));
 }
 
 export async function forgeChecks(crew: Crew, offline: boolean): Promise<Check[]> {
-  return (await crew.forge()).check(await forgeRepositories(crew), { offline });
+  const located = await locateAll(crew);
+  const unknown = located.flatMap(({ name, target }): Check[] => {
+    if (!("unknown" in target)) return [];
+    const detail = `${target.unknown}, so branches are pushed but get no pull request`;
+    const remedy = `For GitHub Enterprise, run \`gh auth login --hostname <server>\`. Otherwise open them yourself, or set delivery to "branch".`;
+    return [{ name: `pull requests for ${name}`, result: "warn", detail, remedy }];
+  });
+  const known = located.flatMap(({ target }) => ("unknown" in target ? [] : [target]));
+  return [...unknown, ...(await (await crew.forge()).check(known, { offline }))];
 }

@@ -5,6 +5,7 @@ import { execa } from "execa";
 import { isRepository } from "../../domain/config/core.ts";
 import { badInput, CrewError } from "../../domain/errors.ts";
 import type { Host } from "../../domain/host.ts";
+import { gitDirOf, pointedGitDir } from "../../git/git-dir.ts";
 import { unlessMissing, unlessThrown } from "../../os/files.ts";
 import { expandHome } from "../../os/paths.ts";
 import { redactor } from "../../os/secrets.ts";
@@ -18,13 +19,16 @@ export interface Placement {
 }
 
 export function isClone(folder: string): boolean {
-  return unlessThrown(() => statSync(join(folder, ".git")))?.isDirectory() ?? false;
+  const gitDir = gitDirOf(folder);
+  return (unlessThrown(() => statSync(gitDir))?.isDirectory() ?? false) && !existsSync(join(gitDir, "commondir"));
 }
 
 /** The top of the clone or worktree that holds this folder. */
 export function repositoryTop(folder: string): string | undefined {
-  if (existsSync(join(folder, ".git"))) return folder;
   const parent = dirname(folder);
+  // Beside `.bare` lie its worktrees, which stand for the clone.
+  const isBesideBare = pointedGitDir(parent) !== undefined && isClone(parent) && !isClone(folder);
+  if (existsSync(join(folder, ".git"))) return isBesideBare ? parent : folder;
   // A home folder that is a clone holds dotfiles, and what is in it is no part of that.
   return parent === folder || parent === homedir() ? undefined : repositoryTop(parent);
 }
@@ -49,7 +53,7 @@ export function placeClone(folder: string, projectDir: string): Placement {
   if (!existsSync(folder)) throw badInput(`There is no ${folder}`, "Name a clone's folder.");
   const top = repositoryTop(folder);
   if (top === undefined || !isClone(top)) {
-    const problem = top ? `${top} is a linked worktree or a submodule` : `${folder} is not a git clone`;
+    const problem = top ? `${top} is a linked worktree` : `${folder} is not a git clone`;
     throw badInput(problem, "Name a full clone, or use `crew repos clone`.");
   }
   const real = realpathSync(top);

@@ -6,6 +6,7 @@ import type { Base, Worktree } from "../../domain/worktree.ts";
 import { pullRequestSettings } from "../../plan/pull-request-settings.ts";
 import { branchFrom } from "../../text/names.ts";
 import type { RunHandle } from "../run-handle.ts";
+import { followPerson } from "./follow.ts";
 import { halt } from "./halt.ts";
 
 // Past this, checkouts only slow each other, and the first agents start later.
@@ -19,6 +20,7 @@ function newWorktree({ crew, run, checkout }: RunHandle, site: Site, base: Base)
 
 /** Says whether its branch was there already. */
 export async function makeWorktree(handle: RunHandle, site: Site, base: Base): Promise<boolean> {
+  await followPerson(handle);
   const before = handle.checkout;
   const worktree = before.worktree ?? newWorktree(handle, site, base);
   handle.update({ worktree, base });
@@ -50,7 +52,10 @@ export async function makeWorktree(handle: RunHandle, site: Site, base: Base): P
 
 export async function isWorktreeGone(handle: RunHandle): Promise<boolean> {
   const { host } = await handle.site();
-  return (await host.read(`${worktreeOf(handle.run).path}/.git`, { limit: 0 })) === undefined;
+  const isGone = async (): Promise<boolean> => !(await host.read(`${worktreeOf(handle.run).path}/.git`, { limit: 0 }));
+  if (!(await isGone())) return false;
+  await followPerson(handle);
+  return isGone();
 }
 
 /** Makes the worktree again if a person has removed it. An agent that is still open stands in the old one. */

@@ -7,6 +7,7 @@ import { finish } from "../../plan/transitions.ts";
 import { describeKept } from "../../text/kept-files.ts";
 import { scheduleExpiry } from "../rescue/expiry.ts";
 import type { RunHandle } from "../run-handle.ts";
+import { followPerson } from "./follow.ts";
 import { halt } from "./halt.ts";
 import { endJob } from "./jobs.ts";
 import { noteMerge } from "./report.ts";
@@ -39,6 +40,8 @@ export async function tearDown(
 async function removeAll(handle: RunHandle): Promise<Removal | undefined> {
   for (const { id } of handle.attempt.jobs) await endJob(handle, { id, collect: false });
   await halt(handle);
+  // The removal says what is wrong with a worktree that cannot be read.
+  await followPerson(handle).catch(() => {});
   const { crew, run } = handle;
   // A run that made nothing has nothing on its host, which may be one that never answered.
   const { worktree } = handle.checkout;

@@ -8,6 +8,7 @@ import { heedBeforePush, untilTicketIsRead } from "../../plan/rounds/hand-over.t
 import { composeBrief } from "../launch/brief.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { postAnswer } from "./report.ts";
+import { signed } from "./sign.ts";
 
 /** The brief is written anew too, for the roles and for a launch that has no conversation to continue. */
 async function takeEdit(handle: RunHandle, edited: Ticket): Promise<RunPatch> {
@@ -44,5 +45,7 @@ export async function heedFreshTicket(handle: RunHandle): Promise<RunPatch | und
 export async function handOver(handle: RunHandle, { patch, withAnswer }: ActionOf<"hand-over">): Promise<void> {
   const obstacle = await heedFreshTicket(handle);
   if (obstacle === undefined && withAnswer) await postAnswer(handle);
-  handle.update(obstacle ?? patch);
+  if (obstacle !== undefined || withAnswer || patch.delivered === undefined) return handle.update(obstacle ?? patch);
+  const commit = await signed(handle, patch.delivered);
+  handle.update(typeof commit === "string" ? { ...patch, delivered: commit } : commit);
 }

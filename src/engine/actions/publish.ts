@@ -3,11 +3,12 @@ import { NO_PULL_REQUEST } from "../../domain/checkout.ts";
 import { CrewError } from "../../domain/errors.ts";
 import type { RunPatch } from "../../domain/patch.ts";
 import { because } from "../../domain/reason.ts";
-import { isCleared, type Objection } from "../../domain/round.ts";
+import { isCleared, type Objection, type Round } from "../../domain/round.ts";
 import { baseOf, changeOf, commitOf, worktreeOf } from "../../domain/run.ts";
 import { readCommitHabits } from "../../git/habits.ts";
 import { History } from "../../git/history.ts";
 import { foreignCommits, pushBranch } from "../../git/remote-branch.ts";
+import { forgeTarget } from "../../git/remotes.ts";
 import { pullRequestSettings } from "../../plan/pull-request-settings.ts";
 import { afterPullRequest } from "../../plan/rounds/ended.ts";
 import { afterDeliveryError, inReview } from "../../plan/rounds/hand-over.ts";
@@ -19,6 +20,7 @@ import type { RunHandle } from "../run-handle.ts";
 import { branchAtHome, catchUp, fetchBaseTip, joinCommit } from "./catch-up.ts";
 import { heedFreshTicket } from "./heed-ticket.ts";
 import { measure } from "./measure.ts";
+import { signed } from "./sign.ts";
 
 const MAX_STRAYS_NAMED = 50;
 
@@ -29,7 +31,7 @@ async function keepToOwnCommits(handle: RunHandle, commit: string): Promise<RunP
   const before = baseOf(run);
   const tip = await fetchBaseTip(handle, host, place.clone);
   const former = [before.commit, ...handle.checkout.formerBases, changeOf(run).from];
-  const { purged, strays } = await foreignCommits(host, place, commit, { branch: before.branch, commit: tip, former });
+  const { purged, strays } = await foreignCommits(host, place, commit, { ...before, commit: tip, former });
   const foreign = [...purged, ...strays].slice(0, MAX_STRAYS_NAMED);
   if (foreign.length === 0) return undefined;
   const subjects = await new History(host, place.clone).subjects(foreign);
@@ -58,8 +60,8 @@ async function heedFreshPullRequest({ crew, run, checkout }: RunHandle): Promise
   return seen && afterPullRequest(run, seen);
 }
 
-/** Undefined once the remote has the commit. Otherwise what must happen first. */
-async function push(handle: RunHandle, commit: string): Promise<RunPatch | undefined> {
+/** Gives the commit once the remote has it, which may be a signed twin. Otherwise what must happen first. */
+async function push(handle: RunHandle, commit: string): Promise<RunPatch | string> {
   const { host, place } = await branchAtHome(handle.crew, handle.run);
   const there = `${place.remote}/${place.branch}`;
   const { tip, result } = await catchUp(handle);
@@ -71,13 +73,15 @@ async function push(handle: RunHandle, commit: string): Promise<RunPatch | undef
     return { reason: because("new-commit", `${there} has new commits`) };
   const obstacle =
     (tip === commit ? undefined : await keepToOwnCommits(handle, commit)) ?? (await heedFreshTicket(handle));
-  if (obstacle !== undefined || tip === commit) return obstacle;
-  await pushBranch(host, place, commit, tip);
-  handle.update({ pushed: commit, ci: handle.checkout.delivery.ci && "pending", reruns: undefined });
-  handle.event("branch.pushed", `pushed ${commit.slice(0, 7)} to ${there}`, {
-    payload: { commit, branch: place.branch },
+  if (obstacle !== undefined || tip === commit) return obstacle ?? commit;
+  const pushed = await signed(handle, commit);
+  if (typeof pushed !== "string") return pushed;
+  await pushBranch(host, place, pushed, tip);
+  handle.update({ pushed, ci: handle.checkout.delivery.ci && "pending", reruns: undefined });
+  handle.event("branch.pushed", `pushed ${pushed.slice(0, 7)} to ${there}`, {
+    payload: { commit: pushed, branch: place.branch },
   });
-  return undefined;
+  return pushed;
 }
 
 async function titleOf({ crew, run }: RunHandle, template: string | undefined): Promise<string> {
@@ -89,26 +93,35 @@ async function titleOf({ crew, run }: RunHandle, template: string | undefined): 
   );
 }
 
-async function pushAndOpen(handle: RunHandle, commit: string): Promise<RunPatch> {
-  const round = handle.attempt.checking.rounds.findLast(
-    (each) => commitOf(handle.run, each) === commit && isCleared(each),
-  );
+function clearedRound({ run, attempt }: RunHandle, commit: string): Round {
+  const round = attempt.checking.rounds.findLast((each) => commitOf(run, each) === commit && isCleared(each));
   if (round === undefined) throw new CrewError(`${commit} has not passed its checks`);
-  const obstacle = (await heedFreshPullRequest(handle)) ?? (await push(handle, commit));
-  if (obstacle !== undefined) return obstacle;
+  return round;
+}
+
+async function pushAndOpen(handle: RunHandle, checked: string): Promise<RunPatch> {
+  clearedRound(handle, checked);
+  const commit = (await heedFreshPullRequest(handle)) ?? (await push(handle, checked));
+  if (typeof commit !== "string") return commit;
+  const round = clearedRound(handle, commit);
 
   const { crew, run, checkout } = handle;
-  const { branch } = worktreeOf(run);
-  const { remote, branch: base } = baseOf(run);
+  const { place, remotes } = await branchAtHome(crew, run);
+  const { remote, branch } = place;
+  const base = baseOf(run).branch;
   const forge = await crew.forge();
-  const repository = await forge.locate(await crew.branches.remoteUrl(checkout.repository, remote));
-  if (repository === undefined) return inReview(run, round, `pushed to ${remote}/${branch}`);
+  const target = await forgeTarget(forge, remotes);
+  if ("unknown" in target) {
+    return inReview(run, round, `pushed to ${remote}/${branch}, with no pull request: ${target.unknown}`);
+  }
+  const { head, ...repository } = target;
 
   const { title, labels = [], reviewers = [], ready } = pullRequestSettings(checkout.base, crew.config);
   const continues = checkout.delivery.pullRequest;
   // It brings a Markdown parser, which no launch should wait for.
   const { postable } = await import("../markdown.ts");
   const pullRequest = await forge.open(repository, {
+    head,
     branch,
     commit,
     base,

@@ -3,6 +3,7 @@ import { basename, dirname } from "node:path";
 import { isLaunched, type Run, worktreeOf } from "../../domain/run.ts";
 import { runPaths } from "../../domain/run-paths.ts";
 import type { TerminalListing } from "../../domain/terminal.ts";
+import { layoutOf } from "../../git/layout.ts";
 
 /** Longer than any wait after which an agent's adapter reads the same screen differently. */
 const REST_AFTER_MS = 30_000;
@@ -19,10 +20,15 @@ function terminalMark(run: Run, listing: TerminalListing | undefined): string | 
 /** Where a script's notes and either side's commits show, each with how the names that matter there begin. */
 function watchedPaths(run: Run, stateDir: string): [directory: string, prefix: string][] {
   const { control, gitStore } = runPaths(stateDir, run.name);
-  const { clone, branch } = worktreeOf(run);
-  const hasReftable = existsSync(`${clone}/.git/reftable`);
-  const ref = `${clone}/.git/refs/heads/${branch}`;
-  return [[control, ""], [gitStore, ""], hasReftable ? [`${clone}/.git/reftable`, ""] : [dirname(ref), basename(ref)]];
+  const { common, admin, ref } = layoutOf(stateDir, worktreeOf(run));
+  const hasReftable = existsSync(`${common}/reftable`);
+  const file = `${common}/${ref}`;
+  return [
+    [control, ""],
+    [gitStore, ""],
+    [admin, ""],
+    hasReftable ? [`${common}/reftable`, ""] : [dirname(file), basename(file)],
+  ];
 }
 
 /**

@@ -3,6 +3,7 @@ import { CrewError, explain, isTransient } from "../../domain/errors.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
 import type { Objection } from "../../domain/round.ts";
 import { baseOf, changeOf, worktreeOf } from "../../domain/run.ts";
+import { unfilteredFiles } from "../../git/filtered.ts";
 import { readCopies } from "../../git/outgoing/copies.ts";
 import { alreadyPublished } from "../../git/outgoing/known.ts";
 import { searchOutgoing } from "../../git/outgoing/search.ts";
@@ -65,11 +66,13 @@ async function search(handle: RunHandle): Promise<Objection[]> {
     run.name,
     words.filter(({ value }) => known.has(value)),
   );
-  return searchOutgoing(
-    clone,
-    { head, published: [from, ...others.flatMap((commit) => commit ?? [])] },
-    { ...crew.handed.of(run.name), maximumMegabytes: crew.config.git.maximumFileMegabytes },
-  );
+  const published = [from, ...others.flatMap((commit) => commit ?? [])];
+  const sought = { ...crew.handed.of(run.name), maximumMegabytes: crew.config.git.maximumFileMegabytes };
+  const found = await Promise.all([
+    unfilteredFiles(host, { clone: clone.path, base: from, head }, published),
+    searchOutgoing(clone, { head, published }, sought),
+  ]);
+  return found.flat();
 }
 
 /** The secrets and large files in the commits that the remote lacks. A search that cannot be completed throws. */

@@ -3,6 +3,7 @@ import { execOrThrow } from "../../os/exec.ts";
 import { digestOf } from "../../os/secret-search.ts";
 import { type Secret, secretsInFile } from "../../os/secret-values.ts";
 import { decodeText } from "../../os/text.ts";
+import { ownFiles } from "../filtered.ts";
 
 /** A file is known by its size and this much of its start. */
 export const START_BYTES = 128 * 1024;
@@ -50,12 +51,13 @@ async function readCopy(host: Host, clone: string, path: string): Promise<{ file
   return { file: { path, identity }, secrets };
 }
 
-/** The files that `copy` takes from a clone, and the secrets in them. */
+/** The files that `copy` takes from a clone or git-crypt decrypts there, and the secrets in them. */
 export async function readCopies(
   host: Host,
-  clone: string,
+  repository: string,
   patterns: readonly string[],
 ): Promise<{ files: CopiedFile[]; secrets: Secret[] }> {
+  const { folder: clone, decrypted } = await ownFiles(host, repository);
   const lists = await Promise.all(patterns.map((pattern) => listCopies(host, clone, pattern)));
   // Files that are named one by one come before the contents of a large directory.
   const paths = [...new Set(lists.sort((first, second) => first.length - second.length).flat())];
@@ -69,6 +71,11 @@ export async function readCopies(
           : { file: { path }, secrets: [] },
       );
     read.push(...(await Promise.all(batch)));
+  }
+  // Under its own path such a file is committed encrypted. Anywhere else its content is a leak.
+  for (const path of decrypted.slice(0, FILES_AT_ONCE)) {
+    const { file, secrets } = await readCopy(host, clone, path);
+    read.push({ file: { ...file, path: `${path} (decrypted)` }, secrets });
   }
   return { files: read.map(({ file }) => file), secrets: read.flatMap(({ secrets }) => secrets) };
 }

@@ -7,7 +7,7 @@
 checkout_stamp() {
   {
     in_clone config --get-regexp '^(core\.(autocrlf|eol|symlinks|filemode|attributesfile)|filter\..*)$'
-    [ ! -f "$clone/.git/info/attributes" ] || cat "$clone/.git/info/attributes"
+    [ ! -f "$git_dir/info/attributes" ] || cat "$git_dir/info/attributes"
     if read -r boot </proc/sys/kernel/random/boot_id; then say "$boot"; else sysctl -n kern.bootsessionuuid; fi
   } 2>/dev/null | cksum
 }

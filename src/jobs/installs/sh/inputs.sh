@@ -6,7 +6,7 @@ machine=''
 machine_stamp() (
   cd "$clone" || exit
   say "$settings $PYENV_VERSION $RBENV_VERSION $RUSTUP_TOOLCHAIN"
-  [ $# = 0 ] || copies_stamp at_clone "$@"
+  [ $# = 0 ] || copies_stamp "$@"
   for tool in bwrap node npm pnpm yarn bun python python3 uv poetry pdm pipenv cargo go ruby bundle php composer mix java cc; do
     command -v "$tool"
   done | {
