@@ -13,6 +13,11 @@ export function historyNames(stateDir: string): string[] {
   return foldersIn(join(stateDir, "history"));
 }
 
+/** Differs once a name has come or gone. */
+export function namesStamp(stateDir: string): string {
+  return stampOf(join(stateDir, "history")) ?? "";
+}
+
 /** Where the records of a name's finished runs are, or will be. Oldest first. */
 export function recordPaths(stateDir: string, name: string): string[] {
   const directory = join(stateDir, "history", name);

@@ -3,11 +3,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Spending, spendingOf, summed } from "../domain/spending.ts";
 import { replaceFile, unlessThrown } from "../os/files.ts";
-import { historyNames, recordPaths, reopenedStamp } from "./history.ts";
+import { historyNames, namesStamp, recordPaths, reopenedStamp } from "./history.ts";
 import type { RunStore } from "./runs.ts";
 import { stampOf } from "./stamp.ts";
 
-const FORMAT = 1;
+const FORMAT = 2;
 /** Their records are checked at each use, and their rows are at hand. */
 const MAX_LATEST = 50;
 /** Up to this many new names are read from their records, which is quicker than writing the index again. */
@@ -28,7 +28,12 @@ interface Summary {
   /** Of the second line, which shows a file that was cut short. */
   bytes: number;
   reopened: string;
-  names: string[];
+  /** Of the list of names. While it holds, that need not be read. */
+  listed: string;
+  /** Those with an entry, in the list's order, each ending in a slash. One text is far quicker to parse than many. */
+  names: string;
+  /** Those with none, since their first run was still active. */
+  open: string[];
   /** With the latest, those of the runs that were active, which may have finished since. */
   latest: Entry[];
   /** Over all tickets. */
@@ -47,6 +52,17 @@ const rowsOf = (entries: readonly Entry[]): Spending[] => entries.flatMap(({ row
 const newestFirst = (entries: readonly Entry[]): Entry[] =>
   entries.toSorted((one, other) => other.endedAt - one.endedAt);
 
+/** Undefined when an indexed name is gone. */
+function namesBeyond(indexed: string, names: readonly string[]): string[] | undefined {
+  const added: string[] = [];
+  let at = 0;
+  for (const name of names) {
+    if (indexed[at + name.length] === "/" && indexed.startsWith(name, at)) at += name.length + 1;
+    else added.push(name);
+  }
+  return at === indexed.length ? added : undefined;
+}
+
 /** What all runs have spent. It brings the index up to date if that is lost or stale. */
 export function readSpent(stateDir: string, store: RunStore): Spent {
   const path = join(stateDir, "usage-index.jsonl");
@@ -55,14 +71,14 @@ export function readSpent(stateDir: string, store: RunStore): Spent {
       .flatMap((each) => stampOf(each) ?? [])
       .join();
   const reopened = reopenedStamp(stateDir);
-  const names = historyNames(stateDir);
+  const listed = namesStamp(stateDir);
   const active = store.list().runs;
   const activeNames = new Set(active.map(({ name }) => name));
 
   function readEntry(name: string, known?: Entry): Entry[] {
     const stamp = stampFor(name);
     if (stamp === known?.stamp) return [known];
-    if (stamp === "" && activeNames.has(name)) return [];
+    if (stamp === "" && (activeNames.has(name) || store.get(name))) return [];
     const runs = store.finished(name);
     return [{ name, stamp, endedAt: runs.at(-1)?.state.since ?? 0, rows: runs.flatMap(spendingOf) }];
   }
@@ -70,13 +86,18 @@ export function readSpent(stateDir: string, store: RunStore): Spent {
   /** Reads only the records that have changed. */
   function rebuild(known: readonly Entry[]): { summary: Summary; entries: Entry[] } {
     const byName = new Map(known.map((entry) => [entry.name, entry]));
-    const entries = newestFirst(names.flatMap((name) => readEntry(name, byName.get(name))));
+    const names = historyNames(stateDir);
+    const inOrder = names.flatMap((name) => readEntry(name, byName.get(name)));
+    const indexed = inOrder.map(({ name }) => `${name}/`).join("");
+    const entries = newestFirst(inOrder);
     const line = JSON.stringify(entries);
     const summary = {
       format: FORMAT,
       bytes: Buffer.byteLength(line),
       reopened,
-      names: entries.map(({ name }) => name),
+      listed,
+      names: indexed,
+      open: namesBeyond(indexed, names) ?? [],
       latest: entries.filter(({ name }, index) => index < MAX_LATEST || activeNames.has(name)),
       totals: summed(rowsOf(entries)),
     };
@@ -112,16 +133,15 @@ export function readSpent(stateDir: string, store: RunStore): Spent {
     summary && unlessThrown(() => JSON.parse(file.toString("utf8", rest)));
 
   if (summary?.reopened === reopened) {
-    const indexed = new Set(summary.names);
-    const added = names.filter((name) => !indexed.has(name));
+    const added = summary.listed === listed ? summary.open : namesBeyond(summary.names, historyNames(stateDir));
     const atHand = new Set(summary.latest.map(({ name }) => name));
     const isCurrent =
-      names.length - added.length === indexed.size &&
+      added !== undefined &&
       added.filter((name) => !activeNames.has(name)).length <= MAX_UNINDEXED &&
-      active.every(({ name }) => atHand.has(name) || !indexed.has(name)) &&
+      active.every(({ name }) => atHand.has(name) || added.includes(name) || stampFor(name) === "") &&
       summary.latest.every(({ name, stamp }) => stampFor(name) === stamp);
     if (isCurrent) {
-      const entries = (): Entry[] => storedEntries() ?? rebuild([]).entries.filter(({ name }) => indexed.has(name));
+      const entries = (): Entry[] => storedEntries() ?? rebuild([]).entries.filter(({ name }) => !added.includes(name));
       return answer(
         summary,
         added.flatMap((name) => readEntry(name)),
