@@ -10,7 +10,7 @@ import { createRepository } from "../support/repository.ts";
 import { useMachine } from "../support/use-machine.ts";
 import { inTerminal, isRunning, open, PROVIDERS } from "./runners.ts";
 
-const CAPABILITIES = { ssh: [], sprite: ["applyNetworkPolicy", "checkpoint", "install", "keepAwake"] };
+const CAPABILITIES = { ssh: [], sprite: ["applyNetworkPolicy", "checkpoint", "install", "keepAwake", "toolchains"] };
 
 describe.each(RUNNER_PROVIDERS)("a runner over %s", (provider) => {
   async function setUp() {

@@ -26,6 +26,7 @@ describe.runIf(process.platform === "linux")("crew selftest tries the machine", 
     const machine = withLogins(useMachine());
     const managers = standInManagers(machine);
     managers.set("runs");
+    expect(await machine.crew("selftest")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("--machine") });
     const { all, exitCode } = await machine.crew("selftest", "--machine");
     expect(all).toMatch(
       /^This machine: crew \S+, Linux .*bubblewrap.*\n(ok .*\n)+This machine passed: \d+ ok, 0 warn, 0 FAIL\.$/,
@@ -75,6 +76,19 @@ describe.runIf(process.platform === "linux")("crew selftest tries the machine", 
     );
     expect([exitCode, stdout.includes(machine.home)]).toEqual([1, false]);
     expect(readFileSync(`${machine.home}/.ssh/id`, "utf8")).toBe("# dummy\n");
+  });
+
+  test("and Ctrl-C ends its processes, and is no pass", async () => {
+    const rig = await useRig();
+    const running = rig.start("selftest", "--machine");
+    const listing = async () => (await rig.machine.run(["ps", "-Aww", "-o", "args="])).stdout;
+    await expect.poll(running.output).toContain("file watching");
+    expect(await running.signal("SIGINT")).toMatchObject({
+      exitCode: 1,
+      all: expect.stringContaining("not tried to the end"),
+    });
+    expect(running.output()).not.toContain("FAIL  ");
+    await expect.poll(listing).not.toMatch(/^sleep 90\.\d{9}$/m);
   });
 
   test("before the agents, and says what a broken sandbox leaves untried", async () => {

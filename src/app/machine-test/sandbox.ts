@@ -75,7 +75,7 @@ export async function trySandbox(workspace: Workspace, config: SandboxConfig, st
     shown: join(stateDir, "shown/file"),
     neighbour: join(dirname(path), "neighbour/file"),
     state: join(stateDir, "private"),
-    personal: join(home, `.crew-selftest-${process.pid}`),
+    personal: join(home, ".crew-selftest"),
   };
   const npmrc = join(home, ".npmrc");
   const granted = [...config.readable, ...config.writable].map((each) => join(expandHome(each, home), "/"));

@@ -17,8 +17,8 @@ export async function tryTerminal(terminal: Terminal, directory: string, stop: A
   );
   replaceFile(recorded, `${ECHO}\n`);
   replaceFile(script, `${terminal.record(recorded, shellCommand('exec cat >"$1"', recording).argv)}\n`);
-  async function unlessShown(text: string): Promise<string | false> {
-    const isShown = await comesTrue(async () => (await terminal.capture(RUN))?.includes(text), stop);
+  async function unlessShown(text: string, patienceMs?: number): Promise<string | false> {
+    const isShown = await comesTrue(async () => (await terminal.capture(RUN))?.includes(text), stop, patienceMs);
     return !isShown && `its screen shows: ${JSON.stringify((await terminal.capture(RUN)) ?? "")}`;
   }
 
@@ -28,7 +28,9 @@ export async function tryTerminal(terminal: Terminal, directory: string, stop: A
     checks.push(expectation("terminal", "it runs a script and shows its output", notOpen));
     if (notOpen) return checks;
     await terminal.send(RUN, "a", "message");
-    checks.push(expectation("terminal", "a message arrives and is submitted", await unlessShown("heard: a message")));
+    checks.push(
+      expectation("terminal", "a message arrives and is submitted", await unlessShown("heard: a message", 8000)),
+    );
     const isRecorded = await comesTrue(() => readIfPresent(recording)?.includes("crew-is-ready"), stop, 5000);
     checks.push(expectation("terminal", "its output is recorded", !isRecorded && "the recording lacks it"));
   } finally {

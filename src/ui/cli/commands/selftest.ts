@@ -55,7 +55,13 @@ export const selftest: Handler<Options> = async (_, { machine: isMachineAsked, a
   const timeoutSeconds = secondsOf(timeout);
   const triesMachine = isMachineAsked === true || agent === undefined;
   const triesAgents = !isMachineAsked || agent !== undefined;
-  const config = triesAgents || hasConfig() ? (await loadConfig()).config : undefined;
+  if (triesAgents && !hasConfig()) {
+    throw badInput(
+      "There is no config to name the agents",
+      "Run `crew init` to write one. `crew selftest --machine` needs none.",
+    );
+  }
+  const config = hasConfig() ? (await loadConfig()).config : undefined;
   const named =
     config && triesAgents ? (agent?.map((name) => knownModel(name, config)) ?? (await modelsToTry(config))) : [];
   const models = [...new Set(named)];
