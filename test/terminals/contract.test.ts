@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import which from "which";
 import { openTerminal } from "../../src/adapters/terminals/registry.ts";
-import type { Machine } from "../support/machine.ts";
+import { type Machine, writeFile } from "../support/machine.ts";
 import { installCmux } from "../support/stand-ins/cmux.ts";
 import { useMachine } from "../support/use-machine.ts";
 import { AWKWARD, LABEL, openRecorder, script, shows } from "./scripts.ts";
@@ -34,11 +34,15 @@ describe.each([
   test("runs a script, keeps its screen, refuses messages once it has ended, and closes", async () => {
     const { machine, terminal } = await setUp();
     const run = "eng_1.é";
-    const generation = await terminal.open(run, script(machine, "seq 80; echo last $((1 + 1))"), LABEL);
+    // On a busy machine, tmux can lose what a program prints as it exits.
+    const text = `seq 80; echo last $((1 + 1)); until [ -e ${machine.root}/seen ]; do sleep 0.05; done`;
+    const generation = await terminal.open(run, script(machine, text), LABEL);
     await shows(terminal, run, "last 2");
     expect(await terminal.capture(run)).not.toContain("\n9\n");
     expect(await terminal.capture(run, 100)).toContain("\n9\n");
+    writeFile(`${machine.root}/seen`, "");
     await expect.poll(() => terminal.send(run, "lead", "text").catch(String)).toContain("not sent");
+    expect(await terminal.capture(run, 100)).toContain("last 2");
     const listing = await terminal.list();
     expect([listing.generation, ...listing.terminals.keys()]).toEqual([generation, run]);
     expect(await terminal.check()).toMatchObject([{ result: "pass" }]);
