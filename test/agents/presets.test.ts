@@ -1,4 +1,4 @@
-import { readFileSync, utimesSync } from "node:fs";
+import { readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeFile } from "../support/machine.ts";
@@ -102,3 +102,22 @@ cat "${agentPath}"; echo; echo "$@"; echo changed >"${agentPath}"
     expect(kept).toEqual(program === "opencode" ? ["lasts", "lasts"] : [undefined, undefined]);
   },
 );
+
+test("an agent that is refused waits for the keeper, and is then owed its renewed login", async () => {
+  const machine = useMachine();
+  const [, userPath, , , loginWith] = LOGINS[1];
+  const signIn = (at: number) => writeFile(join(machine.home, userPath), JSON.stringify(loginWith("token", at)));
+  signIn(Date.now() + 36e5);
+  const rig = await agentRig(machine, "opencode");
+  await rig.host.write((await rig.agent.launch(rig.request("Go"))).files);
+  writeFile(join(rig.place.stateDir, "signals/1/turn"), 'StopFailure\n{"text":"Token refresh failed: 400"}');
+  expect(await rig.activity()).toEqual({ kind: "errored", message: "Token refresh failed: 400" });
+  // The keeper's program neither renews it nor ends.
+  machine.program("opencode", `#!/bin/sh\nuntil [ ! -e ${machine.home}/hold ]; do sleep 0.1; done\n`);
+  const hold = writeFile(join(machine.home, "hold"), "");
+  signIn(Date.now() - 1);
+  expect(await rig.activity()).toEqual({ kind: "working" });
+  signIn(Date.now() + 72e5);
+  rmSync(hold);
+  expect(await rig.activity()).toMatchObject({ kind: "errored", hasOldLogin: true });
+});

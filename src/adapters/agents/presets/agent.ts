@@ -29,7 +29,9 @@ const LATEST = "latest";
 
 export function presetAgent(preset: Preset): (host: Host, line: CommandLine) => Agent {
   return (host, userLine) => {
-    const line = preset.state ? withoutAssignment(userLine, preset.state.variable) : userLine;
+    const line = [preset.state?.variable ?? [], preset.hooks?.variables ?? []]
+      .flat()
+      .reduce(withoutAssignment, userLine);
     const interactive = !hasOption(line, ...preset.oneShot);
     const { hooks } = preset;
     const installation = installationOf(host, line, preset);

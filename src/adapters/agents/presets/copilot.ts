@@ -6,7 +6,16 @@ import { failedTurn, quotaStop } from "../common/quota-stop.ts";
 import { hookCommand, hookedSetup } from "../common/signals.ts";
 import { type LineReader, modelAndDay } from "../common/usage-ledger.ts";
 import { filesNamedIn, userFiles } from "../common/user-files.ts";
-import { type Hooks, KEYCHAINS, ownState, type Preparation, type Preset, type TurnReading, USUAL } from "./preset.ts";
+import {
+  type Hooks,
+  KEYCHAINS,
+  ownState,
+  type Preparation,
+  type Preset,
+  serverHosts,
+  type TurnReading,
+  USUAL,
+} from "./preset.ts";
 
 const EVENT_NAMES = { sessionStart: "SessionStart", userPromptSubmitted: "UserPromptSubmit", agentStop: "Stop" };
 const CARRIED = ["*.md", "agents", "hooks", "instructions", "skills"];
@@ -45,7 +54,11 @@ const hooks: Hooks = {
     const configDir = ownState(request);
     const read = (name: string): Promise<Fields> =>
       readUserJson(host, userPath(`.copilot/${name}`), { comments: true });
-    const [config, settings] = await Promise.all([read("config.json"), read("settings.json")]);
+    const [config, settings, { mcpServers }] = await Promise.all([
+      read("config.json"),
+      read("settings.json"),
+      read("mcp-config.json"),
+    ]);
     const isHooked = (settings.disableAllHooks ?? config.disableAllHooks) !== true;
     const userHooks = isHooked ? fields(settings.hooks ?? config.hooks) : {};
     const added = Object.entries(EVENT_NAMES).map(([name, event]) => [
@@ -70,9 +83,12 @@ const hooks: Hooks = {
     const carried = CARRIED.filter((name) => isHooked || name !== "hooks");
     const files = await userFiles(host, line, {
       carried: { paths: carried.map((name) => userPath(`.copilot/${name}`)), configDir },
-      readable: filesNamedIn(JSON.stringify(userHooks), host.home),
+      readable: filesNamedIn(JSON.stringify([userHooks, mcpServers]), host.home),
     });
-    return combine(hookedSetup(request, configDir, seeds), files, { env: { COPILOT_AUTO_UPDATE: "false" } });
+    return combine(hookedSetup(request, configDir, seeds), files, {
+      env: { COPILOT_AUTO_UPDATE: "false" },
+      hosts: serverHosts(mcpServers),
+    });
   },
   sessionOf: ({ sessionId }, place) => ({
     session_id: sessionId,
@@ -85,8 +101,14 @@ const hooks: Hooks = {
     const said = events.flatMap(({ type, data }) => (type === "user.message" ? [text(fields(data).content)] : []));
     const last = events.at(-1) ?? {};
     const hasStopped = turn.event === "Stop";
-    const isOfThisTurn = hasStopped || Date.parse(text(last.timestamp) ?? "") >= Math.floor(turn.at);
-    return { ...standing(isOfThisTurn ? last : {}, hasStopped), received: tagsIn(said.join("\n")) };
+    const lastAt = Date.parse(text(last.timestamp) ?? "");
+    const isOfThisTurn = hasStopped || lastAt >= Math.floor(turn.at);
+    const reading = standing(isOfThisTurn ? last : {}, hasStopped);
+    // A turn can also end on a tool call, as it does in autopilot.
+    const isOver = hasStopped && !(lastAt > turn.at) && Math.abs(Date.now() - turn.at) >= SETTLE_MS;
+    const lastWords = events.findLast(({ type }) => type === "assistant.message");
+    const ending = isOver ? readClosingMessage(text(fields(lastWords?.data).content) ?? "") : undefined;
+    return { ...reading, activity: reading.activity ?? ending, received: tagsIn(said.join("\n")) };
   },
   usage: {
     directory: "session-state",

@@ -16,6 +16,7 @@ import {
   ownState,
   type Preparation,
   type Preset,
+  serverHosts,
   type TurnReading,
   USUAL,
 } from "./preset.ts";
@@ -78,7 +79,10 @@ const hooks: Hooks = {
     const trust = request.judging
       ? {}
       : { env: { GEMINI_CLI_TRUST_WORKSPACE: "true" }, steps: [`(\n${scriptText(acknowledge, subagents)}\n)`] };
-    return { ...combine(seeded, files, trust), withoutLogin: selectedType !== GOOGLE_LOGIN };
+    return {
+      ...combine(seeded, files, trust, { hosts: serverHosts(user.mcpServers) }),
+      withoutLogin: selectedType !== GOOGLE_LOGIN,
+    };
   },
   conversation: '"type":"gemini"',
   // The hook for a turn's end also fires when the model API fails, a moment before the transcript says so.

@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path/posix";
 import type { Activity, AgentPlace, AgentRequest, ObserveRequest } from "../../../domain/agent.ts";
 import { shellLine } from "../../../os/shell.ts";
-import { afterLoginProblem } from "../common/hooked-activity.ts";
+import { afterLoginProblem, WORKING } from "../common/hooked-activity.ts";
 import { parseFields, readText } from "../common/json.ts";
 import { combine, type Setup } from "../common/launch-script.ts";
 import { keepLogin, type Login, loginProblem, shareLogin } from "../common/shared-login.ts";
@@ -9,6 +9,8 @@ import type { Installation, Preset } from "./preset.ts";
 import { agentPath } from "./state.ts";
 
 const REFUSAL = /\b401\b|unauth|authentication|refresh|oauth/i;
+/** Some programs renew a token only once it has run out, so their agents are refused until the keeper is done. */
+const RENEWAL_MS = 90_000;
 
 interface PresetLogin {
   carry(request: AgentRequest): Promise<Partial<Setup>>;
@@ -52,9 +54,15 @@ export function presetLogin({ host, line, userPath }: Installation, preset: Pres
     problem,
     async explain(activity, request): Promise<Activity> {
       if (activity.kind !== "errored" || !REFUSAL.test(activity.message)) return activity;
-      const [atLaunch, now, failure] = await Promise.all([readText(host, expiryPath(request)), expiry(), problem()]);
+      const [atLaunch, present, failure] = await Promise.all([
+        readText(host, expiryPath(request)),
+        expiry(),
+        problem(),
+      ]);
       if (atLaunch === undefined) return activity;
-      return now > Number(atLaunch) ? { ...activity, hasOldLogin: true } : afterLoginProblem(failure, activity.message);
+      if (present > Number(atLaunch)) return { ...activity, hasOldLogin: true };
+      const isRenewing = failure === undefined && present <= Date.now() && Date.now() < present + RENEWAL_MS;
+      return isRenewing ? WORKING : afterLoginProblem(failure, activity.message);
     },
   };
 }

@@ -2,7 +2,7 @@ import { scriptText } from "../../../os/shell.ts";
 import type { Claim } from "../common/answer.ts";
 import { clip, readClosingMessage } from "../common/closing-message.ts";
 import { INTERRUPTED, SETTLE_MS } from "../common/hooked-activity.ts";
-import { amount, fields, parseLines, text } from "../common/json.ts";
+import { amount, fields, list, parseFields, parseLines, text } from "../common/json.ts";
 import { combine, hostsOf, pickVariables, promptPath } from "../common/launch-script.ts";
 import { failedTurn } from "../common/quota-stop.ts";
 import { signalsDir } from "../common/signals.ts";
@@ -41,6 +41,8 @@ const hooks: Hooks = {
         }),
       ),
     });
+    const inline = parseFields(line.env.OPENCODE_CONFIG_CONTENT);
+    const permission = typeof inline.permission === "string" ? { "*": inline.permission } : fields(inline.permission);
     const inputs = { own, user_directory: userDirectory, signals: signalsDir(request), model_choice: seed };
     return combine(files, {
       files: [
@@ -55,11 +57,16 @@ const hooks: Hooks = {
         XDG_STATE_HOME: `${own}/state`,
         OPENCODE_DISABLE_AUTOUPDATE: "1",
         // A question in a dialog cannot be answered from the ticket.
-        OPENCODE_CONFIG_CONTENT: JSON.stringify({ plugin: [plugin], permission: { question: "deny" } }),
+        OPENCODE_CONFIG_CONTENT: JSON.stringify({
+          ...inline,
+          plugin: [...list(inline.plugin), plugin],
+          permission: { ...permission, question: "deny" },
+        }),
         ...(request.judging && { OPENCODE_DISABLE_PROJECT_CONFIG: "1" }),
       },
     });
   },
+  variables: ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "OPENCODE_CONFIG_CONTENT"],
   conversation: '"role":"user"',
   readTurn({ event, payload, at }): TurnReading {
     const said = text(payload.text) ?? "";

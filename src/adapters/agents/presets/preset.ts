@@ -2,8 +2,8 @@ import type { Activity, AgentPlace, HeadlessRequest } from "../../../domain/agen
 import type { Host } from "../../../domain/host.ts";
 import type { Claim } from "../common/answer.ts";
 import type { CommandLine } from "../common/command-line.ts";
-import type { Fields } from "../common/json.ts";
-import type { Setup } from "../common/launch-script.ts";
+import { type Fields, fields } from "../common/json.ts";
+import { hostsOf, type Setup } from "../common/launch-script.ts";
 import type { Login } from "../common/shared-login.ts";
 import type { Signal } from "../common/signals.ts";
 import type { LineReader } from "../common/usage-ledger.ts";
@@ -32,6 +32,8 @@ export interface TurnReading {
 export interface Hooks {
   /** Sets the hooks and answers the dialogs. */
   prepare(installation: Installation, request: HeadlessRequest): Promise<Preparation>;
+  /** Variables that `prepare` sets from the user's own values, so that `cmd` must not set them again. */
+  variables?: string[];
   /** Gives `session_id` and `transcript_path` from what its hook says when it starts. */
   sessionOf?(payload: Fields, place: AgentPlace): Fields;
   /** Found in a transcript that can be resumed. */
@@ -47,6 +49,11 @@ export interface Hooks {
 /** What `Preset.state` is moved to. */
 export function ownState({ stateDir }: AgentPlace): string {
   return `${stateDir}/agent`;
+}
+
+/** The hosts in an `mcpServers` setting. */
+export function serverHosts(servers: unknown): string[] {
+  return hostsOf(Object.values(fields(servers)).flatMap((server) => [fields(server).url, fields(server).httpUrl]));
 }
 
 /** An agent, described by its options. */

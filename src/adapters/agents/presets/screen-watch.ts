@@ -105,5 +105,7 @@ export async function watchScreen(
   }
   const hasWorked = watch.hasWorked || rests;
   const received = tagsIn(`${hasWorked ? launch.prompt : ""}${watch.received.join("")}`);
-  return { activity, activeAt: watch.changedAt, received, hasWorked };
+  // A screen also changes while the agent loads, which does not show that it took its prompt.
+  const activeAt = hasWorked ? (watch.changedAt ?? (rests ? launch.at : undefined)) : undefined;
+  return { activity, activeAt, received, hasWorked };
 }

@@ -105,24 +105,25 @@ run_vendor() {
     printf '%s' "$requests"
     while [ -n "$requests" ] && [ -e "$lock/output" ] && ! grep -qE '"id": ?2[,}]' "$lock/output"; do sleep 0.2; done
   } | "$@" >>"$lock/output" 2>>"$lock/errors" &
-  child=$! waited=0
+  child=$! waited=0 unrenewed=$seen
   while kill -0 "$child" && [ $((waited += 1)) -le 600 ]; do
     sleep 0.1
     # The old access token may stop working before the CLI has ended.
     if [ $((waited % 5)) = 0 ]; then touch -c "$root/alive"; follow; fi
+    # opencode would go on to retry its request.
+    if [ "$vendor" = opencode ] && [ "$seen" != "$unrenewed" ]; then kill "$child"; break; fi
   done
   [ "$waited" -le 600 ] || { kill "$child"; echo "it did not answer in a minute" >>"$lock/errors"; }
   rm -f "$lock/output"
   follow
 }
 
-# opencode renews a login only for a request to a model, and only once it has run out. So it is told that it has, and
-# asked for a model that does not exist, which costs nothing and can call no tool.
+# opencode renews a login only for a request to a model, so it is asked for one that does not exist. That costs
+# nothing, and can call no tool.
 refresh_providers() {
   for due in $(providers | awk -v by=$((now + lead)) '$1 <= by { print $2 }'); do
-    OPENCODE_AUTH_CONTENT=$(printf '%s\n' "$line" | sed -E "s/(\"$due\" *: *[{][^}]*\"expires\" *: *)[0-9]+/\\11/")
     OPENCODE_CONFIG_CONTENT=$(printf '{"permission":"deny","provider":{"%s":{"models":{"crew-login":{}}}}}' "$due")
-    export OPENCODE_AUTH_CONTENT OPENCODE_CONFIG_CONTENT OPENCODE_DB=:memory:
+    export OPENCODE_CONFIG_CONTENT OPENCODE_DB=:memory:
     run_vendor "" run --title crew --model "$due/crew-login" .
   done
 }
@@ -173,7 +174,8 @@ is_wanted() {
 }
 
 # Claude Code and Gemini CLI refresh only in the last five minutes. Codex's agents would try it themselves from then on.
-case $vendor in codex) lead=1800 ;; agy | cursor-agent) lead=0 ;; *) lead=280 ;; esac
+# The others refresh only a token that has run out.
+case $vendor in codex) lead=1800 ;; claude | gemini) lead=280 ;; *) lead=-1 ;; esac
 seen=unread line='' given='' expiry='' other_expiries='' next_try=0 next_other_try=0 pause=15 ticks=0
 if [ "$1" = once ]; then
   follow
