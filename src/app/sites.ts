@@ -46,7 +46,7 @@ export async function openLocalSite(
     host,
     sandbox,
     terminal,
-    egress: openEgress(host, { allowHosts: config.sandbox.allowHosts, env }),
+    egress: openEgress(host, { ...config.sandbox, env }),
     worktrees: openWorktrees({ host, sandbox, projectDir, git: config.git, branchPrefix: host.user }),
     agent: agentsOn(host, config),
     capabilities: { watchesFiles: true, keepsSpares: true, sleeps: false },

@@ -26,6 +26,7 @@ import { ensuringSupervisor } from "./supervisor.ts";
 
 export interface EgressOptions {
   allowHosts: readonly string[];
+  hostPorts?: readonly number[];
   /** This machine's, for clearance's variables and the npm settings. */
   env: NodeJS.ProcessEnv;
 }
@@ -69,6 +70,7 @@ export function openEgress(host: Host, options: EgressOptions): Egress {
     const { lists, ...rest } = settings();
     const given: ProxySettings = {
       ...rest,
+      hostPorts: options.hostPorts,
       asksNpm: rest.asksNpm || !isHere,
       lists: lists.map(({ name, path, text }) => (isHere && path ? { name, path, text: "" } : { name, text })),
     };

@@ -32,7 +32,9 @@ export interface ProxySettings {
   dnsTtlMs: number;
   idleTimeoutMs: number;
   maxSockets: number;
-  /** The addresses of the npm registries that the user's settings name. */
+  /** `sandbox.hostPorts`. An older crew writes none. */
+  hostPorts?: readonly number[];
+  /** The addresses of the package registries that the user's settings name. */
   registries: string[];
   /** Whether those settings leave the main registry to npm. */
   asksNpm: boolean;

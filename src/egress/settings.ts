@@ -3,8 +3,9 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { badInput } from "../domain/errors.ts";
 import type { Environment } from "../domain/host.ts";
-import { readIfPresent } from "../os/files.ts";
+import { readIfPresent, unlessThrown } from "../os/files.ts";
 import { npmRegistries, parseNpmrc, userNpmrcPath } from "../os/npmrc.ts";
+import { addressesIn, packageVariables, settingsFiles } from "../os/package-settings.ts";
 import { configDir, expandHome, packageRoot } from "../os/paths.ts";
 import { decodeText } from "../os/text.ts";
 import type { ListSource, ProxySettings } from "./layout.ts";
@@ -70,6 +71,15 @@ function upstreamOf(env: Environment): ProxySettings["upstream"] {
   };
 }
 
+/** Those in the user's settings for the other package managers. */
+function otherRegistries(env: NodeJS.ProcessEnv): URL[] {
+  const files = settingsFiles(env, env.HOME ?? homedir()).map(({ paths, filter }) => {
+    const path = paths.find((each) => existsSync(each));
+    return filter((path && unlessThrown(() => decodeText(readFileSync(path)))) ?? "");
+  });
+  return addressesIn([...files, ...Object.values(packageVariables(env))]);
+}
+
 /** `env` is this machine's, and `hostEnv` that of the host where the proxy runs. */
 export function readSettings(
   env: NodeJS.ProcessEnv,
@@ -86,7 +96,7 @@ export function readSettings(
     dnsTtlMs: number("CLEARANCE_DNS_TTL_MS", 60_000, 0),
     idleTimeoutMs: number("CLEARANCE_IDLE_TIMEOUT_MS", 120_000, 0),
     maxSockets: number("CLEARANCE_MAX_SOCKETS", 1024, 1),
-    registries: [...registries.values()].map((url) => url.origin),
+    registries: [...new Set([...registries.values(), ...otherRegistries(env)].map((url) => url.origin))],
     asksNpm: !registries.has("registry"),
     upstream: upstreamOf(hostEnv),
   };

@@ -79,8 +79,9 @@ export async function fetchBase(host: Host, git: GitConfig, clone: string): Prom
   const {
     install = base.settings.install,
     copy = [],
+    services,
     gates = base.settings.gates,
     pullRequest,
   } = await parseRepositoryFile(text, `${REPOSITORY_FILE} ${where}`);
-  return { ...base, settings: { ...base.settings, install: install || undefined, copy, gates, pullRequest } };
+  return { ...base, settings: { ...base.settings, install: install || undefined, copy, gates, services, pullRequest } };
 }

@@ -4,6 +4,7 @@ import type { ResolvedConfig } from "../../domain/config.ts";
 import type { Environment } from "../../domain/host.ts";
 import type { ServiceDefinition } from "../../domain/service.ts";
 import { unlessThrown } from "../../os/files.ts";
+import { PACKAGE_VARIABLES } from "../../os/package-settings.ts";
 import { packageRoot } from "../../os/paths.ts";
 import { redactor, secretValues } from "../../os/secrets.ts";
 import { CERTIFICATE_VARIABLES, TOOLCHAIN_VARIABLES, TRACKER_SECRETS } from "../../wiring.ts";
@@ -40,6 +41,7 @@ const SETTINGS = anyOf(
 
 /** Read by crew, gh or an agent, and possibly secret. */
 const PRIVATE = anyOf(
+  ...PACKAGE_VARIABLES,
   ...[...TRACKER_SECRETS, "(GH|GITHUB)_(ENTERPRISE_)?TOKEN", "GIT_SSH_COMMAND", "SPRITES?_TOKEN"],
   ...["(ANTHROPIC|OPENAI)_\\w+", "CLAUDE_CODE_(OAUTH_TOKEN|USE_\\w+)", "COPILOT_(GITHUB_TOKEN|PROVIDER_\\w+)"],
   "(CODEX|CURSOR|GEMINI|GOOGLE|GOOGLE_GENERATIVE_AI|OPENCODE|OPENROUTER)_API_KEY",

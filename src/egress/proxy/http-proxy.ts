@@ -17,7 +17,7 @@ import type { GrantFile } from "../layout.ts";
 import { normalizeHost } from "../rules.ts";
 import type { Denials } from "./denials.ts";
 import { log } from "./log.ts";
-import { currentPolicy, type Destination, decide } from "./policy.ts";
+import { currentPolicy, type Destination, decide, isHostPort } from "./policy.ts";
 import { splice } from "./splice.ts";
 
 type Refuse = (status: number, reason: string) => void;
@@ -40,7 +40,8 @@ function viaUpstream(upstream: URL, path: string, headers: OutgoingHttpHeaders):
 }
 
 function openTunnel({ host, port, address, upstream }: Route): Promise<Socket> {
-  const timeout = currentPolicy()?.idleTimeoutMs;
+  // A pool keeps its connections to a database open and silent.
+  const timeout = isHostPort({ host, port }) ? 0 : currentPolicy()?.idleTimeoutMs;
   return new Promise((resolve, reject) => {
     const adopt = (socket: Socket): Socket =>
       socket.on("error", reject).setTimeout(timeout ?? 0, () => socket.destroy(new Error("timed out")));

@@ -69,10 +69,16 @@ function refusalByLists(policy: Policy, runHosts: readonly string[], { host, por
   return ruleSets.some((rules) => rules && isAllowed(rules, host)) ? undefined : `host not allowed: ${host}`;
 }
 
+/** Whether it is one of `sandbox.hostPorts`, on this machine's loopback. */
+export function isHostPort({ host, port }: Destination): boolean {
+  return (host === "localhost" || host === "127.0.0.1") && (currentPolicy()?.hostPorts?.includes(port) ?? false);
+}
+
 /** In clearance's order: port, allow-list, DNS, address. An npm registry of the user's is exempt from all but DNS. */
 export async function decide(runHosts: readonly string[], to: Destination, isTunnel: boolean): Promise<Verdict> {
   const policy = currentPolicy();
   if (policy === undefined) return { reason: "the proxy has no settings" };
+  if (isHostPort(to)) return { address: "localhost" };
   const isRegistry = async (): Promise<boolean> =>
     namesRegistry(policy.registries, to) || (policy.asksNpm && namesRegistry(await npmDefaultRegistries(), to));
   const reason = refusalByLists(policy, runHosts, to);

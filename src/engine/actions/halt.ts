@@ -15,13 +15,15 @@ import { keepQuestion } from "../questions.ts";
 import type { RunHandle } from "../run-handle.ts";
 import { measure, measureEveryRole, orLater } from "./measure.ts";
 
+const NEVER_STARTED = 126;
 const LINES_IN_RECORD = 60;
 const MAX_RECORD_OUTPUT = 20_000;
 
 async function lastWords(handle: RunHandle, site: Site, launch: Launch, output: string): Promise<RunPatch> {
   const { crew, run } = handle;
   const agent = await site.agent(run.attempt.agent).catch(() => undefined);
-  if (launch.exitCode === undefined || agent?.interactive) return {};
+  // An interactive agent's screen says little, but with this code it never started, as when a service did not come up.
+  if (launch.exitCode === undefined || (agent?.interactive && launch.exitCode !== NEVER_STARTED)) return {};
   const patch = withLastWords(run, launch.exitCode, output);
   const state = patch.transition?.to;
   if (state?.name === "needs-input" && state.question)

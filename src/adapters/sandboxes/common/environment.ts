@@ -1,6 +1,7 @@
 import type { Environment, HostFacts } from "../../../domain/host.ts";
 import type { NetworkGrant } from "../../../domain/sandbox.ts";
 import { registryVariable } from "../../../os/npmrc.ts";
+import { packageVariables } from "../../../os/package-settings.ts";
 
 /** Each names a file or directory of certificates. */
 export const CERTIFICATE_VARIABLES = [
@@ -33,6 +34,7 @@ export function baseEnvironment(host: HostFacts, names: readonly string[]): Envi
     USER: host.user,
     LOGNAME: host.user,
     ...(registry !== undefined && !/\/\/[^/]*@/.test(registry) && { npm_config_registry: registry }),
+    ...packageVariables(host.env),
     ...Object.fromEntries(carried),
   };
 }
@@ -48,5 +50,24 @@ export function proxyEnvironment(network: NetworkGrant | undefined): Environment
     NODE_USE_ENV_PROXY: "1",
     YARN_HTTP_PROXY: proxy,
     YARN_HTTPS_PROXY: proxy,
+  };
+}
+
+/**
+ * A preload for Node 22, which warns in every process that `NODE_USE_ENV_PROXY` is experimental. `--disable-warning`
+ * in its place would keep a repository's older Node from starting.
+ */
+export const QUIET_NODE = `const { emit } = process;
+process.emit = function (name, warning) {
+  return name === "warning" && warning && warning.code === "UNDICI-EHPA" ? false : emit.apply(this, arguments);
+};
+`;
+
+/** What a confined command needs besides its proxy. `preload` is where it finds `QUIET_NODE`. */
+export function confinedEnvironment({ NODE_OPTIONS }: Environment, preload: string): Environment {
+  return {
+    NODE_OPTIONS: [`--require ${JSON.stringify(preload)}`, NODE_OPTIONS].filter(Boolean).join(" "),
+    // Chromium cannot start its own sandbox inside this one. Playwright leaves that off by itself.
+    PUPPETEER_DANGEROUS_NO_SANDBOX: "true",
   };
 }

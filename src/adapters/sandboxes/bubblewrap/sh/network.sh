@@ -10,7 +10,7 @@ relay() {
 # It retries because the proxy may still be starting, or starting again.
 relay "$proxy_port" "UNIX-CONNECT:$inside/out/$proxy_socket,retry=400,interval=0.05"
 for loopback_port in $loopback_ports; do
-  relay "$loopback_port" "PROXY:127.0.0.1:localhost:$loopback_port,proxyport=$proxy_port"
+  relay "$loopback_port" "PROXY:127.0.0.1:localhost:$loopback_port,proxyport=$proxy_port,nodelay"
 done
 if [ -n "$listener" ]; then
   printf %s "$forward_script" >"$inside/forward"
