@@ -21,6 +21,10 @@ const worktree = z.object({
 });
 export type Worktree = z.infer<typeof worktree>;
 
+/** A server that tests need. Without a `port`, it gets one of the run's. `command` and `ready` are shell text. */
+const service = z.object({ command: text, port: number.optional(), ready: text.optional(), timeoutSeconds: number });
+export type Services = Record<string, z.infer<typeof service>>;
+
 /** What the base commit says about working in the repository: its `.crew.yaml`, else what its files suggest. */
 const settings = z.object({
   /** Shell text. */
@@ -29,6 +33,8 @@ const settings = z.object({
   copy: z.array(text),
   /** Shell text by name, in order. */
   gates: z.record(text, text),
+  /** By name, in order. */
+  services: z.record(text, service).optional(),
   pullRequest: z
     .object({
       title: text,

@@ -32,7 +32,8 @@ export const TEAM = {
     worktree: "files",
     duty:
       "You are the tester. Check that the change does what the ticket and its acceptance criteria ask, by running the " +
-      "code and its tests. Report each unmet criterion and each wrong behaviour. You are in a clean checkout. Fix nothing.",
+      "code and its tests. Report each unmet criterion and each wrong behaviour. " +
+      "You are in a clean checkout, where Chromium needs --no-sandbox. Fix nothing.",
   },
   reviewer: {
     answer: "verdict",

@@ -14,6 +14,8 @@ export interface NetworkGrant {
   proxyPort: number;
   /** Ports inside the sandbox that the host's loopback can reach. */
   ports: PortBlock | undefined;
+  /** Those that the command's own services listen on. */
+  servicePorts?: number[];
 }
 
 /** Paths need not exist. A deeper path's rule beats that of a directory above it. */

@@ -60,7 +60,12 @@ export class RunHandle {
     const { name, ticket, ports } = this.run;
     const { base } = this.checkout;
     const owner = { run: name, ticket: ticket.identifier, hosts, ports };
-    return inWorktree(await this.site(), worktree, owner, base && { base, config: this.crew.config });
+    const workspace = inWorktree(await this.site(), worktree, owner, base && { base, config: this.crew.config });
+    return {
+      ...workspace,
+      services: this.checkout.base?.settings.services,
+      isAgentOpen: this.attempt.launch?.phase === "running",
+    };
   }
 
   event(type: EventType, summary: string, options: EventOptions = {}): void {

@@ -42,10 +42,12 @@ export async function roleStep(
   });
   // The developer's HOME could plant a verdict, so no role has it. One that runs the code has its clean checkout's.
   const home = (worktree === "files" && installedIn) || `${paths.root}/${role}/home`;
+  // A service may need to write the files, and a role that only reads them can do without it.
+  const services = worktree === "files" ? "needed" : "optional";
   const grants = { readable: [place.inputDir, ...readable], writable: [place.stateDir, ...writable] };
   return {
     ...launch,
-    confinement: { ...grants, agentCommand: cmd, worktree, home },
+    confinement: { ...grants, agentCommand: cmd, worktree, home, services },
     directories: [home, place.stateDir],
     limitSeconds: timeoutMinutes * 60,
     apart: true,

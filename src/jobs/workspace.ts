@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import pMemoize from "p-memoize";
 import type { AgentPlace, Role } from "../domain/agent.ts";
 import { requirePass } from "../domain/check.ts";
+import type { Services } from "../domain/checkout.ts";
 import type { Command, Environment, PreparedCommand } from "../domain/host.ts";
 import { type Run, worktreeOf } from "../domain/run.ts";
 import { agentPlace, runPaths } from "../domain/run-paths.ts";
@@ -10,6 +11,7 @@ import type { Site } from "../domain/site.ts";
 import type { Worktree } from "../domain/worktree.ts";
 import { CACHE_MOUNT, cacheEnvironment } from "./installs/caches.ts";
 import { hasOwnCaches, type Sharing, sharedInstall } from "./installs/shared-install.ts";
+import { withServices } from "./services.ts";
 
 /** A folder in which commands run confined: a run's checkout, a temporary one, or a runner's clone. */
 export interface Workspace {
@@ -23,6 +25,9 @@ export interface Workspace {
   control: string;
   access(mode: "write" | "read"): PathAccess;
   env?: Environment;
+  services?: Services;
+  /** Where sandboxes share a network, an agent that is open has the fixed ports of those. */
+  isAgentOpen?: boolean;
   /** For a worktree of a base with an install step. */
   sharing?: Sharing & { worktree: Worktree };
 }
@@ -37,6 +42,8 @@ export interface Confinement {
   /** In place of the workspace's own. */
   home?: string;
   token?: string;
+  /** Starts the workspace's services first. */
+  services?: "needed" | "optional";
   /** The command is the install step, and this is its text. */
   installs?: string;
   /** A folder to show in place of the workspace. */
@@ -126,8 +133,16 @@ export function confine(workspace: Workspace, command: Command, confinement: Con
     CREW_PORT: String(owner.ports.first),
     CREW_PORT_COUNT: String(owner.ports.count),
   };
+  const services = (confinement.services && workspace.services) ?? {};
+  const served = withServices(command, services, {
+    ports: owner.ports,
+    ownProcesses: site.sandbox.canMount,
+    isAgentOpen: workspace.isAgentOpen ?? false,
+    optional: confinement.services === "optional",
+  });
+  const servicePorts = Object.values(services).flatMap(({ port }) => port ?? []);
   return site.sandbox.wrap(
-    { ...command, cwd: path, env },
+    { ...served, cwd: path, env },
     {
       ...access,
       readable: [...access.readable, ...(confinement.readable ?? [])],
@@ -137,7 +152,7 @@ export function confine(workspace: Workspace, command: Command, confinement: Con
       standIn: confinement.shown === undefined ? undefined : { source: confinement.shown, target: path },
       home,
       controlDir: workspace.control,
-      network: confinement.network,
+      network: confinement.network && { ...confinement.network, servicePorts },
       agentCommand: confinement.agentCommand,
     },
   );

@@ -50,7 +50,7 @@ async function sandboxOn(context: RunnerContext): Promise<Sandbox> {
 
 function egressOn(context: RunnerContext): Egress {
   const { crew, runner, host, env } = context;
-  const options = { allowHosts: crew.config.sandbox.allowHosts, env };
+  const options = { hostPorts: crew.config.sandbox.hostPorts, allowHosts: crew.config.sandbox.allowHosts, env };
   const apply = runner.capabilities.applyNetworkPolicy;
   if (apply === undefined) return openEgress(host, options);
   return openPolicyEgress(host, { ...options, apply, ownHosts: () => gitHosts(context) });

@@ -17,7 +17,14 @@ export interface CheckOptions {
   offline?: boolean;
 }
 
-const DEFAULT_SANDBOX: SandboxConfig = { kind: "auto", readable: [], writable: [], env: [], allowHosts: [] };
+const DEFAULT_SANDBOX: SandboxConfig = {
+  kind: "auto",
+  readable: [],
+  writable: [],
+  env: [],
+  allowHosts: [],
+  hostPorts: [],
+};
 
 async function recordChecks(crew: Crew): Promise<Check[]> {
   return crew.runs.list().damaged.map(({ name, problem }) => ({

@@ -59,11 +59,11 @@ export async function hasSomethingToTry(crew: Crew, repository: string): Promise
 /** In a clean checkout of the base, as a round's gates run. No shared install stands in for the real one. */
 async function runOnBase(crew: Crew, site: Site, trial: BaseTrial, stop: AbortSignal): Promise<Outcome> {
   const { repository, base, gates } = trial;
-  const { install } = base.settings;
+  const { install, services } = base.settings;
   const name = `try-${randomBytes(3).toString("hex")}`;
   const worktree = site.worktrees.locate(repository, `${name}+base`);
   const ports = await freePortBlock(crew.config.orchestrator.ports, crew.runs.list().runs, name);
-  const workspace = inWorktree(site, worktree, { run: name, ticket: name, hosts: [], ports });
+  const workspace = { ...inWorktree(site, worktree, { run: name, ticket: name, hosts: [], ports }), services };
   // The install's output is wanted although it may hold secrets, so it lies with them, which on a runner is off the disk.
   const files = jobFiles(site.host, worktree.run, 1);
   const secretStep = jobFiles(site.host, name, 1).step;

@@ -75,6 +75,8 @@ export function coreShape(path: PathField, providers: RunnerProviders, logFile: 
       env: z.array(variableName).default([]),
       /** More hosts that agents may reach. */
       allowHosts: z.array(text).default([]),
+      /** Ports on the host's loopback that agents and gates may reach, such as a database's. */
+      hostPorts: z.array(z.int().min(1).max(65_535)).max(64).default([]),
     }).prefault({}),
     /** Worktrees that `--watch` keeps checked out for recently used repositories, for quick launches. */
     spares: section({

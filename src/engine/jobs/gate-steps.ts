@@ -16,6 +16,7 @@ export function gateSteps({ config }: Crew, gates: Record<string, string>): Step
   // CI keeps test runners out of their watch modes.
   return Object.values(gates).map((text) => ({
     command: { ...shellCommand(text), env: { CI: "true" } },
+    confinement: { services: "needed" },
     limitSeconds,
   }));
 }

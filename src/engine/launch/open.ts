@@ -11,6 +11,7 @@ import { launchFiles, launchScript } from "../../jobs/launch-script.ts";
 import { confine, grantNetwork, placeOf } from "../../jobs/workspace.ts";
 import { withMessages } from "../../plan/changes.ts";
 import { launchPrompt, messagesToCarry } from "../../text/prompt.ts";
+import { servicesSections } from "../../text/services.ts";
 import { templateSections } from "../../text/template.ts";
 import { agentNameFile } from "../actions/measure.ts";
 import { type Crew, installOf } from "../crew.ts";
@@ -33,7 +34,11 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
   const place = placeOf(site, run);
   const sequence = (attempt.launch?.sequence ?? 0) + 1;
   const carried = brief ? messagesToCarry(attempt, agent.interactive) : [];
-  const opening = [brief?.text, ...(crew.config.delivery === "branch" ? [] : templateSections(run))].join("\n\n");
+  const opening = [
+    brief?.text,
+    ...servicesSections(checkout.base?.settings.services),
+    ...(crew.config.delivery === "branch" ? [] : templateSections(run)),
+  ].join("\n\n");
   const prompt = brief ? launchPrompt(run, opening, carried, agent.interactive, askedQuestions(crew, run)) : "";
 
   const confined = site.sandbox.kind !== "none";
@@ -46,6 +51,7 @@ export async function openLaunch(handle: RunHandle, site: Site, agent: Agent, br
     network,
     readable: [place.inputDir, ...started.readable],
     writable: [place.stateDir, ...started.writable],
+    services: "needed",
     agentCommand: crew.config.models.definitions[attempt.agent]?.cmd,
   });
   // The terminal's script runs the install, so that the agent follows it at once and with no crew process.

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { pullRequestShape } from "../../domain/config/pull-request.ts";
 import type { CrewError } from "../../domain/errors.ts";
 import { badInput } from "../../domain/errors.ts";
+import { portVariable } from "../../domain/service-ports.ts";
 import { decodeText, oneLine } from "../../os/text.ts";
 
 const MAX_BYTES = 64 * 1024;
@@ -44,6 +45,29 @@ const pullRequest = z.strictObject(
   "must be a mapping with the keys title, branch, labels, reviewers and ready",
 );
 
+const MAX_SERVICES = 8;
+const PORT = "must be a number from 1024 to 65535";
+const SECONDS = "must be a number of seconds from 1 to 3600";
+const service = z.strictObject(
+  {
+    command: gateCommand,
+    port: z.int(PORT).min(1024, PORT).max(65_535, PORT).optional(),
+    ready: gateCommand.optional(),
+    timeoutSeconds: z.int(SECONDS).min(1, SECONDS).max(3600, SECONDS).default(60),
+  },
+  "must be a command, or a mapping with command and port",
+);
+const isDistinct = (values: unknown[]): boolean => new Set(values).size === values.length;
+const services = z
+  .record(
+    gateName,
+    z.preprocess((value) => (typeof value === "string" ? { command: value } : value), service),
+    "must map names to services, as in cache: redis-server --port $PORT",
+  )
+  .refine((all) => Object.keys(all).length <= MAX_SERVICES, `must be at most ${MAX_SERVICES}`)
+  .refine((all) => isDistinct(Object.values(all).flatMap(({ port }) => port ?? [])), "two have the same port")
+  .refine((all) => isDistinct(Object.keys(all).map(portVariable)), "two names differ only in case or punctuation");
+
 /** A key that is left out is detected; one that is written empty means none. */
 export const repositoryFileSchema = z.strictObject(
   {
@@ -55,16 +79,18 @@ export const repositoryFileSchema = z.strictObject(
         z.record(gateName, gateCommand, "must map names to commands, as in test: npm test"),
       )
       .optional(),
+    services: z.preprocess((value) => value || {}, services).optional(),
     pullRequest: z.preprocess((value) => value ?? {}, pullRequest).optional(),
   },
-  "must be a mapping with the keys install, copy, gates and pullRequest",
+  "must be a mapping with the keys install, copy, gates, services and pullRequest",
 );
 
 export type RepositoryFile = z.output<typeof repositoryFileSchema>;
 
 function describeIssue(issue: z.core.$ZodIssue): string[] {
   if (issue.code === "unrecognized_keys") {
-    const known = Object.keys(issue.path.length === 0 ? repositoryFileSchema.shape : pullRequestShape);
+    const inner = issue.path[0] === "services" ? service.shape : pullRequestShape;
+    const known = Object.keys(issue.path.length === 0 ? repositoryFileSchema.shape : inner);
     return issue.keys.map((key) => {
       const near = known.find((name) => distance(key.toLowerCase(), name.toLowerCase()) <= 2);
       return `${[...issue.path, key].join(".")}: unknown key; ${near ? `did you mean ${near}?` : `the keys are ${known.join(", ")}`}`;

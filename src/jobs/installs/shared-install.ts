@@ -10,6 +10,7 @@ import { DEPENDENCY_FOLDERS } from "../../git/leftovers/select.ts";
 import { gitScript } from "../../git/script.ts";
 import { dropCommand } from "../../git/temporary/temporary.ts";
 import { createCommand } from "../../git/worktrees.ts";
+import { packageVariables } from "../../os/package-settings.ts";
 import { execScript, shellCommand } from "../../os/shell.ts";
 import { installKind, repeatedInstall } from "./commands.ts";
 import install from "./sh/install.sh";
@@ -85,7 +86,18 @@ export function sharedInstall(
     stage_root: runPaths(host.stateDir, stage.run).root,
     apart,
     commit: base.commit,
-    settings: digest(JSON.stringify([text, command.env, base.settings.copy, sandbox.kind, granted, passed]), 32),
+    settings: digest(
+      JSON.stringify([
+        text,
+        command.env,
+        base.settings.copy,
+        sandbox.kind,
+        granted,
+        passed,
+        packageVariables(host.env),
+      ]),
+      32,
+    ),
     kind,
     names_run: text.includes("CREW_"),
     // Unconfined, any other command may point something of the machine's at the stage.

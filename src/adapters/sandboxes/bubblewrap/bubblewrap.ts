@@ -3,9 +3,10 @@ import type { Command, Host, PreparedCommand } from "../../../domain/host.ts";
 import type { HostTraits, Sandbox, SandboxPolicy } from "../../../domain/sandbox.ts";
 import { expandHome } from "../../../os/paths.ts";
 import { quote, scriptText, shellCommand, shellLine } from "../../../os/shell.ts";
-import { takeLease, withConfiguredPaths } from "../common/access.ts";
-import { baseEnvironment, proxyEnvironment } from "../common/environment.ts";
+import { isWithin, takeLease, withConfiguredPaths } from "../common/access.ts";
+import { baseEnvironment, confinedEnvironment, proxyEnvironment, QUIET_NODE } from "../common/environment.ts";
 import { readNpmSettings } from "../common/npm-settings.ts";
+import placeSettings from "../common/sh/place-settings.sh";
 import { checkBubblewrap } from "./check.ts";
 import { carriedGitSettings, renderGitConfig } from "./git-settings.ts";
 import { mountScript, planMounts } from "./mounts.ts";
@@ -21,6 +22,7 @@ const ISOLATION = [
   ...["--cap-drop", "ALL", "--die-with-parent", "--seccomp", "9"],
 ];
 const GIT_CONFIG = `${INSIDE}/gitconfig`;
+const PRELOAD = `${INSIDE}/quiet.cjs`;
 
 const RESOLVER = "/etc/resolv.conf";
 
@@ -32,10 +34,10 @@ export async function openBubblewrap(
 ): Promise<Sandbox> {
   const [survey, npm] = await Promise.all([
     surveyHost(host, [...pathsToSurvey(host, hidden), RESOLVER], searchedDirectories(host)),
-    readNpmSettings(host),
+    readNpmSettings(host, config.hostPorts),
   ]);
   const git = carriedGitSettings(survey.gitConfig);
-  const certificates = [npm.cafile, git.get("http.sslcainfo")]
+  const certificates = [npm.cafile, ...npm.certificates, git.get("http.sslcainfo")]
     .map((path) => expandHome(path ?? "", host.home))
     .filter((path) => path.startsWith("/") && !isSystem(path));
   const resolver = hasNetworkPolicy
@@ -61,19 +63,20 @@ export async function openBubblewrap(
     const { layers, cacheMount: cache } = policy;
     const network = hasNetworkPolicy ? undefined : policy.network;
     const ownNetwork = hasNetworkPolicy && policy.network ? "" : " --unshare-net";
-    const env = { ...base, ...proxyEnvironment(network), ...command.env };
+    const given = { ...base, ...proxyEnvironment(network), ...command.env };
+    const env = { ...given, ...(policy.network && confinedEnvironment(given, PRELOAD)) };
     const access = withConfiguredPaths(policy, config, host.home);
     const mounts = planMounts(surroundings, access, network ? networkMounts(network) : []);
     const { prepare, options } = mountScript(mounts);
-    const npmrc = `${host.home}/.npmrc`;
+    // A user who shows their own settings gets them as they are.
+    const settings = [{ target: ".npmrc", content: npm.render(env) }, ...npm.others]
+      .map(({ target, content }) => ({ path: `${host.home}/${target}`, content }))
+      .filter(({ path }) => !mounts.some(({ target }) => target.startsWith(`${host.home}/`) && isWithin(path, target)));
     const inside = [
       `printf %s ${quote(renderGitConfig(git))} >${GIT_CONFIG}`,
-      // A user who shows their own .npmrc gets it as it is.
-      ...(mounts.some(({ target }) => target === npmrc)
-        ? []
-        : [
-            `[ -f ${quote(npmrc)} ] || [ ! -e ${quote(npmrc)} ] && printf %s ${quote(npm.render(env))} >${quote(npmrc)}`,
-          ]),
+      `printf %s ${quote(QUIET_NODE)} >${PRELOAD}`,
+      placeSettings.text,
+      ...settings.map(({ path, content }) => shellLine(["place_settings", path, content])),
       ...(network ? [networkScript(network, survey.socat ?? "socat", npm.loopbackPorts)] : []),
       'exec "$@"',
     ];

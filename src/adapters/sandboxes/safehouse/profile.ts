@@ -63,7 +63,7 @@ function pathText(path: string): string {
 /** The ports on the loopback that a command may reach, whoever listens there. */
 export function openPorts({ network }: SandboxPolicy, loopbackPorts: readonly number[]): number[] {
   const block = Array.from({ length: network?.ports?.count ?? 0 }, (_, index) => (network?.ports?.first ?? 0) + index);
-  return network ? [network.proxyPort, ...block, ...loopbackPorts] : [];
+  return network ? [network.proxyPort, ...block, ...loopbackPorts, ...(network.servicePorts ?? [])] : [];
 }
 
 /** Rules that follow Safehouse's own. The last rule that matches decides, so deeper paths come later. */

@@ -7,7 +7,7 @@ import { describeFailure } from "../../../os/exec.ts";
 import { grantPaths } from "../../../os/grant-paths.ts";
 import { scriptText, shellCommand } from "../../../os/shell.ts";
 import { takeLease, withConfiguredPaths } from "../common/access.ts";
-import { baseEnvironment, proxyEnvironment } from "../common/environment.ts";
+import { baseEnvironment, confinedEnvironment, proxyEnvironment, QUIET_NODE } from "../common/environment.ts";
 import { readNpmSettings } from "../common/npm-settings.ts";
 import { appendedProfile, openPorts } from "./profile.ts";
 import enter from "./sh/enter.sh";
@@ -37,16 +37,21 @@ function controlFile(policy: SandboxPolicy, extension: string, content: string):
 const listOf = (paths: readonly string[]): string => paths.filter((path) => !path.includes(":")).join(":");
 
 export async function openSafehouse(host: Host, config: SandboxConfig, hidden: readonly string[]): Promise<Sandbox> {
-  const npm = await readNpmSettings(host);
+  const npm = await readNpmSettings(host, config.hostPorts);
   const base = { ...baseEnvironment(host, ["TMPDIR", ...config.env]), GIT_CONFIG_PARAMETERS: NO_SIGNING };
 
   function wrap(command: Command, policy: SandboxPolicy): PreparedCommand {
     const { network } = policy;
     const given = { ...base, ...proxyEnvironment(network), ...command.env };
     const npmrc = controlFile(policy, "npmrc", npm.render(given));
-    const env = { NPM_CONFIG_USERCONFIG: npmrc.path, ...given };
+    const preload = controlFile(policy, "cjs", QUIET_NODE);
+    const env = {
+      NPM_CONFIG_USERCONFIG: npmrc.path,
+      ...given,
+      ...(network && confinedEnvironment(given, preload.path)),
+    };
     const access = withConfiguredPaths(policy, config, host.home);
-    access.readable.push(npmrc.path, ...(npm.cafile ? [npm.cafile] : []));
+    access.readable.push(npmrc.path, preload.path, ...npm.certificates, ...(npm.cafile ? [npm.cafile] : []));
     if (policy.home) access.writable.push(policy.home);
     const profile = controlFile(
       policy,
@@ -76,7 +81,7 @@ export async function openSafehouse(host: Host, config: SandboxConfig, hidden: r
     ];
     const wrapsItself = STARTS_WITH_SAFEHOUSE.test(policy.agentCommand ?? "");
     const { argv } = shellCommand(lease + script, ...(wrapsItself ? [] : safehouse), ...command.argv);
-    return { command: { argv, cwd: command.cwd, env, cleanEnv: true }, files: [npmrc, profile] };
+    return { command: { argv, cwd: command.cwd, env, cleanEnv: true }, files: [npmrc, preload, profile] };
   }
 
   async function check(): Promise<Check> {

@@ -18,7 +18,8 @@ machine_stamp() (
   }
   # What picks the version behind a manager's shim, and the managers' settings.
   cd "$HOME" && cksum .npmrc .yarnrc .yarnrc.yml .tool-versions .config/mise/config.toml .volta/tools/user/platform.json \
-    .nodenv/version .pyenv/version .rbenv/version .rustup/settings.toml
+    .nodenv/version .pyenv/version .rbenv/version .rustup/settings.toml .bunfig.toml .pip/pip.conf .cargo/config.toml \
+    .config/pnpm/rc .config/pnpm/config.yaml .config/pip/pip.conf .config/uv/uv.toml .config/go/env "$git_dir/info/sparse-checkout"
   return 0
 ) 2>/dev/null
 
