@@ -93,3 +93,26 @@ test("runs that fail together try the base once, and a new failure beside the ba
   await expect.poll(() => rig.state(later)).toBe("in-review");
   expect(rig.probed("bases")).toBe("base");
 });
+
+test.each([
+  ["shared", {}],
+  ["for one worktree", { installs: { maximumMegabytes: 0 } }],
+  ["unconfined", { sandbox: { kind: "none" } }],
+])("what an install changes is neither blamed on the agent nor delivered: %s", async (_, config) => {
+  const install =
+    "echo new >>'a b.lock'; echo new >>b.lock; rm old; mkdir -p node_modules; touch node_modules/a package-lock.json";
+  const rig = await useRig({
+    files: { ...yaml({ install, gates: { test: "grep new b.lock" } }), "a b.lock": "", "b.lock": "", old: "" },
+    config,
+  });
+  const [all, own] = [rig.addTicket(), rig.addTicket()];
+  rig.script(all, [`test -f node_modules/a && ${turn()}`]);
+  rig.script(own, ["echo mine >>b.lock; git commit -qm Mine b.lock; exit 0"]);
+  rig.watch();
+
+  await expect.poll(() => [all, own].map(rig.state)).toEqual(["in-review", "in-review"]);
+
+  const added = async (id) => await rig.machine.git(rig.repository.remote, "diff", "--numstat", "main", rig.branch(id));
+  expect([await added(all), await added(own)]).toEqual(["1\t0\twork.txt", "1\t0\tb.lock"]);
+  expect([all, own].map((id) => rig.prompts(id).length)).toEqual([1, 1]);
+});
