@@ -5,6 +5,7 @@
 . ./way.sh
 . ./inputs.sh
 . ./give.sh
+. ./put-back.sh
 . ../../../git/sh/confined.sh
 . ../../../os/sh/detach.sh
 
@@ -128,8 +129,10 @@ note_in_place() (
 )
 run_in_place() {
   note_in_place before
+  before_installing
   confined_step "$1"
   code=$?
+  after_installing
   note_in_place after
   [ -z "$is_fresh" ] || true >"$layers/installed"
   exit $code
@@ -141,8 +144,9 @@ run_apart() {
   confined_step "$own" || exit
   [ "$(df -P "$apart" "$worktree" | awk 'NR > 1 { print $NF }' | uniq | wc -l)" -gt 1 ] || way=moves
   take_outputs "$apart/files" && true >"$entry/ready" || return
-  give 'large small rest'
-  exit
+  before_giving && give 'large small rest' || exit
+  after_giving
+  exit 0
 }
 
 trap finish EXIT
@@ -181,7 +185,8 @@ fi
 trees='large small'
 [ "$holds" != whole ] && [ "$head" != "$made_from" ] || trees="$trees rest"
 [ -n "$is_new" ] || echo "crew: using the install that was made for $(printf %.7s "$made_from"), which had the same inputs"
-touch "$entry" "$shelf" && lend_cache "$repeat" && give "$trees" && say "$entry" >"$layers/given" || exit
+touch "$entry" "$shelf" && lend_cache "$repeat" && before_giving && give "$trees" && say "$entry" >"$layers/given" || exit
+after_giving
 [ -z "$is_new" ] || detach env -i PATH="$PATH" /bin/sh -c "$tidy" 3>&- 4>&-
 [ -z "$repeat" ] || run_in_place "$again"
 true >"$layers/installed"
