@@ -7,6 +7,7 @@ import { execa } from "execa";
 import { CREW_BIN, writeFile } from "../test/support/machine.ts";
 import { type Bench, until, withBench } from "./rig.ts";
 import { interleaved, type Row, timeRow } from "./row.ts";
+import { readySpares } from "./spares.ts";
 
 const SAMPLES = 3;
 const PACKAGES = { eslint: "9", express: "4", jest: "29", typescript: "5", webpack: "5" };
@@ -152,14 +153,14 @@ function gateRow(manager: Manager): Promise<Row> {
       "agent",
       `#!/bin/sh\n${work}\nread -r _ <${probe}/$CREW_TICKET.go; : >${probe}/$CREW_TICKET.ended\n`,
     );
-    bench.configure({ orchestrator: { pollIntervalMilliseconds: 1000 }, spares: { perRepository: 0 } });
+    bench.configure({ orchestrator: { pollIntervalMilliseconds: 1000 } });
     const watch = bench.watch();
     async function untilGate(): Promise<number> {
       const [ticket] = bench.addTickets(1);
       const stem = join(probe, ticket);
       await bench.succeed(["mkfifo", `${stem}.go`]);
       await bench.startedAt([ticket]);
-      await sleep(3000);
+      await until("the spares are ready", () => readySpares(bench) === 2);
       await bench.succeed(["sh", "-c", 'sync; echo >"$1"', "sh", `${stem}.go`]);
       await until("the gate has started", () => existsSync(`${stem}.gate`));
       await until("the work is delivered", () => bench.state(ticket) === "in-review");
@@ -169,7 +170,13 @@ function gateRow(manager: Manager): Promise<Row> {
     }
     const [measured, warm] = await interleaved(SAMPLES, [untilGate, () => byHand({ fetch: false })]);
     await watch.signal("SIGINT");
-    return timeRow(`${manager}: agent finished to first gate started, 20,000 files`, measured, warm, "by hand", 0.4);
+    return timeRow(
+      `${manager}: agent finished to first gate started, 20,000 files, under \`--watch\``,
+      measured,
+      warm,
+      "by hand",
+      0.4,
+    );
   });
 }
 

@@ -11,7 +11,7 @@ const SAMPLES = 3;
 const PATIENCE_MS = 30 * 60_000;
 const POLLING = { pollIntervalMilliseconds: 1000 };
 
-function readySpares({ machine }: Bench): number {
+export function readySpares({ machine }: Bench): number {
   const shelves = join(machine.stateDir, "spares");
   return listIfPresent(shelves)
     .flatMap((shelf) => readdirSync(join(shelves, shelf)).map((name) => join(shelves, shelf, name, "ready")))

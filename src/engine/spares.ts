@@ -88,8 +88,9 @@ export function keepSpares(crew: Crew, stop: AbortSignal): SpareKeeping {
       const wasPreparing = isPreparing;
       isPreparing = world.runs.some((run) => isIn(run, "preparing") && run.host === LOCAL_HOST);
       if (wasPreparing || isPreparing) busyAt = performance.now();
-      // A launch by another process can begin and end between two passes.
-      const launchedAt = Math.max(0, ...world.runs.map(({ attempt }) => attempt.launch?.at ?? 0));
+      // A launch by another process can begin and end between two passes. A job's checkout takes a spare too.
+      const starts = world.runs.flatMap(({ attempt }) => [attempt.launch, ...attempt.jobs]);
+      const launchedAt = Math.max(0, ...starts.map((start) => start?.at ?? 0));
       if (launchedAt !== lastLaunchedAt) busyAt = performance.now();
       lastLaunchedAt = launchedAt;
     },

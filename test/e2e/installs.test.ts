@@ -161,6 +161,18 @@ test("an install whose path cannot be rewritten runs for each worktree", async (
   }
 });
 
+test("Go's build cache is filled from the base in the background, for later runs", async () => {
+  const rig = await useInstallRig({ files: { ".crew.yaml": "install: go mod download\ngates: {}" } });
+  const hold = `until [ -e ${rig.probe}/go ]; do sleep 0.05; done`;
+  rig.machine.program("go", `#!/bin/sh\n[ "$1" = mod ] || { ${hold}; mkdir -p $GOCACHE; echo compiled >$GOCACHE/it; }`);
+  await rig.play("mkdir -p $GOCACHE; echo poison >$GOCACHE/it");
+  const worktrees = () => rig.machine.git(rig.repository.clone, "worktree", "list");
+  expect(await worktrees()).toContain("+");
+  writeFile(join(rig.probe, "go"), "");
+  await expect.poll(worktrees, { timeout: 100_000 }).not.toContain("+");
+  expect((await rig.play("cat $GOCACHE/it")).printed).toBe("compiled");
+}, 200_000);
+
 test("a Python environment works in each worktree", async () => {
   const rig = await useRig({ files: { ".crew.yaml": "install: python3 -m venv .venv", ".gitignore": ".venv\n" } });
   rig.script("any", [

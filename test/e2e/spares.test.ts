@@ -48,6 +48,21 @@ test("a watch keeps a spare; a launch takes it, and it is replaced", async () =>
   await expect.poll(rig.ready, PATIENT).toHaveLength(1);
 }, 300_000);
 
+test("the gates' clean checkout takes a spare too", async () => {
+  const rig = await useUsedRig({}, { "a.txt": "a", ".crew.yaml": "gates: { test: ls -i a.txt work.txt }" });
+  const id = rig.addTicket();
+  rig.script(id, [`until [ -e ${rig.probe}/go ]; do sleep 0.1; done; ${commit()}; exit`]);
+  rig.watch();
+  await expect.poll(() => rig.state(id)).toBe("working");
+  await expect.poll(rig.ready, PATIENT).toHaveLength(1);
+  const { ino } = statSync(`${rig.ready()[0]}/files/a.txt`);
+  writeFile(join(rig.probe, "go"), "");
+  await expect.poll(() => rig.state(id), PATIENT).toBe("in-review");
+  expect(rig.record(id).checking.rounds[0].gates).toMatchObject([
+    { passed: true, output: expect.stringContaining(`${ino} a.txt`) },
+  ]);
+}, 300_000);
+
 test.each(["SIGKILL", "SIGINT"] as const)(
   "a spare being made holds no launch up, and after %s is never used and is cleared",
   async (signal) => {

@@ -16,3 +16,15 @@ export function installKind(command: string): "fetching" | "repeatable" | "other
 export function repeatedInstall(command: string): string {
   return command.replace(/(^|&&|;|\n)(\s*)npm ci(?=\s|;|$)/g, "$1$2npm install --no-save --no-audit --prefer-offline");
 }
+
+/** What fills the build cache after this install. Go's is keyed by content, so the base's is right for any commit. */
+export function warmUpAfter(command: string): string | undefined {
+  return command.includes("go mod download") ? "go list -e -export -deps -test ./..." : undefined;
+}
+
+/** What brings the install of an earlier lockfile to the present one, and fails where the command itself would. */
+export function updatingInstall(command: string): string | undefined {
+  if (/^npm ci( --[\w=-]+)*$/.test(command))
+    return `${command} --dry-run >/dev/null 2>&1 && ${repeatedInstall(command)}`;
+  return /^pnpm install( --[\w=-]+)*$/.test(command) && command.includes("--frozen-lockfile") ? command : undefined;
+}

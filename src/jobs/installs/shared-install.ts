@@ -12,7 +12,7 @@ import { dropCommand } from "../../git/temporary/temporary.ts";
 import { createCommand } from "../../git/worktrees.ts";
 import { packageVariables } from "../../os/package-settings.ts";
 import { execScript, shellCommand } from "../../os/shell.ts";
-import { installKind, repeatedInstall } from "./commands.ts";
+import { installKind, repeatedInstall, updatingInstall, warmUpAfter } from "./commands.ts";
 import install from "./sh/install.sh";
 import { storePaths, tidyCommand } from "./stores.ts";
 
@@ -26,8 +26,11 @@ export interface Sharing {
 export type ConfineIn = (
   worktree: Worktree,
   command: Command,
-  more?: { writable?: string[]; shown?: string },
+  more?: { writable?: string[]; shown?: string; network?: undefined },
 ) => PreparedCommand;
+
+/** A shorter value could be in any package. */
+const MIN_SECRET_LENGTH = 8;
 
 const digest = (text: string, length: number): string =>
   createHash("sha256").update(text).digest("hex").slice(0, length);
@@ -64,8 +67,13 @@ export function sharedInstall(
   const { allowHosts: _, ...granted } = config.sandbox;
 
   const caches = [stores.installs, stores.beside].map((place) => `${place}/${shelfName}/cache`);
+  const writable = sandbox.canMount ? [] : caches;
+  const warmUp = warmUpAfter(text);
+  const update = updatingInstall(text);
   const confined = {
-    STAGED: confineIn(stage, command, { writable: sandbox.canMount ? [] : caches }),
+    ...(update && { UPDATE: confineIn(stage, { ...command, ...shellCommand(update) }, { writable }) }),
+    ...(warmUp && { WARM_UP: confineIn(stage, shellCommand(warmUp), { writable, network: undefined }) }),
+    STAGED: confineIn(stage, command, { writable }),
     OWN: confineIn(worktree, command, { shown: `${apart}/files` }),
     IN_PLACE: confineIn(worktree, command),
     AGAIN: confineIn(worktree, { ...command, ...shellCommand(repeatedInstall(text)) }),
@@ -112,6 +120,9 @@ export function sharedInstall(
     ...host.env,
     ...script.env,
     ...Object.fromEntries(Object.entries(steps).map(([name, each]) => [`CREW_STEP_${name}`, execScript(each)])),
+    CREW_STEP_SECRETS: Object.values(command.env ?? {})
+      .flatMap((value) => value.split("\n").filter((line) => line.length >= MIN_SECRET_LENGTH))
+      .join("\n"),
     CREW_RUN: step.token,
   };
   return { command: { ...script, env }, files: Object.values(confined).flatMap(({ files }) => files) };

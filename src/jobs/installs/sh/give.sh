@@ -1,6 +1,6 @@
 # Library: gives an `entry` to the worktree, in the `way` of way.sh or else by `moves`.
 : "${worktree?}" "${run?}" "${admin?}" "${control?}" "${home?}" "${layers?}" "${temporary?}" "${has_cache?}"
-. ./outputs.sh
+. ./view.sh
 . ../../../git/leftovers/sh/listing.sh
 . ../../../os/sh/delete.sh
 
@@ -24,18 +24,9 @@ lend_cache() {
   return 0
 }
 
-# A person gets links to a second, read-only copy, so that nothing done outside the sandbox can reach an agent or a gate.
-make_view() {
-  view=$entry/view
-  [ -d "$view" ] && [ -z "$(find "$view" -type f \( -newer "$entry/viewed" -o -perm -200 \) -print -quit)" ] && return
-  take_turn view && [ -d "$view" ] && [ -z "$(find "$view" -type f \( -newer "$entry/viewed" -o -perm -200 \) -print -quit)" ] && return
-  delete "$view" "$view.new" && cp -a "$entry/large" "$view.new" && true >"$entry/viewed" &&
-    find "$view.new" -type f -newer "$entry/viewed" -exec touch -r "$entry/ready" {} + &&
-    find "$view.new" -type f -exec chmod a-w {} + && mv "$view.new" "$view"
-}
 # A mark in the folder names its layer. No sandbox sees the mark, so an agent can neither forge nor remove it.
 add_layers() {
-  if [ -z "$temporary" ]; then make_view && end_turn && copy_tree "$view" "$worktree" -l || return; fi
+  if [ -z "$temporary" ]; then make_view && end_turn && copy_tree "$entry/view" "$worktree" -l || return; fi
   while IFS= read -r line; do
     [ "${line%% *}" = large ] || continue
     path=${line#* } layer=$(od -An -N8 -tx8 /dev/urandom)

@@ -7,6 +7,7 @@ machine_stamp() (
   cd "$clone" || exit
   say "$settings $PYENV_VERSION $RBENV_VERSION $RUSTUP_TOOLCHAIN"
   [ $# = 0 ] || copies_stamp "$@"
+  [ ! -f "$git_dir/info/sparse-checkout" ] || cat "$git_dir/info/sparse-checkout"
   for tool in bwrap node npm pnpm yarn bun python python3 uv poetry pdm pipenv cargo go ruby bundle php composer mix java cc; do
     command -v "$tool"
   done | {
@@ -31,11 +32,14 @@ tools="$tools|(\.pnpmfile|\.yarnrc|\.puppeteerrc|puppeteer\.config|prisma\.confi
 endings='[^/]*\.(lock|lockfile|patch|diff|tgz|whl|prisma|gemspec|gradle|gradle\.kts)'
 folders='(\.yarn|patches|requirements|\.cargo|\.bundle)/.*'
 # Of the commit $1: its manifests, lockfiles and tool settings in any folder, and its submodules.
-inputs_of() {
-  {
-    say "$machine"
-    in_clone ls-tree -r "$1" | LC_ALL=C grep -E "^160000|[	/]\"?($manifests|$tools|$endings|$folders)\"?\$"
-  } | in_clone hash-object --stdin
+list_inputs() {
+  say "$machine"
+  in_clone ls-tree -r "$1" | LC_ALL=C grep -E "^160000|[	/]\"?($manifests|$tools|$endings|$folders)\"?\$"
+}
+inputs_of() { list_inputs "$1" | in_clone hash-object --stdin; }
+# The same, but for what Node's manifests and lockfiles say.
+setting_of() {
+  list_inputs "$1" | sed -E 's/^[^	]*(	(.*\/)?(package\.json|package-lock\.json|pnpm-lock\.yaml))$/\1/' | in_clone hash-object --stdin
 }
 
 commit_has() { pattern=$1; shift; in_clone grep -qE "$pattern" "$commit" -- "$@"; }

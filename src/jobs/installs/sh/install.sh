@@ -1,6 +1,7 @@
 # The install step of a worktree, on the host. It gives the worktree the shared install of its inputs, and first makes
 # that from the base `commit`, in a checkout of its own, the stage, if there is none. Otherwise it installs for this
 # worktree alone. The commands arrive as CREW_STEP_* variables, since they hold secrets. Arguments are the `copy` patterns.
+# shellcheck disable=SC2030,SC2031 # In seed_stage alone, the stage is the worktree.
 : "${ref?}" "${stage?}" "${stage_root?}" "${shares?}" "${apart?}"
 . ./way.sh
 . ./inputs.sh
@@ -9,9 +10,10 @@
 . ../../../git/sh/confined.sh
 . ../../../os/sh/detach.sh
 
-create=$CREW_STEP_CREATE discard=$CREW_STEP_DISCARD tidy=$CREW_STEP_TIDY
-staged=$CREW_STEP_STAGED own=$CREW_STEP_OWN in_place=$CREW_STEP_IN_PLACE again=$CREW_STEP_AGAIN
-unset CREW_STEP_CREATE CREW_STEP_DISCARD CREW_STEP_TIDY CREW_STEP_STAGED CREW_STEP_OWN CREW_STEP_IN_PLACE CREW_STEP_AGAIN
+create=$CREW_STEP_CREATE discard=$CREW_STEP_DISCARD tidy=$CREW_STEP_TIDY warm_up=$CREW_STEP_WARM_UP
+staged=$CREW_STEP_STAGED update=$CREW_STEP_UPDATE own=$CREW_STEP_OWN in_place=$CREW_STEP_IN_PLACE again=$CREW_STEP_AGAIN secrets=$CREW_STEP_SECRETS
+unset CREW_STEP_CREATE CREW_STEP_DISCARD CREW_STEP_TIDY CREW_STEP_WARM_UP CREW_STEP_UPDATE
+unset CREW_STEP_STAGED CREW_STEP_OWN CREW_STEP_IN_PLACE CREW_STEP_AGAIN CREW_STEP_SECRETS
 confined_step() { printf %s "$1" | env -i TERM="$TERM" /bin/sh -s; }
 host_step() { printf %s "$1" | /bin/sh -s; }
 
@@ -40,7 +42,7 @@ take_turn() {
 }
 end_turn() { [ -z "$turn" ] || [ "$first" != $$ ] || true >"$turn"; turn=''; }
 drop_stage() { [ -z "$has_stage" ] || host_step "$discard" >/dev/null 2>&1; has_stage=''; }
-finish() { cd / && end_turn; drop_stage; rm -f "$layers/held/lower"; [ ! -e "$apart" ] || delete_later "$apart" 3>&- 4>&-; }
+finish() { cd / && end_turn; drop_stage; [ -z "$dropping" ] || wait "$dropping"; rm -f "$layers/held/lower" "$layers/seed/lower"; [ ! -e "$apart" ] || delete_later "$apart" 3>&- 4>&-; }
 
 # A power cut may have lost files that looked written, unless they had had minutes to reach the disk.
 is_sound() {
@@ -61,6 +63,30 @@ find_entry() {
   return 1
 }
 git_stamp() { (cd "$stage_root/git" && find . -type f ! -name index -exec cksum {} + | sort); }
+# Puts the last install's dependencies in the stage, if only packages have changed since. Exits with 2 if that is cut short.
+seed_stage() (
+  [ -n "$update" ] && [ "$holds" = whole ] && [ -f "$shelf/last" ] && read -r its_setting entry <"$shelf/last" && [ "$its_setting" = "$setting" ] &&
+    use seed "$entry" && is_sound && [ "$holds" = whole ] && ! grep -q '^rest ' "$entry/outputs" &&
+    [ -n "$(find "$entry" -maxdepth 3 \( -name .package-lock.json -o -name .modules.yaml \))" ] || exit 1
+  worktree=$stage run=$stage_name layers=$stage_root/layers home=$stage_root/home temporary=yes
+  [ "$way" = clones ] || way=copies
+  give 'large small' || exit 2
+) 2>/dev/null
+install_in_stage() {
+  setting=$(setting_of "$commit")
+  seed_stage
+  case $? in
+    0) begin_view "$layers/seed/lower" 2>/dev/null &
+      confined_step "$update"
+      updated=$?
+      wait $!
+      [ $updated != 0 ] || return 0 ;;
+    2) return 1 ;;
+  esac
+  confined_step "$staged" || { code=$?; true >"$shelf/$inputs.failed"; exit $code; }
+}
+# The stores outlive the runs, so they keep no build secret.
+lacks_secrets() { [ -z "$secrets" ] || ! say "$secrets" | LC_ALL=C grep -rqF -f /dev/stdin "$entry"; }
 # Exits if the install fails, and fails if its result cannot be shared.
 make_entry() {
   judge_install
@@ -74,19 +100,20 @@ make_entry() {
   host_step "$create" >/dev/null && mkdir -p "$stage_root/layers/cache" &&
     ln -s "$shelf/cache" "$stage_root/layers/cache/upper" && note_paths "$stage" || return
   git_before=$(git_stamp)
-  confined_step "$staged" || { code=$?; true >"$shelf/$inputs.failed"; exit $code; }
-  rm -rf "$shelf/cache.size" "$shelf/cache/npm/_logs"
+  install_in_stage || return
+  rm -rf "$shelf/cache.size" "$shelf/cache/npm/_logs" "$shelf/cache/cargo/credentials.toml"
   [ "$(git_stamp)" = "$git_before" ] || repeat=yes
   if ! { take_outputs "$stage" && set_named_apart large && set_named_apart small && set_named_apart rest &&
-    take_home "$stage_root/home"; } || [ "$holds$repeat" = exactyes ]; then
+    take_home "$stage_root/home" && lacks_secrets; } || [ "$holds$repeat" = exactyes ]; then
     true >"$shelf/$inputs.own"
-    echo "crew: this install is tied to its folder, so each worktree runs it for itself"
+    echo "crew: this install is tied to its folder or holds a secret, so each worktree runs it for itself"
     delete "$entry"
     return 1
   fi
   [ "$holds" != whole ] || { [ ! -s "$entry/replaced" ] && [ -z "$repeat" ]; } || holds=warm
   # An overlay cannot write a file whose group the sandbox lacks, as a folder with the set-group-id bit gives it.
   [ ! -g "$stage" ] || chgrp -hR "$(id -g)" "$entry"
+  say "$setting $entry" >"$shelf/last"
   made_from=$commit made_as=$stage_name
   printf '%s\n' "$boot" "$holds $made_from $made_as $repeat" >"$entry/almost" && mv "$entry/almost" "$entry/ready"
 }
@@ -110,6 +137,13 @@ fits() {
   while IFS= read -r line; do
     ! exists "$worktree/${line#* }" && ! has_link_above "${line#* }" || return
   done <"$entry/outputs"
+}
+# Nobody waits for it. Ending the run's processes ends the build, and the stage is removed all the same.
+warm_up_later() {
+  script=$(cat ./warm-up.sh)
+  mkdir -p "$stage_root/home" && printf %s "$warm_up" >"$stage_root/warm-up" || return
+  detach env -i PATH="$PATH" HOME="$HOME" /bin/sh -c "$script" sh "$stage_root/warm-up" "$discard" "$shelf/cache.size" "$tidy" 3>&- 4>&-
+  has_stage=''
 }
 
 # Nothing tells an install's files from a person's here, so cleanup is told only of those in dependency folders without a
@@ -151,7 +185,7 @@ run_apart() {
 
 trap finish EXIT
 trap 'exit 143' TERM INT HUP
-turn='' has_stage='' is_fresh='' is_new=''
+turn='' dropping='' has_stage='' is_fresh='' is_new=''
 if [ -n "$temporary" ]; then head=$(confined 'git rev-parse HEAD'); else head=$(tip_of "$ref"); fi
 is_id "$head" || shares=''
 { read -r boot </proc/sys/kernel/random/boot_id || boot=$(sysctl -n kern.bootsessionuuid); } 2>/dev/null
@@ -172,7 +206,8 @@ mkdir -p "$layers/cache/upper" && true >"$layers/given" || exit
 if [ -n "$is_fresh" ] && [ -n "$shares" ]; then
   machine=$(machine_stamp "$@") && inputs=$(inputs_of "$head") && share_install && fits || entry=''
   end_turn
-  drop_stage
+  if [ -n "$entry" ] && [ -n "$has_stage" ] && [ -n "$warm_up" ]; then warm_up_later; fi
+  [ -z "$has_stage" ] || { drop_stage & dropping=$! has_stage=''; }
 fi
 if [ -z "$entry" ]; then
   [ -z "$shares" ] || [ -f "$installs/full" ] || { read -r way overlays <"$shelf/way" && lend_cache installing; } 2>/dev/null
