@@ -10,8 +10,12 @@ const SWITCH_STEP = 1;
 const NOTHING: Step = { command: { argv: ["true"] }, limitSeconds: 60, onHost: true };
 
 /** Makes a checkout for one job, with a HOME of its own. Gives the warnings about its `copy` files. */
-export async function makeCheckout(site: Site, worktree: Worktree, base: Base): Promise<string[]> {
-  const { continued, warnings } = await site.worktrees.create(worktree, base);
+export async function makeCheckout(site: Site, worktree: Worktree, base: Base, wantsSpare = false): Promise<string[]> {
+  const { continued, warnings } = await site.worktrees.create(
+    worktree,
+    base,
+    wantsSpare && site.capabilities.keepsSpares,
+  );
   if (!continued) return warnings;
   // A job that was cut short has left it, with whatever that wrote.
   await dropWorktree(site.host, worktree);

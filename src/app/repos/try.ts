@@ -63,7 +63,8 @@ async function runOnBase(crew: Crew, site: Site, trial: BaseTrial, stop: AbortSi
   const name = `try-${randomBytes(3).toString("hex")}`;
   const worktree = site.worktrees.locate(repository, `${name}+base`);
   const ports = await freePortBlock(crew.config.orchestrator.ports, crew.runs.list().runs, name);
-  const workspace = { ...inWorktree(site, worktree, { run: name, ticket: name, hosts: [], ports }), services };
+  const sharing = { base, config: { ...crew.config, installs: { maximumMegabytes: 0 } } };
+  const workspace = { ...inWorktree(site, worktree, { run: name, ticket: name, hosts: [], ports }, sharing), services };
   // The install's output is wanted although it may hold secrets, so it lies with them, which on a runner is off the disk.
   const files = jobFiles(site.host, worktree.run, 1);
   const secretStep = jobFiles(site.host, name, 1).step;

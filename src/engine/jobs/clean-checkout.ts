@@ -23,7 +23,7 @@ export function cleanCheckout(purpose: "gates" | "tester" | "base"): CleanChecko
     workspace: async (handle) => handle.workspace({ ...handle.checkout.worktree, ...(await locate(handle)) }),
     async make(handle): Promise<Step[]> {
       const base = baseOf(handle.run);
-      await makeCheckout(await handle.site(), await locate(handle), base);
+      await makeCheckout(await handle.site(), await locate(handle), base, handle.crew.config.spares.perRepository > 0);
       const install = base.settings.install === undefined ? undefined : installOf(handle.crew, base.settings.install);
       if (purpose === "base") return setUpSteps(install);
       const { commit, files } = changeOf(handle.run);
