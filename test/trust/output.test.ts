@@ -48,7 +48,9 @@ test.each(["tmux", "cmux", "a runner"])(
     expect((await rig.crew("logs", id)).stdout).toBe(
       `${first}\n--- Terminal, launch 2\nQUESTION: with cents?\n--- Terminal, launch 3\nPriced in euros.`,
     );
-    expect((await rig.machine.run(["grep", "-rlF", "-D", "skip", SECRET, rig.machine.stateDir])).stdout).toBe("");
+    // The run's working files are deleted in the background.
+    const traces = () => rig.machine.run(["grep", "-rlF", "-D", "skip", SECRET, rig.machine.stateDir]);
+    await expect.poll(async () => (await traces()).stdout).toBe("");
   },
 );
 
