@@ -39,7 +39,7 @@ test("an unlocked git-crypt clone starts, stays encrypted, and clear text goes b
      echo clear >new.env; git -c filter.git-crypt.clean=cat add -A; git commit -qm Clear; git rm -qf new.env; git commit -qm Gone; exit 0`,
     `git reset -q --hard origin/main; echo second >secret.env; ${turn("new.env", "third")}`,
   ]);
-  rig.watch();
+  const watch = rig.watch();
   await expect.poll(() => rig.state(id)).toBe("in-review");
   expect(rig.probed("seen")).toBe("the first words, long enough");
   for (const words of ["new.env holds clear text", "key holds git-crypt's key", "secret.env (decrypted)"]) {
@@ -47,6 +47,14 @@ test("an unlocked git-crypt clone starts, stays encrypted, and clear text goes b
   }
   expect(await shell(rig, remote, `git grep -l GITCRYPT ${rig.branch(id)} | cut -d: -f2`)).toBe("new.env\nsecret.env");
   expect(await shell(rig, rig.worktree(id), "touch *.env; git status -s; cat new.env")).toBe("third");
+
+  await watch.signal("SIGTERM");
+  await shell(rig, rig.worktree(id), "echo unsaved >new.env");
+  await rig.crew("cleanup", id);
+  await rig.crew("rescue", "restore", id);
+  const saved =
+    "cat ../*-rescued-*/new.env; git grep -c GITCRYPT $(git for-each-ref --format='%(refname)' refs/crew) -- new.env";
+  expect(await shell(rig, clone, saved)).toMatch(/^unsaved\n.*new.env:1$/);
 });
 
 test("a bare clone behind a pointer file works, and a remote that no forge has is said", async () => {

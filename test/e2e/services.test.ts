@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { isPortFree } from "../../src/os/resources.ts";
 import { NO_FINDINGS, turn } from "../support/delivery-rig.ts";
 import { writeFile } from "../support/machine.ts";
+import { installSafehouse } from "../support/stand-ins/safehouse.ts";
 import { useRig } from "../support/use-rig.ts";
 
 const REDIS = `services:
@@ -26,6 +27,20 @@ test.each(["auto", "none"])("agent, gates and tester each have a Redis that ends
   expect(rig.record(id).checking.rounds).toMatchObject([{ outcome: "passed" }]);
   expect(rig.prompts(id)[0]).toContain("cache: port $CREW_CACHE_PORT");
   if (kind === "none") expect(await isPortFree(Number.parseInt(rig.probed("tester"), 10))).toBe(true);
+});
+
+test("Safehouse opens the ports of services and those that the config names", async () => {
+  const files = { ".crew.yaml": "services:\n  db:\n    command: exit 1\n    port: 25433\n" };
+  const rig = await useRig({ files, config: { sandbox: { kind: "safehouse", hostPorts: [25434] } } });
+  const safehouse = installSafehouse(rig.machine);
+  rig.addTicket();
+  await rig.crew("run");
+  const profiles = () =>
+    safehouse
+      .calls()
+      .map(({ profile }) => profile)
+      .join();
+  await expect.poll(profiles).toMatch(/allow network-outbound .*:25434"[^;]*allow network-outbound .*:25433"/);
 });
 
 test("a service that does not come up is named, with its last words", async () => {

@@ -69,3 +69,14 @@ test("any user name gives a valid branch", () => {
     { numRuns: 40 },
   );
 });
+
+test.each([
+  ["db: { command: x, port: 80 }", "services.db.port: must be a number from 1024"],
+  ["db: { command: x, prot: 5432 }", "services.db.prot: unknown key; did you mean port?"],
+  ["db: { port: 5432 }", "services.db.command: must be a command"],
+  ["{ a: { command: x, port: 5432 }, b: { command: y, port: 5432 } }", "two have the same port"],
+  ["{ my-db: x, MY_DB: y }", "differ only in case or punctuation"],
+  ["[redis-server]", "must map names to services"],
+])("the services %s are refused", async (services, words) => {
+  await expect(parseRepositoryFile(`services:\n  ${services}\n`)).rejects.toThrow(words);
+});
