@@ -111,6 +111,10 @@ test.each([
       test: "cd build && ctest --output-on-failure --no-tests=error",
     },
   ],
+  [
+    { "requirements.txt": "pyright\n", Makefile: "test:\n\tpytest\n" },
+    { typecheck: ".venv/bin/pyright --pythonpath .venv/bin/python", test: ". .venv/bin/activate && make test" },
+  ],
   [{ "CMakeLists.txt": "# enable_testing()\n" }, { build: "cmake -S . -B build && cmake --build build" }],
   [
     { "Cargo.toml": "[workspace]\n" },

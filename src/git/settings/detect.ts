@@ -32,8 +32,13 @@ export function detectSettings(files: Files): RepositorySettings {
   // Beside another language's build, or a Makefile that compiles, CMake is driven by that or is a second way.
   const isBuilt = make.compiles || languages.some(({ gates }) => gates.build ?? gates.test);
   const ecosystems = isBuilt ? languages : [...languages, detectCMake(files)];
+  // A Makefile takes Python's tools from the PATH.
+  const activate = languages.some(({ install = "" }) => /^(?:python3|uv) /.test(install))
+    ? ". .venv/bin/activate && "
+    : "";
   const gates = GATE_NAMES.flatMap((name) => {
-    const command = make.gates[name] ?? inTurn(ecosystems.map((each) => each.gates[name]));
+    const target = make.gates[name];
+    const command = target ? `${activate}${target}` : inTurn(ecosystems.map((each) => each.gates[name]));
     return command === undefined ? [] : [[name, command]];
   });
   const others = [

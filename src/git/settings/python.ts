@@ -68,6 +68,9 @@ export function detectPython(files: Files): Ecosystem {
     ...listsForChecks(project, "project.optional-dependencies").map((name) => ` --extra ${name}`),
     ...listsForChecks(project, "dependency-groups").flatMap((name) => (name === "dev" ? [] : ` --group ${name}`)),
   ];
+  // With `files` in its config, mypy knows what to check.
+  const knowsFiles = /^\[(?:tool\.)?mypy\]\n(?:[^[\n].*\n|\n)*?files *=/m.test(all);
+  const typeArguments = { mypy: knowsFiles ? "" : " .", pyright: manager ? "" : " --pythonpath .venv/bin/python" };
   const run = (command: string | undefined, args = ""): string | undefined =>
     command && `${manager ? `${manager} run ` : ".venv/bin/"}${command}${args}`;
   return {
@@ -80,11 +83,7 @@ export function detectPython(files: Files): Ecosystem {
         ),
     gates: {
       lint: run(lint, lint === "ruff" ? " check ." : manager ? "" : " --extend-exclude .venv"),
-      // With `files` in its config, mypy knows what to check.
-      typecheck: run(
-        typecheck,
-        typecheck === "mypy" && !/^\[(?:tool\.)?mypy\]\n(?:[^[\n].*\n|\n)*?files *=/m.test(all) ? " ." : "",
-      ),
+      typecheck: run(typecheck, typecheck === "mypy" ? typeArguments.mypy : typeArguments.pyright),
       // As a module, it finds code that is not installed as a package.
       test: run(test && (manager ? test : "python -m pytest")),
     },
