@@ -4,10 +4,15 @@ import { deliveryOf, isIn, isMerged, needsPerson, type Run } from "../domain/run
 import type { TicketRef } from "../domain/ticket.ts";
 import type { Planning, Situation } from "./situation.ts";
 
+/** Names what is up for review: the commit, or the answer. */
+export function readyKey(run: Run): string | undefined {
+  if (!isIn(run, "in-review") || isMerged(run)) return undefined;
+  return run.state.reason.code === "answered" ? run.attempt.answer?.key : deliveryOf(run).delivered;
+}
+
 /** Work that a person has just approved is no news to them, and neither is a commit that comes back to review. */
 function isNewlyReady(run: Run): boolean {
-  const { delivered, approved } = deliveryOf(run);
-  return isIn(run, "in-review") && !isMerged(run) && ![approved, run.attempt.reported.ready].includes(delivered);
+  return ![undefined, deliveryOf(run).approved, run.attempt.reported.ready].includes(readyKey(run));
 }
 
 export function hasNews(run: Run): boolean {

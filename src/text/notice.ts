@@ -7,7 +7,8 @@ import { withCommands } from "./remedies.ts";
 
 export function runNotice(run: Run): Notice {
   const { state, ticket } = run;
-  const words = questionOf(run) ?? withCommands(state.reason, ticket.identifier);
+  const answer = state.reason.code === "answered" ? run.attempt.answer?.text : undefined;
+  const words = questionOf(run) ?? answer ?? withCommands(state.reason, ticket.identifier);
   return {
     ticket: ticket.identifier,
     title: ticket.title,

@@ -39,4 +39,13 @@ test("ready work and a held ticket are told once each, across restarts, a 429 an
     await rig.crew("run");
   }
   expect(webhook.shown).toHaveLength(3);
+
+  // Each answer is news, although the commit stays the same.
+  const asked = rig.addTicket();
+  rig.script(asked, ["echo 'ANSWER: In the cache.'; exit 0", "echo 'ANSWER: Since May.'; exit 0"]);
+  const lastShown = () => rig.crew("run").then(() => webhook.shown.at(-1));
+  await expect.poll(lastShown).toContain("In the cache.");
+  await rig.crew("send", asked, "Since when?");
+  await expect.poll(lastShown).toContain("Since May.");
+  expect(webhook.shown).toHaveLength(5);
 });

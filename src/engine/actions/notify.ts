@@ -2,7 +2,7 @@ import type { ActionOf, Wait } from "../../domain/action.ts";
 import { backoffMs } from "../../domain/backoff.ts";
 import { CrewError, explain, isTransient } from "../../domain/errors.ts";
 import type { Notice, OwedPost } from "../../domain/notice.ts";
-import { isIn } from "../../domain/run.ts";
+import { readyKey } from "../../plan/notices.ts";
 import { holdNotice, runNotice } from "../../text/notice.ts";
 import type { RunHandle } from "../run-handle.ts";
 
@@ -29,8 +29,8 @@ export async function notify(handle: RunHandle, { hold }: ActionOf<"notify">): P
     if (crew.queue.toldHolds().get(hold.ticket.id)?.code === hold.reason.code) return;
     owe(handle, hold, post);
   } else {
-    const { run, attempt, checkout } = handle;
-    const ready = isIn(run, "in-review") ? checkout.delivery.delivered : attempt.reported.ready;
+    const { run, attempt } = handle;
+    const ready = readyKey(run) ?? attempt.reported.ready;
     handle.update({ reported: { ...attempt.reported, notified: run.state.since, ready, post } });
   }
   await crew.notify(noticeOf(handle, hold)).catch((error: unknown) => handle.warn(explain(error)));

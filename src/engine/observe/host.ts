@@ -12,6 +12,7 @@ import { hasEnded, jobFiles } from "../../jobs/script.ts";
 import { placeOf } from "../../jobs/workspace.ts";
 import { runningScripts } from "../../os/processes.ts";
 import { closingQuestion } from "../../plan/last-words.ts";
+import { nextMessage } from "../../plan/messages.ts";
 import { recent } from "../recent.ts";
 
 export interface Freshness {
@@ -60,7 +61,8 @@ async function observeLaunch(site: Site, run: Run, launch: Launch, freshness: Fr
   const own = listing?.terminals.get(run.name);
   const agent = await site.agent(run.attempt.agent).catch(() => undefined);
   const place = placeOf(site, run);
-  const unprompted = launch.reopened === true && isTurnOver(run);
+  // The run begins its turn a moment before the message that prompts the agent is typed.
+  const unprompted = launch.reopened === true && (isTurnOver(run) || nextMessage(run) !== undefined);
   const screen = (): Promise<string | undefined> => site.terminal.capture(run.name).catch(() => undefined);
   const observeAgent = (): ReturnType<NonNullable<typeof agent>["observe"]> | undefined =>
     launch.phase === "running"
