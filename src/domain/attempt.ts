@@ -57,7 +57,7 @@ const reported = z.object({
   label: z.enum(RUN_STATES).optional(),
   /** The `since` of the last state that a person was notified of. */
   notified: number.optional(),
-  /** The last commit that a person was told is ready for review. */
+  /** The last commit or answer that a person was told is ready for review. */
   ready: text.optional(),
   /** Set while the webhook is owed the notice of `notified`. */
   post: owedPostSchema.optional(),

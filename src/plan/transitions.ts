@@ -76,7 +76,7 @@ export function ask(
 export function stop(run: Run, code: string, why: string, ...more: RemedyAction[]): RunPatch {
   const tries = { roundsUsed: 0, reminders: 0, objectionTries: 0, deliveryFailures: 0, feedbackTries: 0 };
   // Checking the same commits again would only stop here again.
-  const retry: RemedyAction[] = code === "no-change" ? ["cleanup"] : code === "rejected" ? [] : ["retry"];
+  const retry: RemedyAction[] = /^no-(change|answer)$/.test(code) ? ["cleanup"] : code === "rejected" ? [] : ["retry"];
   const reason = because(code, why.replace(/\.$/, ""), "send", ...retry, ...more);
   return { ...ask(run, { cause: "stopped" }, reason), ...tries, failedAnswers: {}, inspection: undefined };
 }

@@ -88,7 +88,7 @@ export function presetAgent(preset: Preset): (host: Host, line: CommandLine) => 
       interactive,
       missesEnter: true,
       async launch(request): Promise<AgentLaunch> {
-        const forgotten = hooks && (await forgottenMessage(host, hooks, request));
+        const forgotten = hooks && request.prompt !== "" && (await forgottenMessage(host, hooks, request));
         const prompt = forgotten ? `${forgotten}\n\n${request.prompt}` : request.prompt;
         return start({ ...request, prompt }, [], interactive ? preset.promptPrefix : preset.headless.promptPrefix);
       },

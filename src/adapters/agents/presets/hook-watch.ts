@@ -49,7 +49,7 @@ export async function watchHooks(
   const activity =
     reading.activity ??
     (isFresh ? undefined : dialog((await request.screen()) ?? "", activeAt ?? launchedAt)) ??
-    WORKING;
+    (request.unprompted && turn === undefined ? { kind: "finished", summary: "" } : WORKING);
   return {
     activity,
     activeAt: activeAt && Math.floor(Math.min(activeAt, Date.now())),

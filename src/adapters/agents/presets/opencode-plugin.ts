@@ -50,7 +50,7 @@ interface OpencodeEvent {
 function plugin(fs: typeof FileSystem, options: PluginOptions, tagPattern: RegExp, client: Client): object {
   const { signals, transcripts, resumed } = options;
   /** opencode drops `--prompt` when it continues a session. `opencode run` does not. */
-  const owesPrompt = resumed !== undefined && !process.argv.includes("run");
+  const owesPrompt = resumed !== undefined && !process.argv.includes("run") && fs.statSync(options.prompt).size > 0;
   const subagents = new Set<string>();
   let main: string | undefined;
   let isInTurn = false;
