@@ -30,19 +30,18 @@ export function discardCheckout({ host }: Site, worktree: Worktree): Promise<voi
 /**
  * Installs in a fresh checkout of the base, and with `change` takes that to an agent's commit first. The host checks
  * out only the base, and only the base's install sees build secrets: an agent could have the commit's print them. So
- * with secrets there are two installs, and the second may fail for lack of them unless it has something new to install.
+ * with secrets there are two installs, and the job outlasts a failure of the second unless that has something new to
+ * install. The base has both too, which shows whether it fails for lack of them.
  */
 export function setUpSteps(install: Install | undefined, change?: { commit: string; changesInstall: boolean }): Step[] {
   const hasSecrets = Object.keys(install?.secrets ?? {}).length > 0;
   const ofBase =
     install && (hasSecrets || !change) ? { ...installStep(install), needed: true, silent: hasSecrets } : NOTHING;
-  if (change === undefined) return [ofBase, NOTHING, NOTHING];
+  const needed = !hasSecrets || change?.changesInstall;
+  const second = install ? { ...installStep({ ...install, secrets: {} }), needed } : NOTHING;
+  if (change === undefined) return [ofBase, NOTHING, hasSecrets ? second : NOTHING];
   const limitSeconds = (install?.timeoutMinutes ?? 30) * 60;
-  return [
-    ofBase,
-    { command: switchCommand(change.commit), limitSeconds, needed: true },
-    install ? { ...installStep({ ...install, secrets: {} }), needed: !hasSecrets || change.changesInstall } : NOTHING,
-  ];
+  return [ofBase, { command: switchCommand(change.commit), limitSeconds, needed: true }, second];
 }
 
 export interface FailedSetUp {

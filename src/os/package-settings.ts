@@ -3,7 +3,7 @@
 
 const names = (list: string): string => `(?:${list.trim().split(/\s+/).join("|")})`;
 
-/** Of npm, pnpm and Yarn 1, as their files spell them. */
+/** Of npm, pnpm, Yarn 1 and node-gyp, as their files spell them. */
 const NPM = names(`
   ca strict-ssl always-auth ignore-scripts foreground-scripts legacy-peer-deps strict-peer-deps strict-peer-dependencies
   auto-install-peers dedupe-peer-dependents prefer-dedupe install-strategy install-links legacy-bundling omit include
@@ -12,7 +12,8 @@ const NPM = names(`
   allow-git audit audit-level fund update-notifier prefer-offline prefer-online maxsockets network-concurrency
   network-timeout child-concurrency fetch-(?:retries|timeout|retry-\\w+) node-linker shamefully-hoist hoist
   (?:public-)?hoist-pattern resolution-mode link-workspace-packages enable-pre-post-scripts strict-dep-builds
-  ignore-dep-scripts manage-package-manager-versions package-manager-strict verify-store-integrity trust-policy`);
+  ignore-dep-scripts manage-package-manager-versions package-manager-strict verify-store-integrity trust-policy
+  nodedir dist-?url build-from-source`);
 const YARN = names(`
   npm-registry-server enable-(?:scripts|telemetry|strict-ssl|hardened-mode|immutable-installs) node-linker nm-mode
   default-semver-range-prefix checksum-behavior compression-level http-(?:timeout|retry) network-concurrency

@@ -1,3 +1,4 @@
+import { BASE_INSTALL, lacksTests } from "../domain/gates.ts";
 import { isCleared, type Round } from "../domain/round.ts";
 import { checkoutOf, commitOf, type Run } from "../domain/run.ts";
 import { differenceCaveat } from "./difference.ts";
@@ -19,6 +20,7 @@ export function standingRound(run: Run): Round | undefined {
 /** What whoever takes the work must know, most serious first. Every place that shows the run shows these. */
 export function caveatsOf(run: Run, round = standingRound(run)): string[] {
   if (round === undefined) return [];
+  const names = (round.gates ?? []).map(({ name }) => name);
   const failing = (round.gates ?? []).filter(({ passed }) => !passed).map(({ name }) => name);
   const fails = `${failing.join(" and ")} ${failing.length === 1 ? "fails" : "fail"}`;
   const { base, change, delivery } = checkoutOf(run);
@@ -31,6 +33,9 @@ export function caveatsOf(run: Run, round = standingRound(run)): string[] {
       `the pull request was merged without the later work up to ${mergedWithout.slice(0, 7)}, which is kept`,
     ...(round.gates ?? []).flatMap(differenceCaveat),
     round.outcome === "no gates" && "no gates: the repository has none, so no test or build ran",
+    lacksTests(names) && `no tests: the repository has no gate for them, only ${names.join(", ")}`,
+    names.includes(BASE_INSTALL) &&
+      "the install fails without the build secrets, so what it builds was checked as on the base, without this change",
     delivery.ci === "unknown" && CI_UNKNOWN,
     overruled.length > 0 && `a person overruled this: ${describeObjections(overruled)}`,
     sources.length > 0 && `this changes files that can define checks: ${sources.join(", ")}`,

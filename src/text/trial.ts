@@ -15,6 +15,11 @@ const STALE_LOCKFILE =
   /are in sync|ERR_PNPM_(?:OUTDATED_LOCKFILE|LOCKFILE_CONFIG_MISMATCH)|lockfile (?:needs to be updated|would have been modified|had changes)|but --locked was/;
 const WRONG_VERSION =
   /EBADENGINE|UNSUPPORTED_ENGINE|engine "\w+" is incompatible|requires (?:go >=|rustc|a different Python)|requires at least Node/;
+/** How programs that do not name the host tell that the proxy turned them away. */
+const REFUSED_BY_PROXY = /(?:tunnel|proxy|CONNECT)\b.*\b(?:403|502)\b|unsuccessful tunnel|\b403\b.*\bproxy/i;
+/** Lines that would push the cause out of those that are shown. */
+const NOISE =
+  /^\s*(?:$|at .*[\d)>]$|\(node:\d+\) \[UNDICI|\(Use `node --trace|npm (?:notice|(?:error|ERR!) A complete log))/;
 const NO_LOGIN = /\bE40[13]\b|ERR_PNPM_FETCH_40[13]|401 Unauthorized/;
 
 export function missingProgram({ cannotRun, output }: GateResult): string | undefined {
@@ -55,7 +60,8 @@ function diagnose(
     const limit = isInstall ? "orchestrator.installTimeoutMinutes" : "gates.timeoutMinutes";
     return ["too slow", `Raise ${limit}. If it watches files or waits for an answer, ${correct}.`];
   }
-  const named = denied.find(({ host }) => output.includes(host));
+  const named =
+    denied.find(({ host }) => output.includes(host)) ?? (REFUSED_BY_PROXY.test(output) ? denied[0] : undefined);
   if (named) return ["denied", `It could not reach ${destinationOf(named)}: ${explainDenial(named).remedy}.`];
   const path = REFUSED_PATH.exec(output)?.[0]
     .match(/(?<![\w.])\/[^\s'"’:,)]+/g)
@@ -78,10 +84,10 @@ function diagnose(
   if (WRONG_VERSION.test(output))
     return ["red", "It asks for another version of a tool. Put that first on the PATH where crew runs."];
   const first = denied.length > 0 ? "If it needs a host that is denied below, mend that first. Otherwise: " : "";
-  if (isInstall) return ["red", `${first}No agent starts until the install works. Mend it on the base, or ${correct}.`];
+  if (isInstall) return ["red", `No agent starts until the install works. ${first}Mend it on the base, or ${correct}.`];
   if (cannotRun) return ["missing", `Install what it lacks (${cannotRun}), or ${correct}.`];
   const copy = "If it needs a file that git does not track, list that under `copy`";
-  return ["red", `${first}Work is unverified while it fails. Mend it on the base, or ${correct}. ${copy}.`];
+  return ["red", `Work is unverified while it fails. ${first}Mend it on the base, or ${correct}. ${copy}.`];
 }
 
 export function gateCheck(name: string, gate: GateResult, circumstances: Circumstances): Check {
@@ -89,13 +95,22 @@ export function gateCheck(name: string, gate: GateResult, circumstances: Circums
   const [what, remedy] = diagnose(gate, circumstances);
   const tail = gate.output
     .split("\n")
-    .filter((line) => line.trim() !== "")
+    .filter((line) => !NOISE.test(line))
     .slice(-LINES_SHOWN);
   const lines = [
     `${what}: ${gate.command} (${gate.ending})`,
     ...tail.map((line) => `| ${line.slice(0, MAX_LINE_LENGTH)}`),
   ];
   return { name, result: "fail", detail: lines.join("\n"), remedy };
+}
+
+export function secondInstallCheck({ ending }: GateResult): Check {
+  return {
+    name: "install without secrets",
+    result: "warn",
+    detail: `it fails (${ending}), so gates will get what it builds from the base, not from an agent's commit`,
+    remedy: "If it builds the repository's code, do that in a `build` gate too.",
+  };
 }
 
 /** Where everything passed, a host that was denied was not needed. */

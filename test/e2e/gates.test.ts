@@ -62,7 +62,35 @@ test("an install that the commit breaks goes back to the agent, and never sees t
   await expect.poll(() => rig.state(id)).toBe("in-review");
 
   expect(rig.prompts(id).slice(1)).toEqual([expect.stringMatching(/failed \(exit code 3\).*length 0/s)]);
-  expect(rig.record(id).checking.rounds.at(-1).outcome).toBe("passed");
+  expect(await rig.status(id)).toMatchObject({
+    outcome: "passed",
+    caveats: [expect.stringMatching(/install fails without the build secrets/)],
+  });
+  expect((await rig.crew("repos", "try")).stdout).toMatch(/warn +install without secrets.*ok +gate test/s);
+});
+
+test.each(["auto", "none"])("with build secrets, gates check the commit's build, not the base's (%s)", async (kind) => {
+  const install = "test -f build/addon || { test -s addon.c && mkdir -p build && cp addon.c build/addon; }";
+  const rig = await useRig({
+    files: {
+      ...yaml({ install, copy: [".env"], gates: { test: "test -f .env && grep good build/addon" } }),
+      "addon.c": "good\n",
+      ".gitignore": "build\n.env\n",
+    },
+    config: { sandbox: { kind } },
+  });
+  writeFile(`${rig.repository.clone}/.env`, "");
+  rig.machine.env.NPM_TOKEN = "a-dummy-build-secret";
+  const id = rig.addTicket();
+  rig.script(id, [turn("addon.c", "bad"), "true >addon.c; git commit -qam Empty; exit", turn("addon.c", "good too")]);
+  rig.watch();
+
+  await expect.poll(() => rig.state(id), { timeout: 90_000 }).toBe("in-review");
+
+  const { rounds } = rig.record(id).checking;
+  const failed = rounds.map(({ gates }) => gates.filter(({ passed }) => !passed).map(({ name }) => name));
+  expect(failed).toEqual([["test"], ["(install without secrets)"], []]);
+  expect((await rig.status(id)).caveats).toEqual([]);
 });
 
 test("runs that fail together try the base once, and a new failure beside the base's is shown to all", async () => {

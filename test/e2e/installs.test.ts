@@ -212,3 +212,26 @@ test("the stores keep to their limit, and reap frees what no run uses", async ()
   expect(readdirSync(stores).join()).toBe("");
   expect((await rig.play("cat node_modules/lib/locked")).printed).toBe("two");
 });
+
+test("Yarn 1 builds a workspace's packages for the commit, over the shared install", async () => {
+  const rig = await useRig({
+    files: {
+      ".gitignore": "node_modules\nbuilt\n",
+      "package.json": JSON.stringify({ workspaces: ["a"], scripts: { test: "grep work a/built" } }),
+      "a/package.json": JSON.stringify({ scripts: { postinstall: "cp source built" } }),
+      "a/source": "",
+      "yarn.lock": "",
+    },
+  });
+  // As Yarn 1 does, it stops at once if it finds its integrity file.
+  rig.machine.program(
+    "yarn",
+    `#!/bin/sh
+[ "$1" = install ] || exec npm "$@"
+[ -f node_modules/.yarn-integrity ] || { mkdir -p node_modules && touch node_modules/.yarn-integrity && cp a/source a/built; }`,
+  );
+  const id = rig.addTicket();
+  rig.script(id, [`${commit("a/source")}; exit`]);
+  await expect.poll(() => rig.stateAfterPass(id), { timeout: 60_000 }).toBe("in-review");
+  expect((await rig.status(id)).outcome).toBe("passed");
+});

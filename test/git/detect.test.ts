@@ -11,7 +11,8 @@ test.each([
   [{ "package.json": "{}" }, "npm install --no-package-lock"],
   [{ "package.json": '{"packageManager":"pnpm@9.0.0"}', "yarn.lock": "" }, "pnpm install --no-lockfile"],
   [{ "package.json": '{"packageManager":"yarn@1.22.0"}' }, "yarn install --no-lockfile"],
-  [{ "package.json": "{}", ".yarnrc.yml": "" }, "yarn install --no-immutable"],
+  [{ "package.json": "{}", ".yarnrc.yml": "" }, "YARN_ENABLE_GLOBAL_CACHE=false yarn install --no-immutable"],
+  [{ "package.json": "{}", ".yarnrc.yml": "nodeLinker: node-modules\r\n" }, "yarn install --no-immutable"],
   [{ "package.json": "null", "bunfig.toml": "" }, "bun install --no-save"],
   [{ "package.json": "{}", "bun.lock": "" }, "bun install --frozen-lockfile"],
   [{ "Cargo.toml": "", "go.mod": "", Gemfile: "" }, "cargo fetch && go mod download && bundle install"],
@@ -120,7 +121,7 @@ test.each([
     { "Cargo.toml": "[workspace]\n" },
     {
       build: "cargo build --workspace",
-      lint: "cargo clippy --workspace --all-targets",
+      lint: "cargo clippy --workspace --tests",
       test: "cargo test --workspace",
     },
   ],
@@ -136,6 +137,12 @@ test.each([
       test: ".venv/bin/python -m pytest",
     },
   ],
+  [{ "setup.py": "", "tests/__init__.py": "" }, { test: ".venv/bin/python -m pytest" }],
+  [{ "setup.py": "", "tox.ini": "commands = python -m unittest\n" }, { test: ".venv/bin/python -m pytest" }],
+  [{ "pyproject.toml": "", "uv.lock": "", "tests.py": "" }, { test: "uv run --with pytest python -m pytest" }],
+  [{ "pyproject.toml": "[tool.poetry]\n", "test/__init__.py": "" }, { test: "poetry run python -m unittest" }],
+  [{ "setup.py": "# No pytest here.\n" }, {}],
+  [{ "tests/__init__.py": "" }, {}],
 ])("%j has the gates %j", (files, gates) => {
   expect(detect(files).gates).toEqual(gates);
 });

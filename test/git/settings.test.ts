@@ -15,7 +15,7 @@ test.each([
   [{ "yarn.lock": "", "package.json": "{" }, "yarn install --frozen-lockfile", {}],
   [
     { "yarn.lock": "", "package-lock.json": "", "package.json": '{"packageManager":"yarn@4.1.0"}' },
-    "yarn install --immutable",
+    "YARN_ENABLE_GLOBAL_CACHE=false yarn install --immutable",
     {},
   ],
   [

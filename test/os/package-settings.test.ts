@@ -5,6 +5,7 @@ import { packageVariables, settingsFiles } from "../../src/os/package-settings.t
 const filterOf = (target: string) => settingsFiles({}, "/home").find((file) => file.target === target).filter;
 
 const FILES = [
+  [".yarnrc", 'nodedir "/usr"\ndisturl "https://u:SECRET@r.test"\n', 'nodedir "/usr"\ndisturl "https://r.test"\n'],
   [".config/pnpm/rc", "node-linker=hoisted\n//r.test/:_authToken=SECRET\nstore-dir=/x\n", "node-linker=hoisted\n"],
   [
     ".yarnrc",

@@ -16,7 +16,7 @@ test("says what is denied, missing or red, doctor shows that, and runs on the ba
     return checks.find(({ name }) => name === "install and gates of acme/shop");
   };
   const red = `test -f work.txt || echo base >>${probe}/bases; echo 1 failing; exit 1`;
-  const gates = { built: "test -f installed", red };
+  const gates = { built: 'test -f installed && test "$TERM" = xterm', red };
   const more = {
     host: "curl -sSf --noproxy '' https://shop.invalid || { echo shop.invalid; false; }",
     tool: "no-such-tool",
@@ -84,6 +84,17 @@ test("crew init --try tries them, and doctor then says that they passed", async 
   );
 });
 
+test("gates that run no tests are said to, by the trial and with the work", async () => {
+  const rig = await useRig({ files: { Makefile: "lint:\n\ttrue\n" } });
+  expect((await rig.crew("repos", "try")).stdout).toMatch(/ok +gate lint.*warn +tests: no gate runs any/s);
+  const id = rig.addTicket();
+  rig.script(id, [turn()]);
+  await expect.poll(() => rig.stateAfterPass(id)).toBe("in-review");
+  expect((await rig.status(id)).caveats).toEqual(["no tests: the repository has no gate for them, only lint"]);
+});
+
+const UNLISTED = { host: "r.test", port: 443, reason: "host not allowed" };
+
 test.each([
   ["Error: connect ECONNREFUSED 127.0.0.1:5432", {}, /missing.*port 5432.*services.*hostPorts/s],
   ['connection to server at "localhost" (::1), port 5432 failed: Connection refused', {}, /port 5432 in the sandbox/],
@@ -91,6 +102,8 @@ test.each([
   ["make: go: No such file or directory", { programOutside: "/opt/go/bin/go" }, /denied.*sandbox.readable/s],
   ["ERR_PNPM_OUTDATED_LOCKFILE", { isInstall: true }, /Bring the lockfile up to date/],
   ["npm error code E401", { isInstall: true }, /denied.*remote.secretNames/s],
+  ["OSError('Tunnel connection failed: 403 Forbidden')", { denied: [UNLISTED] }, /^denied.*crew allow r.test/s],
+  [`Error: the cause${"\n    at f (a.js:1:2)\nnpm notice".repeat(20)}`, {}, /\| Error: the cause\n[^|]*$/],
   ["go: go.mod requires go >= 1.30", {}, /another version/],
 ])("%s has its remedy", (output, circumstances, expected) => {
   const gate = { name: "a", command: "a", passed: false, ending: "exit code 127", output, cannotRun: "127" };

@@ -69,7 +69,7 @@ test("a gate that cannot run is never waived, and goes on once the base mends th
   rig.script(id, [turn()]);
   rig.watch();
   await expect.poll(() => rig.state(id)).toBe("needs-input");
-  expect(rig.record(id).reason).toMatch(/gate test cannot run.*checker: not found.*no install step.*lockfile/);
+  expect(rig.record(id).reason).toMatch(/gate test cannot run.*checker: not found.*Install checker where/);
   expect(await remoteTip(rig, id)).toBe("");
 
   await rig.repository.push({

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { allPass, type Check, trying } from "../../domain/check.ts";
 import { badInput, CrewError } from "../../domain/errors.ts";
+import { lacksTests, SECOND_INSTALL } from "../../domain/gates.ts";
 import { LOCAL_HOST } from "../../domain/host.ts";
 import type { GateResult } from "../../domain/round.ts";
 import type { DeniedHost } from "../../domain/sandbox.ts";
@@ -18,7 +19,7 @@ import { shellCommand } from "../../os/shell.ts";
 import { repositoryNamed } from "../../plan/repository.ts";
 import { INSTALL_STEP } from "../../plan/rounds/gates.ts";
 import { configuredGates } from "../../plan/rounds/team.ts";
-import { denialCheck, gateCheck, missingProgram } from "../../text/trial.ts";
+import { denialCheck, gateCheck, missingProgram, secondInstallCheck } from "../../text/trial.ts";
 import { keepTrial } from "./last-trial.ts";
 
 export interface RepositoryTrial {
@@ -106,6 +107,10 @@ async function describe(site: Site, { base, gates }: BaseTrial, outcome: Outcome
   const installs = results[0]?.name !== INSTALL_STEP;
   if (installs) checks.push({ name: "install", result: "pass", detail: install ?? "none" });
   for (const gate of results) {
+    if (gate.name === SECOND_INSTALL) {
+      checks.push(secondInstallCheck(gate));
+      continue;
+    }
     const circumstances = { isInstall: !installs, hasInstall: install !== undefined, denied };
     const programOutside = await findOutside(site, gate);
     checks.push(gateCheck(installs ? `gate ${gate.name}` : "install", gate, { ...circumstances, programOutside }));
@@ -121,6 +126,10 @@ async function describe(site: Site, { base, gates }: BaseTrial, outcome: Outcome
       detail: `not run: ${names.join(", ")}`,
       remedy: "Mend the install first.",
     });
+  }
+  if (lacksTests(names)) {
+    const remedy = "Work would be delivered untested. Add a `test` gate in .crew.yaml or gates.repositories.";
+    checks.push({ name: "tests", result: "warn", detail: "no gate runs any", remedy });
   }
   return [...checks, ...denied.map((denial) => denialCheck(denial, allPass(checks)))];
 }

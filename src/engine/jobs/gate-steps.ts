@@ -1,3 +1,4 @@
+import { SECOND_INSTALL } from "../../domain/gates.ts";
 import type { GateResult } from "../../domain/round.ts";
 import type { Results, Step, StepResult } from "../../jobs/job.ts";
 import { failedSetUp, SET_UP_STEPS } from "../../jobs/temporary.ts";
@@ -13,9 +14,9 @@ const PASSED_TAIL_BYTES = 1000;
 /** They follow a clean checkout's set-up. */
 export function gateSteps({ config }: Crew, gates: Record<string, string>): Step[] {
   const limitSeconds = config.gates.timeoutMinutes * 60;
-  // CI keeps test runners out of their watch modes.
+  // CI keeps test runners out of their watch modes. Under a job's dumb terminal, tests of line editing would fail.
   return Object.values(gates).map((text) => ({
-    command: { ...shellCommand(text), env: { CI: "true" } },
+    command: { ...shellCommand(text), env: { CI: "true", TERM: "xterm" } },
     confinement: { services: "needed" },
     limitSeconds,
   }));
@@ -36,7 +37,7 @@ async function readStep(crew: Crew, name: string, command: string, step: StepRes
   return { result: { name, command, passed, ending, output, cannotRun }, whole };
 }
 
-/** One for each gate, or else one for the set-up that failed. */
+/** One for each gate and for a second install that failed, or else one for the set-up that failed. */
 export async function readGateSteps(
   crew: Crew,
   results: Results,
@@ -44,7 +45,11 @@ export async function readGateSteps(
 ): Promise<GateReading[]> {
   const failed = failedSetUp(results);
   if (failed) return [await readStep(crew, INSTALL_STEP, failed.isInstall ? install : "git checkout", failed.step)];
-  return Promise.all(
+  const readings = await Promise.all(
     Object.entries(gates).map(([name, text], at) => readStep(crew, name, text, results(SET_UP_STEPS + at))),
   );
+  const second = results(SET_UP_STEPS - 1);
+  if (second?.exitCode === 0) return readings;
+  const { result, whole } = await readStep(crew, SECOND_INSTALL, install, second);
+  return [{ result: { ...result, cannotRun: undefined }, whole }, ...readings];
 }

@@ -7,7 +7,8 @@ export function detectRust(files: Files): Ecosystem {
   const all = /^\[workspace\]/m.test(textOf(files, "Cargo.toml")) ? " --workspace" : "";
   return {
     install: files.has("Cargo.lock") ? "cargo fetch --locked" : "cargo fetch",
-    gates: { build: `cargo build${all}`, lint: `cargo clippy${all} --all-targets`, test: `cargo test${all}` },
+    // Not `--all-targets`: benchmarks often need a nightly compiler.
+    gates: { build: `cargo build${all}`, lint: `cargo clippy${all} --tests`, test: `cargo test${all}` },
   };
 }
 

@@ -3,7 +3,7 @@ import { detectCMake, detectGo, detectRust } from "./compiled.ts";
 import { type Files, GATE_NAMES, inTurn, present } from "./files.ts";
 import { detectMake, MAKEFILES } from "./make.ts";
 import { detectNode, NODE_LOCKFILES, NODE_SETTINGS } from "./node.ts";
-import { detectPython, PYTHON_FILES, PYTHON_LOCKFILES } from "./python.ts";
+import { detectPython, PYTHON_FILES, PYTHON_LOCKFILES, PYTHON_TEST_FILES } from "./python.ts";
 
 const OTHER_LOCKFILES = {
   "Gemfile.lock": "bundle install",
@@ -13,16 +13,17 @@ const OTHER_LOCKFILES = {
 const OTHER_MANIFESTS = { Gemfile: "Gemfile.lock", "composer.json": "composer.lock", "mix.exs": "mix.lock" } as const;
 const MANIFESTS = ["package.json", "pnpm-workspace.yaml", "Cargo.toml", "go.work", ...PYTHON_FILES];
 
-export const DETECTED_BY_CONTENT = [...MANIFESTS, "CMakeLists.txt", ...MAKEFILES];
-export const DETECTED_BY_NAME = [
+export const DETECTED_BY_CONTENT = [...MANIFESTS, ".yarnrc.yml", "CMakeLists.txt", ...MAKEFILES];
+const LOCKS_AND_SETTINGS = [
   ...Object.keys({ ...NODE_LOCKFILES, ...NODE_SETTINGS, ...PYTHON_LOCKFILES, ...OTHER_LOCKFILES, ...OTHER_MANIFESTS }),
   ...["Cargo.lock", "go.mod", "go.sum"],
 ];
+export const DETECTED_BY_NAME = [...LOCKS_AND_SETTINGS, ...PYTHON_TEST_FILES];
 
 /** Whether a change to this file, in any folder, can give an install something new to do. */
 export function isInstallInput(path: string): boolean {
   const name = path.slice(path.lastIndexOf("/") + 1);
-  return MANIFESTS.includes(name) || DETECTED_BY_NAME.includes(name);
+  return MANIFESTS.includes(name) || LOCKS_AND_SETTINGS.includes(name);
 }
 
 /** What a repository's files suggest. Several languages are installed and checked in turn. */

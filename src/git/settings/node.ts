@@ -132,8 +132,11 @@ export function detectNode(files: Files): Ecosystem {
     .filter((path) => path.endsWith("/package.json"))
     .map((path) => readPackage(files, path));
   const chosen = new Set<string>();
+  const install = INSTALLS[isBerry ? "berry" : manager]?.[locked.includes(manager) ? 0 : 1];
+  // Plug'n'Play loads packages from the cache, and a sandbox's is out of the sight of a person in the worktree.
+  const isPlugged = isBerry && !/^nodeLinker:\s*["']?(?:node-modules|pnpm)/m.test(textOf(files, ".yarnrc.yml"));
   return {
-    install: INSTALLS[isBerry ? "berry" : manager]?.[locked.includes(manager) ? 0 : 1],
+    install: isPlugged ? `YARN_ENABLE_GLOBAL_CACHE=false ${install}` : install,
     gates: eachGate((gate) => {
       const names = scriptsFor(gate, top, members);
       if (names.length === 0) return inMembers(gate, manager, members);

@@ -19,6 +19,13 @@ export const PYTHON_FILES = [
   ...REQUIREMENT_FILES,
 ];
 
+/** Those who use the standard library's runner need name none, so these are the signs that there are tests. */
+export const PYTHON_TEST_FILES = ["tests", "test"].flatMap((name) => [
+  `${name}.py`,
+  `${name}/__init__.py`,
+  `${name}/conftest.py`,
+]);
+
 /** With a lockfile, and without. */
 const INSTALLS: Record<string, [string, string]> = {
   uv: ["uv sync --frozen", "uv sync"],
@@ -58,8 +65,15 @@ export function detectPython(files: Files): Ecosystem {
       `^\\[(?:tool[.:])?${name}[.\\]]|^[ \\t]*${name} *(?:[=<>~![;]|$)|^[^#\\n]*["']${name}["'\\[<>=~! ]`,
       "m",
     ).test(all);
-  const tools = [["ruff", "flake8"], ["mypy", "pyright"], ["pytest"]].map((names) => names.find(isNamed));
-  const [lint, typecheck, test] = tools;
+  const hasTests =
+    PYTHON_FILES.some((name) => files.has(name)) &&
+    (PYTHON_TEST_FILES.some((name) => files.has(name)) || /^[^#\n]*\b(?:unittest|pytest)\b/m.test(all));
+  const [lint, typecheck] = [
+    ["ruff", "flake8"],
+    ["mypy", "pyright"],
+  ].map((names) => names.find(isNamed));
+  // pytest runs unittest's tests too, and fails if it finds none, which unittest does only since Python 3.12.
+  const test = hasTests ? "pytest" : undefined;
   const [locked] = present(files, PYTHON_LOCKFILES);
   const manager =
     locked ?? /^\[tool\.(uv|poetry|pdm)[.\]]/m.exec(project)?.[1] ?? (files.has("Pipfile") ? "pipenv" : undefined);
@@ -73,19 +87,22 @@ export function detectPython(files: Files): Ecosystem {
   const typeArguments = { mypy: knowsFiles ? "" : " .", pyright: manager ? "" : " --pythonpath .venv/bin/python" };
   const run = (command: string | undefined, args = ""): string | undefined =>
     command && `${manager ? `${manager} run ` : ".venv/bin/"}${command}${args}`;
+  // pip installs pytest for the project, and uv lends it. The other managers have only what the project lists.
+  const unlisted = manager === "uv" ? "--with pytest python -m pytest" : "python -m unittest";
+  // As a module, it finds code that is not installed as a package.
+  const runner = !manager ? "python -m pytest" : isNamed("pytest") ? "pytest" : unlisted;
   return {
     install: manager
       ? `${INSTALLS[manager]?.[locked ? 0 : 1]}${manager === "uv" ? more.join("") : ""}`
       : withPip(
           files,
           project,
-          tools.filter((tool) => tool !== undefined),
+          [lint, typecheck, test].filter((tool) => tool !== undefined),
         ),
     gates: {
       lint: run(lint, lint === "ruff" ? " check ." : manager ? "" : " --extend-exclude .venv"),
       typecheck: run(typecheck, typecheck === "mypy" ? typeArguments.mypy : typeArguments.pyright),
-      // As a module, it finds code that is not installed as a package.
-      test: run(test && (manager ? test : "python -m pytest")),
+      test: run(test && runner),
     },
   };
 }

@@ -1,5 +1,5 @@
 const FETCHES_ONLY =
-  /^(corepack )?(npm (ci|install|i)|(pnpm|bun) (install|i)|yarn( install)?|cargo fetch|go mod download)( --[\w=-]+)*$/;
+  /^(YARN_\w+=\w+ )?(corepack )?(npm (ci|install|i)|(pnpm|bun) (install|i)|yarn( install)?|cargo fetch|go mod download)( --[\w=-]+)*$/;
 const REPEATABLE =
   /\b(npm ci|(npm|pnpm|yarn|bun|pip3?|poetry|bundle|composer) install|(uv|pdm|pipenv) sync|mix deps\.get)\b/;
 
@@ -12,9 +12,16 @@ export function installKind(command: string): "fetching" | "repeatable" | "other
   return REPEATABLE.test(command) ? "repeatable" : "other";
 }
 
+/** Yarn 1 runs no script of a workspace's packages while this file says that all is up to date. */
+const WAKE_YARN = `! grep -qs '"workspaces"' package.json || rm -f node_modules/.yarn-integrity; `;
+
 /** The command to run over its own earlier result. `npm ci` would begin by deleting that. */
 export function repeatedInstall(command: string): string {
-  return command.replace(/(^|&&|;|\n)(\s*)npm ci(?=\s|;|$)/g, "$1$2npm install --no-save --no-audit --prefer-offline");
+  const again = command.replace(
+    /(^|&&|;|\n)(\s*)npm ci(?=\s|;|$)/g,
+    "$1$2npm install --no-save --no-audit --prefer-offline",
+  );
+  return /\byarn\b/.test(command) ? WAKE_YARN + again : again;
 }
 
 /** What fills the build cache after this install. Go's is keyed by content, so the base's is right for any commit. */

@@ -3,6 +3,7 @@ import { because } from "../../domain/reason.ts";
 import type { GateResult, Round } from "../../domain/round.ts";
 import { checkoutOf, commitOf, type Run } from "../../domain/run.ts";
 import { gatesMessage } from "../../text/send-back.ts";
+import { missingProgram } from "../../text/trial.ts";
 import { change, withLastRound } from "../changes.ts";
 import type { Situation } from "../situation.ts";
 import { stop } from "../transitions.ts";
@@ -36,13 +37,15 @@ export function whyGateCannotRun(exitCode: number | undefined, output: string): 
   return `exit code ${exitCode}: ${said ?? (tail.split("\n").at(-1)?.slice(0, 200) || "no output")}`;
 }
 
-function describeBroken(run: Run, { name, command, cannotRun }: GateResult): string {
+function describeBroken(run: Run, gate: GateResult): string {
+  const { name, command, cannotRun } = gate;
   if (name === INSTALL_STEP) {
     return `the gates cannot run, because \`${command}\` failed (${cannotRun}), here and on the base. Mend \`install\` in .crew.yaml`;
   }
+  const install = `Install ${missingProgram(gate) ?? "what it lacks"} where crew runs, or correct or drop the gate in .crew.yaml or gates.repositories`;
   const remedy = checkoutOf(run).base?.settings.install
-    ? "Install what it lacks, or correct the gate in .crew.yaml or gates.repositories"
-    : "The repository has no install step: push a lockfile, or `install` in .crew.yaml. Or install what the gate lacks, or correct it";
+    ? install
+    : `${install}. The repository has no install step, so if that is a dependency, set \`install\` in .crew.yaml`;
   return `the gate ${name} cannot run, here or on the base (${cannotRun}), so nothing was pushed. ${remedy}`;
 }
 

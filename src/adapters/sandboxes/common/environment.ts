@@ -56,11 +56,19 @@ export function proxyEnvironment(network: NetworkGrant | undefined): Environment
 /**
  * A preload for Node 22, which warns in every process that `NODE_USE_ENV_PROXY` is experimental. `--disable-warning`
  * in its place would keep a repository's older Node from starting.
+ *
+ * Node 22.24, 24.24 and 26.15 also hang up if bytes are waiting on a request's socket. In the tunnels that pnpm and
+ * Yarn open through the proxy, those can be a near registry's TLS handshake, so such a socket is spared that check.
  */
 export const QUIET_NODE = `const { emit } = process;
 process.emit = function (name, warning) {
   return name === "warning" && warning && warning.code === "UNDICI-EHPA" ? false : emit.apply(this, arguments);
 };
+try {
+  const agents = require("_http_agent");
+  const { hasPendingRead } = agents;
+  if (hasPendingRead) agents.hasPendingRead = (socket) => !socket.secureConnecting && hasPendingRead(socket);
+} catch (_) {}
 `;
 
 /** What a confined command needs besides its proxy. `preload` is where it finds `QUIET_NODE`. */

@@ -6,6 +6,7 @@
 . ./way.sh
 . ./inputs.sh
 . ./give.sh
+. ./base-products.sh
 . ./put-back.sh
 . ../../../git/sh/confined.sh
 . ../../../os/sh/detach.sh
@@ -193,8 +194,8 @@ is_id "$head" || shares=''
 # A temporary checkout may be installed on the base, then taken to another commit and installed again.
 if [ -n "$temporary" ] && [ -f "$layers/given" ]; then
   { read -r entry <"$layers/given" && [ -n "$shares" ] && is_sound 2>/dev/null &&
-    [ "$(inputs_of "$head")" = "$(inputs_of "$made_from")" ]; } || run_in_place "$in_place"
-  [ "$holds" = whole ] || run_in_place "$again"
+    [ "$(inputs_of "$head")" = "$(inputs_of "$made_from")" ]; } || run_without_products "$in_place"
+  [ "$holds" = whole ] || run_without_products "$again"
   exit 0
 fi
 if [ -n "$temporary" ] || [ -z "$(find "$worktree/." -cnewer "$admin/crew-state" -print -quit)" ]; then
