@@ -191,7 +191,10 @@ test("crew follows a person who switches, rebases, renames and moves, and signs 
     `git rebase --abort; git worktree move . ${moved}; cd ${moved}; git branch -m ${branch} better; git switch -q better`,
   );
   await expect.poll(() => shell(rig, remote, `git ls-tree --name-only ${branch}`)).toContain("more");
-  expect([rig.probed("branch"), await shell(rig, remote, "git branch")]).toEqual(["better", `* main\n  ${branch}`]);
+  expect([rig.probed("branch"), await shell(rig, remote, "git branch | grep -v main$ | tr -d ' '")]).toEqual([
+    "better",
+    branch,
+  ]);
   expect(readFileSync(`${moved}/more`, "utf8")).toBe("work\n");
   await expect.poll(() => delivered(rig, id)).toEqual(["in-review", true]);
 

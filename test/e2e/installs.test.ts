@@ -235,3 +235,20 @@ test("Yarn 1 builds a workspace's packages for the commit, over the shared insta
   await expect.poll(() => rig.stateAfterPass(id), { timeout: 60_000 }).toBe("in-review");
   expect((await rig.status(id)).outcome).toBe("passed");
 });
+
+test("an edit that a person makes while an install runs in the worktree outlives the cleanup", async () => {
+  const rig = await useRig({ files: { "notes.txt": "old\n" }, config: { sandbox: { kind: "none" } } });
+  const install = `touch ${rig.probe}/installing; until [ -f ${rig.probe}/go ]; do sleep 0.1; done`;
+  await rig.repository.push({ ".crew.yaml": JSON.stringify({ install }) });
+  const id = rig.addTicket();
+  rig.watch();
+  await expect.poll(() => rig.probed("installing")).toBe("");
+  writeFile(`${rig.worktree(id)}/notes.txt`, "a person's words\n");
+  writeFile(`${rig.probe}/go`, "");
+  await expect.poll(() => rig.state(id)).toBe("working");
+
+  expect((await rig.crew("cleanup", id)).exitCode).toBe(0);
+
+  const kept = await rig.machine.run(["grep", "-rl", "a person's words", "history"], { cwd: rig.machine.stateDir });
+  expect(kept.stdout).toMatch(/files\/\.crew-undone\/install-changes\.patch$/);
+});

@@ -36,7 +36,9 @@ describe.runIf(process.platform === "linux")("on what passes for a Mac", () => {
     expect((await rig.crew("cleanup", id)).exitCode).toBe(0);
     expect(await rig.alive("detached", "gate")).toEqual([false, false]);
     expect(await isRunning(machine, `${person.pid}`)).toBe(true);
-    expect((await machine.run(["ps", "-Aww", "-o", "args="])).stdout).not.toContain(`${machine.stateDir}/work`);
+    // A new checkout's files are synced to disk in the background, a moment after it is made.
+    const processes = async () => (await machine.run(["ps", "-Aww", "-o", "args="])).stdout;
+    await expect.poll(processes).not.toContain(`${machine.stateDir}/work`);
   });
 
   test("a gate that runs out of time is ended with its wrapper, with no crew running", async () => {

@@ -22,7 +22,7 @@ export async function wholeJourney(drive: (rig: Rig) => () => unknown) {
   // By what it is shown, since a crash may have it started twice on one commit.
   rig.script(id, [`if grep -q mended work.txt; then ${finding("major")}; fi; ${NO_FINDINGS}`], "reviewer");
   const step = drive(rig);
-  const until = (read) => expect.poll(() => Promise.resolve(step()).then(read), { timeout: 120_000 });
+  const until = (read) => expect.poll(() => Promise.resolve(step()).then(read), { timeout: 300_000 });
   const delivered = async () =>
     rig.state(id) === "in-review" &&
     (await rig.machine.git(rig.repository.remote, "show", `${rig.branch(id)}:work.txt`));

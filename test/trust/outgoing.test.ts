@@ -111,7 +111,7 @@ test("a build secret that an install left on a runner is found by a crew that no
   const rig = await useRemoteRig("ssh", { files: { ".crew.yaml": JSON.stringify({ install }) } });
   rig.machine.env.NPM_TOKEN = KEY;
   const id = rig.addRemote();
-  rig.script(id, [`${commit()}; ${rig.until("go")}; exit 0`, `${START_AGAIN}; ${turn()}`]);
+  rig.script(id, [`git add -f cache.txt; ${commit()}; ${rig.until("go")}; exit 0`, `${START_AGAIN}; ${turn()}`]);
   await expect.poll(() => rig.stateAfterPass(id)).toBe("working");
   delete rig.machine.env.NPM_TOKEN;
   await rig.release("go");

@@ -61,7 +61,13 @@ export async function crewChecks(crew: Crew, { offline = false }: CheckOptions =
     ...machineChecks(host, config),
     trying("installs", async () => {
       const sandbox = await openSandbox(host, config.sandbox, []).catch(() => ({ canMount: false }));
-      return checkStores(host, sandbox, config.workspace.projectDir, config.installs.maximumMegabytes);
+      // A demo's state is not the user's.
+      return checkStores(
+        { ...host, stateDir: crew.stateDir },
+        sandbox,
+        config.workspace.projectDir,
+        config.installs.maximumMegabytes,
+      );
     }),
     trying("git identity", () => identityCheck(crew, host)),
     config.sandbox.kind === "none" ? [] : trying("network", async () => (await site).egress.check()),

@@ -30,7 +30,8 @@ before_giving() {
 }
 after_giving() {
   [ -z "$temporary" ] || return 0
-  [ -z "$replacing" ] || say "$replacing" | with_lines "$restore"
+  [ -z "$replacing" ] || say "$replacing" | with_lines "in_place=
+$restore"
   set --
   while IFS= read -r line; do set -- "$@" "${line#* }"; done <"$entry/outputs"
   # Most repositories ignore all of it already, which the host's git can tell without starting a sandbox.
@@ -46,7 +47,8 @@ before_installing() {
 after_installing() {
   [ -z "$temporary" ] && [ -f "$control/edits" ] || return 0
   edits=$(list_edits | awk 'FILENAME != "-" { old[substr($0, 4)]; next } !(substr($0, 4) in old)' "$control/edits" -)
-  say "$edits" | sed -n 's/^[^?][^?] //p' | with_lines "$restore"
+  say "$edits" | sed -n 's/^[^?][^?] //p' | with_lines "in_place=yes
+$restore"
   made="($(say "$dependencies" | sed 's/\./\\./g; s/ /|/g')|\.yarn|[^/]*\.egg-info)/|[^/]*(\.lockb?|-lock\.(json|yaml))|go\.sum|\.pnp\.[^/]*"
   say "$edits" | sed -n 's/^?? //p' | grep -E "(^|/)($made)\$" | with_lines "$ignore"
   rm -f "$control/edits"

@@ -17,7 +17,7 @@ if [ -n "$cache" ]; then
   [ -d "$layers/cache/lower" ] || set -- --bind "$layers/cache/upper" "$cache" "$@"
 fi
 for layer in "$layers"/*; do
-  [ -d "$layer/lower" ] && [ -d "$layer/upper" ] || continue
+  if [ ! -d "$layer/lower" ] || [ ! -d "$layer/upper" ]; then continue; fi
   if [ "$layer" = "$layers/cache" ]; then target=$cache; elif find_place; then target=$worktree/$place; else target=''; fi
   [ -n "$target" ] || continue
   if [ -n "$writable" ] || [ "$target" = "$cache" ]; then
