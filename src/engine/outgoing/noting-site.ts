@@ -3,10 +3,11 @@ import type { Agent, AgentLaunch, AgentRequest } from "../../domain/agent.ts";
 import type { Environment } from "../../domain/host.ts";
 import { runPaths } from "../../domain/run-paths.ts";
 import type { Site } from "../../domain/site.ts";
-import { readCopies } from "../../git/outgoing/copies.ts";
+import { type Copies, readCopies } from "../../git/outgoing/copies.ts";
 import { type Secret, secretsInFile, secretsInVariables } from "../../os/secret-values.ts";
 import type { Crew } from "../crew.ts";
 
+const SHARED_READING_MS = 1000;
 const SETTINGS_FILE = /\.(json|toml|ya?ml|env)$/;
 
 function secretsInEnvironment({ config, buildSecrets }: Crew, env: Environment = {}): Secret[] {
@@ -37,6 +38,19 @@ export function notingSite(crew: Crew, site: Site): Site {
     if (secrets.length === 0) return;
     const run = crew.runs.list().runs.find(({ name }) => path.startsWith(`${runPaths(host.stateDir, name).root}/`));
     if (run) crew.handed.add(run.name, secrets);
+  }
+
+  const readings = new Map<string, Promise<Copies | undefined>>();
+
+  /** Tickets that start together share one reading. */
+  function copiesOf(clone: string, patterns: readonly string[]): Promise<Copies | undefined> {
+    const key = [clone, ...patterns].join("\n");
+    const known = readings.get(key);
+    if (known) return known;
+    const copies = readCopies(host, clone, patterns).catch(() => undefined);
+    readings.set(key, copies);
+    setTimeout(() => readings.delete(key), SHARED_READING_MS).unref();
+    return copies;
   }
 
   async function notingAgent(model: string): Promise<Agent> {
@@ -75,7 +89,7 @@ export function notingSite(crew: Crew, site: Site): Site {
       ...worktrees,
       async create(worktree, base, ...rest): ReturnType<typeof worktrees.create> {
         // Read beside the copying, so no launch waits. The search reads them again, and fails if it cannot.
-        const reading = readCopies(host, worktree.clone, base.settings.copy).catch(() => undefined);
+        const reading = copiesOf(worktree.clone, base.settings.copy);
         const [created, copies] = await Promise.all([worktrees.create(worktree, base, ...rest), reading]);
         if (copies && crew.runs.get(worktree.run)) crew.handed.add(worktree.run, copies.secrets, copies.files);
         return created;

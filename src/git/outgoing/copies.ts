@@ -24,6 +24,11 @@ export interface CopiedFile {
   identity?: string;
 }
 
+export interface Copies {
+  files: CopiedFile[];
+  secrets: Secret[];
+}
+
 export function identityOf(size: number, start: Uint8Array): string {
   return `${size} ${digestOf(start.subarray(0, START_BYTES))}`;
 }
@@ -52,11 +57,7 @@ async function readCopy(host: Host, clone: string, path: string): Promise<{ file
 }
 
 /** The files that `copy` takes from a clone or git-crypt decrypts there, and the secrets in them. */
-export async function readCopies(
-  host: Host,
-  repository: string,
-  patterns: readonly string[],
-): Promise<{ files: CopiedFile[]; secrets: Secret[] }> {
+export async function readCopies(host: Host, repository: string, patterns: readonly string[]): Promise<Copies> {
   const { folder: clone, decrypted } = await ownFiles(host, repository);
   const lists = await Promise.all(patterns.map((pattern) => listCopies(host, clone, pattern)));
   // Files that are named one by one come before the contents of a large directory.
