@@ -36,7 +36,7 @@ test("an unlocked git-crypt clone starts, stays encrypted, and clear text goes b
   const id = rig.addTicket();
   rig.script(id, [
     `{ cat secret.env; git status -s; } >${rig.probe}/seen; cp secret.env copy; cp "$(git rev-parse --git-dir)/git-crypt/keys/default" key
-     echo clear >new.env; git -c filter.git-crypt.clean=cat add -A; git commit -qm Clear; git rm -qf new.env; git commit -qm Gone; exit 0`,
+     echo clear >new.env; git -c filter.git-crypt.clean=cat add new.env copy key; git commit -qm Clear; git rm -qf new.env; git commit -qm Gone; exit 0`,
     `git reset -q --hard origin/main; echo second >secret.env; ${turn("new.env", "third")}`,
   ]);
   const watch = rig.watch();
