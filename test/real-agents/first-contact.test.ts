@@ -7,7 +7,8 @@ test("`crew demo --agent claude` delivers its three tickets", async () => {
   const rig = await useRig();
   const model = await useRealAgents(rig.machine);
   model.script.for = (message) => {
-    const { solution } = DEMO_TICKETS.find(({ description }) => message.includes(description)) ?? { solution: {} };
+    // A prompt also holds the ticket's blocker, which comes earlier in the list.
+    const { solution } = DEMO_TICKETS.findLast(({ description }) => message.includes(description)) ?? { solution: {} };
     const writes = Object.entries(solution).map(([file, text]) => `echo ${btoa(text)} | base64 -d >${file}; `);
     return `@@run<<${writes.join("")}git add -A && git commit -qm Solve>>`;
   };
