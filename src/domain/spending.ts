@@ -1,9 +1,16 @@
-import type { RoleUsage, Run } from "./run.ts";
+import * as z from "zod";
+import { type RoleUsage, runSchema } from "./run.ts";
+
+const { name, createdAt, ticket, usage } = runSchema.shape;
+
+/** As much of a run as says what it spent. */
+export const tallySchema = z.object({ name, createdAt, ticket, usage });
+export type Tally = z.infer<typeof tallySchema>;
 
 /** What one ticket's role spent on one model in one day. */
 export type Spending = Omit<RoleUsage, "source"> & { ticket: string };
 
-export function spendingOf({ ticket, usage }: Run): Spending[] {
+export function spendingOf({ ticket, usage }: Tally): Spending[] {
   return usage.map(({ source: _, ...row }) => ({ ...row, ticket: ticket.identifier }));
 }
 

@@ -13,6 +13,8 @@ export interface Created {
   warnings: string[];
   /** As in `Worktree`. */
   anonymous?: boolean;
+  /** The clone has git filters other than LFS, such as git-crypt's. */
+  filtered?: boolean;
   /** Its files were a spare's. */
   fromSpare?: boolean;
 }

@@ -98,6 +98,7 @@ export function openWorktrees(options: WorktreesOptions): Worktrees {
         untouched: answers(output, "untouched").length > 0,
         warnings: answers(output, "warning"),
         anonymous: answers(output, "anonymous").length > 0 || undefined,
+        filtered: answers(output, "filtered").length > 0 || undefined,
         fromSpare: answers(output, "spare").length > 0 || undefined,
       };
     },

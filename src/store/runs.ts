@@ -1,8 +1,9 @@
-import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type DamagedRun, isIn, type Run, runSchema } from "../domain/run.ts";
+import { type Tally, tallySchema } from "../domain/spending.ts";
 import { jumpWatch, readClock } from "../os/clock.ts";
-import { listIfPresent, readIfPresent, replaceFile } from "../os/files.ts";
+import { listIfPresent, readIfPresent, replaceFile, unlessThrown } from "../os/files.ts";
 import { afterJumps } from "./clock-jumps.ts";
 import { historyNames, noteReopened, recordPaths } from "./history.ts";
 import { migrated, RUN_FORMAT } from "./migrations.ts";
@@ -25,6 +26,8 @@ export interface RunStore {
   list(): Listing;
   /** Of the active runs, without reading a record. */
   names(): string[];
+  /** What the active runs have spent, which is quicker to read than their whole records. */
+  tallies(): Tally[];
   /** Undefined when the record is missing or damaged. */
   get(name: string): Run | undefined;
   /** The caller holds the run's lock. Gives the run as stored. */
@@ -56,6 +59,10 @@ function parse(
   if (stored === undefined) return damaged("is in a format that this version of crew does not know");
   const result = runSchema.safeParse(stored, { jitless });
   return result.success ? result.data : damaged(`has a bad ${result.error.issues[0]?.path.join(".")}`);
+}
+
+function readTally(path: string): Tally {
+  return tallySchema.parse(migrated(JSON.parse(readFileSync(path, "utf8"))), { jitless: true });
 }
 
 function isRun(record: Run | DamagedRun | undefined): record is Run {
@@ -121,6 +128,10 @@ export function openRunStore(stateDir: string): RunStore {
       return listing;
     },
     names: listNames,
+    tallies: () =>
+      listNames()
+        .flatMap((name) => unlessThrown(() => readTally(pathOf(name))) ?? [])
+        .sort((first, second) => first.createdAt - second.createdAt),
     get(name): Run | undefined {
       // This is what decides, under the lock, whether a plan still holds. If not, the next plan must see why.
       directory.scanAt = 0;

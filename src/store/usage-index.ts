@@ -1,5 +1,5 @@
 // What finished runs spent, so that `crew usage` need not read their records. All of it can be made again from those.
-import { readFileSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { type Spending, spendingOf, summed } from "../domain/spending.ts";
 import { replaceFile, unlessThrown } from "../os/files.ts";
@@ -8,6 +8,7 @@ import type { RunStore } from "./runs.ts";
 import { stampOf } from "./stamp.ts";
 
 const FORMAT = 2;
+const PART_BYTES = 64 * 1024;
 /** Their records are checked at each use, and their rows are at hand. */
 const MAX_LATEST = 50;
 /** Up to this many new names are read from their records, which is quicker than writing the index again. */
@@ -63,6 +64,23 @@ function namesBeyond(indexed: string, names: readonly string[]): string[] | unde
   return at === indexed.length ? added : undefined;
 }
 
+/** With the number of bytes that follow it, which are not read. */
+function readFirstLine(path: string): { first: string; bytes: number } | undefined {
+  const file = openSync(path, "r");
+  try {
+    const { size } = fstatSync(file);
+    const content = Buffer.allocUnsafe(size);
+    for (let at = 0; at < size; at += PART_BYTES) {
+      const length = readSync(file, content, at, Math.min(PART_BYTES, size - at), at);
+      const end = content.subarray(0, at + length).indexOf("\n", at);
+      if (end >= 0) return { first: content.toString("utf8", 0, end), bytes: size - end - 1 };
+    }
+    return undefined;
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** What all runs have spent. It brings the index up to date if that is lost or stale. */
 export function readSpent(stateDir: string, store: RunStore): Spent {
   const path = join(stateDir, "usage-index.jsonl");
@@ -72,7 +90,7 @@ export function readSpent(stateDir: string, store: RunStore): Spent {
       .join();
   const reopened = reopenedStamp(stateDir);
   const listed = namesStamp(stateDir);
-  const active = store.list().runs;
+  const active = store.tallies();
   const activeNames = new Set(active.map(({ name }) => name));
 
   function readEntry(name: string, known?: Entry): Entry[] {
@@ -125,12 +143,16 @@ export function readSpent(stateDir: string, store: RunStore): Spent {
     return own !== undefined && stamp.includes(own);
   }
 
-  const file = unlessThrown(() => readFileSync(path)) ?? Buffer.alloc(0);
-  const rest = file.indexOf("\n") + 1;
-  const stored = unlessThrown((): Summary => JSON.parse(file.toString("utf8", 0, rest)));
-  const summary = stored?.format === FORMAT && stored.bytes === file.length - rest ? stored : undefined;
+  const { first = "", bytes } = unlessThrown(() => readFirstLine(path)) ?? {};
+  const stored = unlessThrown((): Summary => JSON.parse(first));
+  const summary = stored?.format === FORMAT && stored.bytes === bytes ? stored : undefined;
+  /** Undefined too if another process has replaced the file meanwhile. */
   const storedEntries = (): Entry[] | undefined =>
-    summary && unlessThrown(() => JSON.parse(file.toString("utf8", rest)));
+    summary &&
+    unlessThrown(() => {
+      const [again, entries = ""] = readFileSync(path, "utf8").split("\n");
+      return again === first ? JSON.parse(entries) : undefined;
+    });
 
   if (summary?.reopened === reopened) {
     const added = summary.listed === listed ? summary.open : namesBeyond(summary.names, historyNames(stateDir));

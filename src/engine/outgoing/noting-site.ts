@@ -7,7 +7,6 @@ import { type Copies, readCopies } from "../../git/outgoing/copies.ts";
 import { type Secret, secretsInFile, secretsInVariables } from "../../os/secret-values.ts";
 import type { Crew } from "../crew.ts";
 
-const SHARED_READING_MS = 1000;
 const SETTINGS_FILE = /\.(json|toml|ya?ml|env)$/;
 
 function secretsInEnvironment({ config, buildSecrets }: Crew, env: Environment = {}): Secret[] {
@@ -38,19 +37,6 @@ export function notingSite(crew: Crew, site: Site): Site {
     if (secrets.length === 0) return;
     const run = crew.runs.list().runs.find(({ name }) => path.startsWith(`${runPaths(host.stateDir, name).root}/`));
     if (run) crew.handed.add(run.name, secrets);
-  }
-
-  const readings = new Map<string, Promise<Copies | undefined>>();
-
-  /** Tickets that start together share one reading. */
-  function copiesOf(clone: string, patterns: readonly string[]): Promise<Copies | undefined> {
-    const key = [clone, ...patterns].join("\n");
-    const known = readings.get(key);
-    if (known) return known;
-    const copies = readCopies(host, clone, patterns).catch(() => undefined);
-    readings.set(key, copies);
-    setTimeout(() => readings.delete(key), SHARED_READING_MS).unref();
-    return copies;
   }
 
   async function notingAgent(model: string): Promise<Agent> {
@@ -89,8 +75,11 @@ export function notingSite(crew: Crew, site: Site): Site {
       ...worktrees,
       async create(worktree, base, ...rest): ReturnType<typeof worktrees.create> {
         // Read beside the copying, so no launch waits. The search reads them again, and fails if it cannot.
-        const reading = copiesOf(worktree.clone, base.settings.copy);
-        const [created, copies] = await Promise.all([worktrees.create(worktree, base, ...rest), reading]);
+        const { copy } = base.settings;
+        const read = (): Promise<Copies | undefined> => readCopies(host, worktree.clone, copy).catch(() => undefined);
+        const reading = copy.length > 0 ? read() : undefined;
+        const created = await worktrees.create(worktree, base, ...rest);
+        const copies = await (reading ?? (created.filtered ? read() : undefined));
         if (copies && crew.runs.get(worktree.run)) crew.handed.add(worktree.run, copies.secrets, copies.files);
         return created;
       },

@@ -105,7 +105,7 @@ fi
 register "$making" && inherit_into_record "$admin" || exit
 read_git_settings in_clone
 case $git_settings in *includeif.onbranch:*) read_git_settings in_worktree ;; esac
-if has_filters; then find_originals && run_filters_in "$originals"; fi
+if has_filters; then say "filtered yes"; find_originals && run_filters_in "$originals"; fi
 [ -z "$new_store" ] || seed &
 seeding=$!
 check_out || { [ -n "$spare" ] && drop_spare && check_out; } || exit
