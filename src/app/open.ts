@@ -60,6 +60,7 @@ export function openCrew(config: ResolvedConfig, options: CrewOptions): Crew {
   const crew: Crew = {
     config,
     machine: `${host.user}@${hostname()}`,
+    host,
     stateDir: host.stateDir,
     runs,
     queue: openQueueStore(host.stateDir),

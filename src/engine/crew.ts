@@ -5,6 +5,7 @@ import type { Branches } from "../domain/branches.ts";
 import type { ResolvedConfig } from "../domain/config.ts";
 import type { CrewEvent, Journal } from "../domain/event.ts";
 import type { Forge } from "../domain/forge.ts";
+import type { Host } from "../domain/host.ts";
 import type { Log } from "../domain/log.ts";
 import type { Notifier, Webhook } from "../domain/notice.ts";
 import type { Run } from "../domain/run.ts";
@@ -21,6 +22,8 @@ export interface Crew {
   config: ResolvedConfig;
   /** `user@machine`. */
   machine: string;
+  /** This machine. */
+  host: Host;
   stateDir: string;
   runs: RunStore;
   queue: QueueStore;

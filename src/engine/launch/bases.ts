@@ -43,7 +43,11 @@ function begin(site: Site, wanted: Wanted): Fetch {
   const fetchNow = (): Promise<Base> => fetchWanted(site, wanted);
   // Asked for while an older fetch is under way, it would be given that one's answer.
   const base = last !== undefined && last.endedAt === undefined ? last.base.then(fetchNow, fetchNow) : fetchNow();
-  const fetch: Fetch = { startedAt: Date.now(), endedAt: undefined, wanted: false, base };
+  return note(site, wanted, base, Date.now());
+}
+
+function note(site: Site, wanted: Wanted, base: Promise<Base>, startedAt: number): Fetch {
+  const fetch: Fetch = { startedAt, endedAt: undefined, wanted: false, base };
   const ended = (): void => {
     fetch.endedAt = Date.now();
   };
@@ -67,9 +71,9 @@ export function freshBase(site: Site, checkout: Wanted, notBefore: number): Prom
   return fetch.base;
 }
 
-/** Begins a fetch that a launch may be about to ask for. */
-export function fetchAhead(site: Site, repository: string): void {
-  if (!fetchesOn(site).has(repository)) begin(site, { repository });
+/** Takes up a fetch that was begun ahead, which a launch may be about to ask for. */
+export function adoptFetch(site: Site, begun: { repository: string; base: Promise<Base>; startedAt: number }): void {
+  note(site, begun, begun.base, begun.startedAt);
 }
 
 export function isFetching(site: Site): boolean {
